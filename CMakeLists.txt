@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+include(cmake/prefer_cached_toolchain.cmake)
+project(argand LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include_directories(src .)
+
+# Integers wrap, as TensorFlow's do. Planes are copied as integers and read as floats. Multiply-adds
+# are fused only where the code asks: clang 21 miscompiles relaxed SIMD with -ffp-contract=fast.
+add_compile_options(-fwrapv -fno-strict-aliasing -ffp-contract=off -Wall -Wextra)
+
+# Hot sources hold the loops: they are compiled for speed, once per kind of SIMD. The rest is
+# compiled once, for size.
+file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/compute/*.cpp)
+list(APPEND hot_sources
+  ${PROJECT_SOURCE_DIR}/src/ops/arithmetic.cpp
+  ${PROJECT_SOURCE_DIR}/bindings/kernels/elementwise.cpp)
+file(GLOB cold_sources CONFIGURE_DEPENDS
+  src/core/*.cpp src/ops/*.cpp bindings/*.cpp bindings/kernels/*.cpp)
+list(REMOVE_ITEM cold_sources ${hot_sources})
+
+if(EMSCRIPTEN)
+  include(cmake/wasm.cmake)
+else()
+  enable_testing()
+  include(cmake/native.cmake)
+endif()

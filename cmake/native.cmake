@@ -1,0 +1,33 @@
+set(ARGAND_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
+
+find_package(Threads REQUIRED)
+find_package(Catch2 3 QUIET)
+if(NOT Catch2_FOUND)
+  include(FetchContent)
+  FetchContent_Declare(Catch2
+    GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.8.1 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(Catch2)
+endif()
+
+if(ARGAND_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${ARGAND_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${ARGAND_SANITIZE})
+endif()
+
+add_library(argand STATIC ${cold_sources} ${hot_sources})
+target_link_libraries(argand PUBLIC Threads::Threads)
+
+# Tests that start threads are a program of their own, for ThreadSanitizer.
+file(GLOB_RECURSE thread_test_sources CONFIGURE_DEPENDS tests/cpp/threads/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
+list(REMOVE_ITEM test_sources ${thread_test_sources})
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE tests/cpp)
+  target_link_libraries(${name} PRIVATE argand Catch2::Catch2WithMain)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
+add_test_program(unit_tests ${test_sources})
+add_test_program(thread_tests ${thread_test_sources})

@@ -1,0 +1,37 @@
+# Four modules: plain or relaxed SIMD, on private or shared memory. They differ in memory only at
+# link time, since atomic instructions are valid on both kinds.
+add_compile_options(-msimd128 -matomics -fwasm-exceptions -fno-threadsafe-statics -DNDEBUG)
+
+# Strength reduction hides constant offsets that WebAssembly's loads and stores take for free.
+set(hot_options -O3 -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
+
+add_library(cold OBJECT ${cold_sources} bindings/wasm/exports.cpp)
+target_compile_options(cold PRIVATE -Oz)
+
+add_library(lent_threads OBJECT bindings/wasm/lent_threads.cpp)
+target_compile_options(lent_threads PRIVATE -O2)
+
+add_library(plain_loops OBJECT ${hot_sources})
+target_compile_options(plain_loops PRIVATE ${hot_options})
+
+add_library(relaxed_loops OBJECT ${hot_sources})
+target_compile_options(relaxed_loops PRIVATE ${hot_options} -mrelaxed-simd)
+
+option(ARGAND_FUNCTION_NAMES "Keep function names, for profilers" OFF)
+
+add_link_options(
+  -Os -fwasm-exceptions -lembind --no-entry
+  $<$<BOOL:${ARGAND_FUNCTION_NAMES}>:--profiling-funcs>
+  -sMODULARIZE -sENVIRONMENT=web,worker -sFILESYSTEM=0
+  -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
+  -sDYNAMIC_EXECUTION=0
+  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
+
+foreach(simd plain relaxed)
+  add_executable(${simd})
+  target_link_libraries(${simd} PRIVATE cold ${simd}_loops)
+
+  add_executable(${simd}-threads)
+  target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops lent_threads)
+  target_link_options(${simd}-threads PRIVATE -sSHARED_MEMORY)
+endforeach()

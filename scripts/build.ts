@@ -1,0 +1,5 @@
+// usage: npm run build [-- plain]      All four builds, or only those named, which is quicker.
+import { buildPackage } from './lib/build.js';
+
+const names = process.argv.slice(2);
+await buildPackage(names.length > 0 ? [...new Set(['plain', ...names])] : undefined);

@@ -1,0 +1,70 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { announce, type Environment, findOnPath, outputOf, run, stop } from './shell.js';
+
+/** Changing these needs a new folder name, here and in cmake/prefer_cached_toolchain.cmake. */
+const PACKAGES = [
+  'emscripten=4.0.9',
+  'clangxx=21.1.8',
+  'clang-tools=21.1.8',
+  'compiler-rt=21.1.8',
+  'catch2=3.16',
+  'cmake=4.4',
+  'ninja=1.13',
+  'nodejs=26',
+];
+const cacheFolder = process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache');
+const folder = path.join(cacheFolder, 'argand', 'toolchain-1');
+const finishedMark = path.join(folder, 'installed');
+
+const LEAST_EMSCRIPTEN_MAJOR = 4;
+
+const BOTH_WAYS = `Argand needs Emscripten ${LEAST_EMSCRIPTEN_MAJOR} or later to build. Either
+  - put its emcc on PATH, with CMake 3.25 or later (https://emscripten.org), or
+  - put micromamba, mamba or conda on PATH (https://mamba.readthedocs.io), and this command will
+    install everything it needs into ${folder}.`;
+
+function hasOwnEmscripten(): boolean {
+  const major = outputOf('emcc', ['--version'])?.match(/\) (\d+)\.\d+\.\d+/)?.[1];
+  return Number(major) >= LEAST_EMSCRIPTEN_MAJOR && findOnPath('cmake') !== undefined;
+}
+
+/** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
+function pinnedEnvironment(): Environment | undefined {
+  if (!existsSync(finishedMark)) {
+    const installer = findOnPath('micromamba', 'mamba', 'conda');
+    if (installer === undefined) return undefined;
+    announce(`Installing the toolchain (2 GB, once) into ${folder}`);
+    rmSync(folder, { recursive: true, force: true });
+    const source = ['--override-channels', '--channel', 'conda-forge'];
+    run(installer, ['create', '--yes', '--prefix', folder, ...source, ...PACKAGES]);
+    writeFileSync(finishedMark, PACKAGES.join('\n'));
+  }
+  return {
+    ...process.env,
+    PATH: [path.join(folder, 'bin'), process.env.PATH].join(path.delimiter),
+    CMAKE_GENERATOR: 'Ninja',
+    // The binaryen that conda-forge pairs with this Emscripten rejects its options.
+    EM_BINARYEN_ROOT: path.resolve('node_modules/binaryen'),
+  };
+}
+
+/** An environment with emcc and cmake. */
+export function wasmEnvironment(): Environment {
+  return hasOwnEmscripten() ? process.env : (pinnedEnvironment() ?? stop(BOTH_WAYS));
+}
+
+/** An environment for native tests and linters: the pinned tools, or else the user's own. */
+export function nativeEnvironment(): Environment {
+  return pinnedEnvironment() ?? wasmEnvironment();
+}
+
+/** A Node that has relaxed SIMD, which came with version 22. */
+export function relaxedSimdNode(): string {
+  if (Number.parseInt(process.versions.node, 10) >= 22) return process.execPath;
+  if (pinnedEnvironment() === undefined) {
+    stop('The relaxed SIMD builds need Node 22 or later, or micromamba, mamba or conda to get it.');
+  }
+  return path.join(folder, 'bin', 'node');
+}

@@ -1,0 +1,21 @@
+// The way into every npm script: installs the packages if need be, then runs scripts/<name>.ts.
+import { spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const [name, ...rest] = process.argv.slice(2);
+
+/** @param {string} file */
+const changedAt = (file) => statSync(root + file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+  console.error('==> Installing npm packages');
+  // The settings of an outer `npm pack --dry-run` or `npm install --global` must not reach this one.
+  const command = 'npm ci --ignore-scripts --include=dev --dry-run=false --global=false';
+  const { status } = spawnSync(command, { cwd: root, stdio: ['ignore', 2, 2], shell: true });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const script = ['--import', 'tsx', `scripts/${name}.ts`, ...rest];
+process.exit(spawnSync(process.execPath, script, { cwd: root, stdio: 'inherit' }).status ?? 1);
