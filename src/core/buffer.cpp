@@ -1,0 +1,29 @@
+#include "core/buffer.h"
+
+#include "core/cache.h"
+
+namespace argand {
+namespace {
+
+Int bytesAlive = 0;
+Int lastCacheIdentity = 0;
+
+}  // namespace
+
+Buffer::Buffer(Int bytes) : shared_(new Shared{Block(bytes)}) { bytesAlive += bytes; }
+
+Buffer::~Buffer() {
+  if (shared_ == nullptr || --shared_->owners > 0) return;
+  if (shared_->cacheIdentity != 0) weightCache().dropOwner(shared_->cacheIdentity);
+  bytesAlive -= shared_->block.bytes();
+  delete shared_;
+}
+
+Int Buffer::cacheIdentity() const {
+  if (shared_->cacheIdentity == 0) shared_->cacheIdentity = ++lastCacheIdentity;
+  return shared_->cacheIdentity;
+}
+
+Int Buffer::liveBytes() { return bytesAlive; }
+
+}  // namespace argand

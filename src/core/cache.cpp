@@ -1,0 +1,69 @@
+#include "core/cache.h"
+
+#include <limits>
+#include <utility>
+
+namespace argand {
+namespace {
+
+constexpr Int kPlanBytes = Int{64} << 20;
+constexpr Int kWeightBytes = Int{512} << 20;
+
+// Nodes, headers and padding, so that many tiny entries are bounded too.
+constexpr Int kEntryOverhead = 1024;
+
+}  // namespace
+
+std::shared_ptr<const void> Cache::find(const Key& key) {
+  const auto position = lookup_.find(key);
+  if (position == lookup_.end()) return nullptr;
+  newestFirst_.splice(newestFirst_.begin(), newestFirst_, position->second);
+  return position->second->value;
+}
+
+void Cache::insert(const Key& key, std::shared_ptr<const void> value, Int valueBytes) {
+  const Int cost = valueBytes + kEntryOverhead;
+  if (cost > capacity_) return;
+  while (bytes_ + cost > capacity_) erase(lookup_.find(newestFirst_.back().key));
+
+  // Both allocations come before the splice, so a failure leaves the two containers in step.
+  std::list<Entry> node;
+  node.push_back({key, std::move(value), cost});
+  lookup_.emplace(key, node.begin());
+  newestFirst_.splice(newestFirst_.begin(), node);
+  bytes_ += cost;
+}
+
+Cache::Lookup::iterator Cache::erase(Lookup::iterator position) {
+  bytes_ -= position->second->bytes;
+  newestFirst_.erase(position->second);
+  return lookup_.erase(position);
+}
+
+void Cache::dropOwner(Int owner) {
+  auto position = lookup_.lower_bound({owner, std::numeric_limits<Int>::min()});
+  while (position != lookup_.end() && position->first[0] == owner) position = erase(position);
+}
+
+void Cache::clear() {
+  lookup_.clear();
+  newestFirst_.clear();
+  bytes_ = 0;
+}
+
+Cache& planCache() {
+  static Cache cache(kPlanBytes);
+  return cache;
+}
+
+Cache& weightCache() {
+  static Cache cache(kWeightBytes);
+  return cache;
+}
+
+void clearCaches() {
+  planCache().clear();
+  weightCache().clear();
+}
+
+}  // namespace argand

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <list>
+#include <map>
+#include <memory>
+
+#include "core/types.h"
+
+namespace argand {
+
+/// Keeps values that are costly to make, up to a number of bytes; the least recently used go first.
+/// A value in use outlives its eviction.
+class Cache {
+ public:
+  /// The first number is the owner; the others tell its entries apart, their type included.
+  using Key = std::array<Int, 6>;
+
+  explicit Cache(Int capacityBytes) : capacity_(capacityBytes) {}
+
+  /// `make` returns a T, which has a `bytes()` method.
+  template <class T, class Make>
+  std::shared_ptr<const T> obtain(const Key& key, const Make& make) {
+    if (auto found = find(key)) return std::static_pointer_cast<const T>(std::move(found));
+    auto made = std::make_shared<const T>(make());
+    insert(key, made, made->bytes());
+    return made;
+  }
+
+  void dropOwner(Int owner);
+  void clear();
+  [[nodiscard]] Int bytes() const { return bytes_; }
+
+ private:
+  struct Entry {
+    Key key;
+    std::shared_ptr<const void> value;
+    Int bytes;
+  };
+  using Lookup = std::map<Key, std::list<Entry>::iterator>;
+
+  std::shared_ptr<const void> find(const Key& key);
+  void insert(const Key& key, std::shared_ptr<const void> value, Int valueBytes);
+  Lookup::iterator erase(Lookup::iterator position);
+
+  Int capacity_;
+  Int bytes_ = 0;
+  std::list<Entry> newestFirst_;
+  Lookup lookup_;
+};
+
+/// FFT plans.
+Cache& planCache();
+
+/// Weights rearranged for the GEMM engine, each owned by the buffer it was made from.
+Cache& weightCache();
+
+void clearCaches();
+
+}  // namespace argand

@@ -1,0 +1,51 @@
+#include "core/error.h"
+
+#include <array>
+#include <cstdio>
+
+namespace argand {
+namespace {
+
+void append(std::string& message, std::string_view text) { message += text; }
+void append(std::string& message, DType dtype) { message += infoOf(dtype).name; }
+
+void append(std::string& message, double number) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.16g", number);
+  message += text.data();
+}
+
+void append(std::string& message, Int number) { append(message, static_cast<double>(number)); }
+
+void append(std::string& message, const Ints* list) {
+  message += '[';
+  for (const Int& value : *list) {
+    if (&value != list->data()) message += ',';
+    append(message, value);
+  }
+  message += ']';
+}
+
+}  // namespace
+
+void MessagePart::appendTo(std::string& message) const {
+  std::visit([&](auto value) { append(message, value); }, value_);
+}
+
+void throwError(std::initializer_list<MessagePart> parts, bool verbatim) {
+  std::string message;
+  for (const MessagePart& part : parts) part.appendTo(message);
+  throw Error(std::move(message), verbatim);
+}
+
+int indexOfChoice(std::string_view what, std::string_view value,
+                  std::initializer_list<std::string_view> choices) {
+  for (const std::string_view& choice : choices) {
+    if (choice == value) return static_cast<int>(&choice - choices.begin());
+  }
+  std::string listed;
+  for (const std::string_view choice : choices) listed.append(" '").append(choice).append("',");
+  fail(what, " must be one of", listed, " not '", value, "'");
+}
+
+}  // namespace argand

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <concepts>
+#include <exception>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "core/dtype.h"
+#include "core/types.h"
+
+namespace argand {
+
+/// Why an op refused its input. Whoever called the op puts its name in front, unless `verbatim`.
+class Error : public std::exception {
+ public:
+  Error(std::string cause, bool verbatim) : cause_(std::move(cause)), verbatim_(verbatim) {}
+  [[nodiscard]] const char* what() const noexcept override { return cause_.c_str(); }
+  [[nodiscard]] bool verbatim() const { return verbatim_; }
+
+ private:
+  std::string cause_;
+  bool verbatim_;
+};
+
+/// One part of a message. It is formatted only when thrown, which keeps checks small and cheap.
+class MessagePart {
+ public:
+  explicit MessagePart(const char* text) : value_(text) {}
+  explicit MessagePart(std::string_view text) : value_(text) {}
+  explicit MessagePart(std::integral auto number) : value_(static_cast<Int>(number)) {}
+  explicit MessagePart(double number) : value_(number) {}
+  explicit MessagePart(DType dtype) : value_(dtype) {}
+  explicit MessagePart(const Ints& list) : value_(&list) {}
+
+  void appendTo(std::string& message) const;
+
+ private:
+  std::variant<const char*, std::string_view, Int, double, DType, const Ints*> value_;
+};
+
+[[noreturn]] void throwError(std::initializer_list<MessagePart> parts, bool verbatim);
+
+template <class... Parts>
+[[noreturn, gnu::always_inline]] inline void fail(const Parts&... parts) {
+  throwError({MessagePart(parts)...}, false);
+}
+
+/// For the few messages that tfjs's specs fix to the letter, leaving no room for the op's name.
+template <class... Parts>
+[[noreturn, gnu::always_inline]] inline void failVerbatim(const Parts&... parts) {
+  throwError({MessagePart(parts)...}, true);
+}
+
+template <class... Parts>
+[[gnu::always_inline]] inline void require(bool holds, const Parts&... parts) {
+  if (!holds) fail(parts...);
+}
+
+/// The position of `value` among `choices`, which is the value of an enum in the same order.
+int indexOfChoice(std::string_view what, std::string_view value,
+                  std::initializer_list<std::string_view> choices);
+
+template <class Enum>
+Enum choose(std::string_view what, std::string_view value,
+            std::initializer_list<std::string_view> choices) {
+  return static_cast<Enum>(indexOfChoice(what, value, choices));
+}
+
+}  // namespace argand

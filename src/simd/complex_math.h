@@ -1,0 +1,166 @@
+#pragma once
+
+#include "simd/complex.h"
+#include "simd/hyperbolic.h"
+#include "simd/trigonometric.h"
+
+/// Complex elementary functions: the textbook formula where nothing in it can overflow or vanish,
+/// and C's function, whose special values NumPy shares, in the other lanes.
+namespace argand::simd {
+namespace detail {
+
+__extension__ using ScalarComplex = __complex__ double;
+
+template <class V>
+[[gnu::noinline]] Complex<V> patchLanes(Complex<V> value, MaskOf<V> special,
+                                        ScalarComplex (*exact)(ScalarComplex), Complex<V> z) {
+  for (int lane = 0; lane < kLanesOf<V>; ++lane) {
+    if (!special[lane]) continue;
+    const ScalarComplex result = exact(ScalarComplex{z.re[lane], z.im[lane]});
+    value.re[lane] = __real__ result;
+    value.im[lane] = __imag__ result;
+  }
+  return value;
+}
+
+template <class V>
+ARGAND_INLINE Complex<V> patched(Complex<V> value, MaskOf<V> special,
+                                 ScalarComplex (*exact)(ScalarComplex), Complex<V> z) {
+  if (any(special)) [[unlikely]]
+    return patchLanes(value, special, exact, z);
+  return value;
+}
+
+/// Lanes where |z|^2 is NaN or too near either end of the range to be accurate.
+template <class V>
+ARGAND_INLINE MaskOf<V> isExtreme(V squared) {
+  constexpr double kBound = std::same_as<V, Floats> ? 1e30 : 1e290;
+  return ~((squared > constantOf<V, 1 / kBound>()) & (squared < constantOf<V, kBound>()));
+}
+
+/// Lanes where e^(2 re) may overflow or a part is not finite.
+template <class V>
+ARGAND_INLINE MaskOf<V> isBeyondExp(Complex<V> z) {
+  return ~((abs(z.re) < constantOf<V, 40.0>()) & (abs(z.im) < constantOf<V, 1e30>()));
+}
+
+}  // namespace detail
+
+template <class V>
+ARGAND_INLINE V abs(Complex<V> z) {
+  const V squared = squaredAbs(z);
+  const auto extreme = detail::isExtreme(squared);
+  if (!any(extreme)) [[likely]]
+    return sqrt(squared);
+  return patched(sqrt(squared), extreme & ((z.re != 0) | (z.im != 0)), std::hypot, z.re, z.im);
+}
+
+template <class V>
+Complex<V> polar(V magnitude, V angle) {
+  const auto [sin, cos] = sinCos(angle);
+  return {magnitude * cos, magnitude * sin};
+}
+
+template <class V>
+Complex<V> exp(Complex<V> z) {
+  const auto exact = [](detail::ScalarComplex w) { return __builtin_cexp(w); };
+  return detail::patched(polar(exp(z.re), z.im), detail::isBeyondExp(z), +exact, z);
+}
+
+template <class V>
+Complex<V> log(Complex<V> z) {
+  const V squared = squaredAbs(z);
+  // Near the unit circle, |z|^2 - 1 is formed without the rounding of |z|^2.
+  const V one = constantOf<V, 1.0>();
+  const V larger = max(abs(z.re), abs(z.im));
+  const V smaller = min(abs(z.re), abs(z.im));
+  const V excess = madd(larger - one, larger + one, smaller * smaller);
+  const V twice = abs(excess) < constantOf<V, 0.5>() ? log1p(excess) : log(squared);
+  const Complex<V> value{constantOf<V, 0.5>() * twice, atan2(z.im, z.re)};
+  const auto exact = [](detail::ScalarComplex w) { return __builtin_clog(w); };
+  return detail::patched(value, detail::isExtreme(squared), +exact, z);
+}
+
+template <class V>
+Complex<V> sqrt(Complex<V> z) {
+  const V squared = squaredAbs(z);
+  const V larger = sqrt(constantOf<V, 0.5>() * (abs(z.re) + sqrt(squared)));
+  const V smaller = abs(z.im) / (larger + larger);
+  const Complex<V> value{z.re < 0 ? smaller : larger,
+                         timesSignOf(z.re < 0 ? larger : smaller, z.im)};
+  const auto exact = [](detail::ScalarComplex w) { return __builtin_csqrt(w); };
+  return detail::patched(value, detail::isExtreme(squared), +exact, z);
+}
+
+template <class V>
+Complex<V> sinh(Complex<V> z) {
+  const auto [sin, cos] = sinCos(z.im);
+  const auto exact = [](detail::ScalarComplex w) { return __builtin_csinh(w); };
+  return detail::patched<V>({sinh(z.re) * cos, cosh(z.re) * sin}, detail::isBeyondExp(z), +exact,
+                            z);
+}
+
+template <class V>
+Complex<V> cosh(Complex<V> z) {
+  const auto [sin, cos] = sinCos(z.im);
+  const auto exact = [](detail::ScalarComplex w) { return __builtin_ccosh(w); };
+  return detail::patched<V>({cosh(z.re) * cos, sinh(z.re) * sin}, detail::isBeyondExp(z), +exact,
+                            z);
+}
+
+template <class V>
+Complex<V> tanh(Complex<V> z) {
+  const auto [sin, cos] = sinCos(z.im);
+  const V sinhOfRe = sinh(z.re);
+  const V divisor = madd(sinhOfRe, sinhOfRe, cos * cos);
+  const Complex<V> value{sinhOfRe * cosh(z.re) / divisor, sin * cos / divisor};
+  const auto exact = [](detail::ScalarComplex w) { return __builtin_ctanh(w); };
+  return detail::patched(value, detail::isBeyondExp(z), +exact, z);
+}
+
+template <class V>
+Complex<V> sin(Complex<V> z) {
+  return overI(sinh(timesI(z)));
+}
+
+template <class V>
+Complex<V> cos(Complex<V> z) {
+  return cosh(timesI(z));
+}
+
+template <class V>
+Complex<V> tan(Complex<V> z) {
+  return overI(tanh(timesI(z)));
+}
+
+template <class V>
+ARGAND_INLINE Complex<V> select(MaskOf<V> mask, Complex<V> a, Complex<V> b) {
+  return {mask ? a.re : b.re, mask ? a.im : b.im};
+}
+
+/// As in NumPy, small whole exponents multiply, so that i^2 is exactly -1.
+template <class V>
+Complex<V> pow(Complex<V> base, Complex<V> exponent) {
+  const Complex<V> one{constantOf<V, 1.0>(), V{}};
+  const auto isWhole = (exponent.im == 0) & (floor(exponent.re) == exponent.re) &
+                       (abs(exponent.re) < constantOf<V, 100.0>());
+  Complex<V> product = one;
+  Complex<V> square = base;
+  MaskOf<V> started{};
+  for (V left = isWhole ? abs(exponent.re) : V{}; any(left > 0); square = square * square) {
+    const V half = floor(left * constantOf<V, 0.5>());
+    const auto isOdd = half + half != left;
+    product = select<V>(isOdd, select<V>(started, product * square, square), product);
+    started |= isOdd;
+    left = half;
+  }
+  Complex<V> value = select<V>(exponent.re < 0, one / product, product);
+  if (any(~isWhole)) value = select<V>(isWhole, value, exp(exponent * log(base)));
+
+  const V ofZero = exponent.re > 0 ? V{} : splat(std::numeric_limits<LaneOf<V>>::quiet_NaN());
+  const auto isZeroBase =
+      (base.re == 0) & (base.im == 0) & ((exponent.re != 0) | (exponent.im != 0));
+  return select<V>(isZeroBase, {ofZero, ofZero}, value);
+}
+
+}  // namespace argand::simd

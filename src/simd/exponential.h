@@ -1,0 +1,172 @@
+#pragma once
+
+#include <numbers>
+
+#include "simd/approximation.h"
+
+namespace argand::simd {
+namespace detail {
+
+// ln 2 in two parts; the first has so few bits that its product with an exponent is exact.
+inline constexpr float kLn2High = 0.693359375F;
+inline constexpr float kLn2Low = -2.12194440e-4F;
+
+/// e^x = 2^n (1 + excess).
+struct SplitExp {
+  Int32s biasedExponent;  // n + 127, in the low bits
+  Floats excess;
+
+  [[nodiscard]] Floats powerOfTwo() const { return bitCast<Floats>(biasedExponent << 23); }
+};
+
+ARGAND_INLINE SplitExp splitExp(Floats x) {
+  // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits of the sum.
+  constexpr float kRounder = 0x1.8p23F + 127;
+  const Floats shifted = madd(x, constant<std::numbers::log2e_v<float>>, constant<kRounder>);
+  const Floats n = shifted - constant<kRounder>;
+  const Floats r = nmadd(n, constant<kLn2Low>, nmadd(n, constant<kLn2High>, x));
+  const Floats square = r * r;
+  const Floats tail = madd(square, polynomial<0.0416672006F, 0.00836653821F, 0.00138825178F>(r),
+                           polynomial<0.499999970F, 0.166665435F>(r));
+  return {bitCast<Int32s>(shifted), madd(square, tail, r)};
+}
+
+/// For |x| <= 87, where 2^n is a normal number.
+ARGAND_INLINE Floats expInRange(Floats x) {
+  const SplitExp parts = splitExp(x);
+  return madd(parts.excess, parts.powerOfTwo(), parts.powerOfTwo());
+}
+
+/// Scales in two steps, to reach infinity and the subnormals. Masked attention scores come here in
+/// bulk, so it is vector code too.
+[[gnu::noinline]] inline Floats expAnyRange(Floats x) {
+  const Int32s vanishes = x < constant<-104.0F>;
+  const SplitExp parts = splitExp(min(vanishes ? Floats{} : x, constant<89.0F>));
+  const Int32s n = parts.biasedExponent - (bitCast<std::int32_t>(0x1.8p23F) + 127);
+  const auto first = bitCast<Floats>(((n >> 1) + 127) << 23);
+  const auto second = bitCast<Floats>((n - (n >> 1) + 127) << 23);
+  return vanishes ? Floats{} : madd(parts.excess, first, first) * second;
+}
+
+ARGAND_INLINE Floats expm1InRange(Floats x) {
+  const SplitExp parts = splitExp(x);
+  return madd(parts.excess, parts.powerOfTwo(), parts.powerOfTwo() - constant<1.0F>);
+}
+
+/// x = 2^exponent * mantissa, with the mantissa between sqrt(1/2) and sqrt(2).
+struct SplitLog {
+  Floats exponent, mantissa;
+};
+
+ARGAND_INLINE SplitLog splitLog(Floats x) {
+  const auto bits = bitCast<Int32s>(x);
+  const Int32s exponent = (bits - bitCast<Int32s>(constant<0.70710678F>)) >> 23;
+  return {__builtin_convertvector(exponent, Floats), bitCast<Floats>(bits - (exponent << 23))};
+}
+
+/// For positive normal numbers.
+ARGAND_INLINE Floats logInRange(Floats x) {
+  const auto [exponent, mantissa] = splitLog(x);
+  const Floats f = mantissa - constant<1.0F>;
+  // log(1 + f) = 2 atanh(s) = 2s + s * tail, and 2s = f - s * f keeps the leading term exact.
+  const Floats s = f / (f + constant<2.0F>);
+  const Floats z = s * s;
+  const Floats tail = z * polynomial<0.666667759F, 0.399774432F, 0.298745960F>(z);
+  const Floats small = madd(s, tail - f, exponent * constant<kLn2Low>);
+  return madd(exponent, constant<kLn2High>, f + small);
+}
+
+/// 2^(y * (exponent + log2(mantissa))), to well beyond float precision.
+ARGAND_INLINE Doubles powOfParts(Doubles exponent, Doubles mantissa, Doubles y) {
+  const Doubles s = (mantissa - wideConstant<1.0>) / (mantissa + wideConstant<1.0>);
+  const Doubles series = polynomial<2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, 2.0 / 11>(s * s);
+  const Doubles unbounded = y * madd(s * series, wideConstant<std::numbers::log2e>, exponent);
+  const Doubles power = min(max(unbounded, wideConstant<-200.0>), wideConstant<200.0>);
+  constexpr double kRounder = 0x1.8p52 + 1023;
+  const Doubles shifted = power + wideConstant<kRounder>;
+  const Doubles r = (power - (shifted - wideConstant<kRounder>)) * wideConstant<std::numbers::ln2>;
+  return bitCast<Doubles>(bitCast<Vec<std::int64_t>>(shifted) << 52) *
+         polynomial<1.0, 1.0, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040,
+                    1.0 / 40320>(r);
+}
+
+}  // namespace detail
+
+ARGAND_INLINE Floats exp(Floats x) {
+  if (any(abs(x) > constant<86.0F>)) [[unlikely]]
+    return detail::expAnyRange(x);
+  return detail::expInRange(x);
+}
+
+ARGAND_INLINE Floats expm1(Floats x) {
+  const Floats value = detail::expm1InRange(max(x, constant<-20.0F>));
+  return patched(x == 0 ? x : value, x > constant<87.0F>, std::expm1, x);
+}
+
+ARGAND_INLINE Floats log(Floats x) {
+  return patched(detail::logInRange(x), outside<kSmallestNormal, kLargest>(x), std::log, x);
+}
+
+ARGAND_INLINE Floats log1p(Floats x) {
+  const Floats sum = x + constant<1.0F>;
+  const Floats lostToRounding = x - (sum - constant<1.0F>);
+  const Floats value = detail::logInRange(sum) + lostToRounding / sum;
+  return patched(x == 0 ? x : value, outside<kSmallestNormal, kLargest>(sum), std::log1p, x);
+}
+
+inline Floats pow(Floats x, Floats y) {
+  const auto [exponent, mantissa] = detail::splitLog(abs(x));
+  const Floats magnitude = inDouble(detail::powOfParts, exponent, mantissa, y);
+  const Floats half = y * constant<0.5F>;
+  const Floats value = floor(half) == half ? magnitude : timesSignOf(magnitude, x);
+  const Int32s special = outside<kSmallestNormal, kLargest>(abs(x)) |
+                         outside<kSmallestNormal, kLargest>(abs(y)) | ((x < 0) & (floor(y) != y));
+  return patched(value, special, std::pow, x, y);
+}
+
+inline Doubles exp(Doubles x) { return viaLibm(std::exp, x); }
+inline Doubles expm1(Doubles x) { return viaLibm(std::expm1, x); }
+inline Doubles log(Doubles x) { return viaLibm(std::log, x); }
+inline Doubles log1p(Doubles x) { return viaLibm(std::log1p, x); }
+inline Doubles pow(Doubles x, Doubles y) { return viaLibm(std::pow, x, y); }
+
+namespace detail {
+
+inline double sigmoid(double x) {
+  const double small = std::exp(-std::abs(x));
+  return (x < 0 ? small : 1) / (1 + small);
+}
+
+/// Below -86 the denominator overflows long before the result vanishes, and e^x is the result.
+[[gnu::noinline]] inline Floats sigmoidAnyRange(Floats x) {
+  const Floats moderate = min(max(x, constant<-86.0F>), constant<86.0F>);
+  const Floats value = constant<1.0F> / (constant<1.0F> + expInRange(-moderate));
+  return x < constant<-86.0F> ? expAnyRange(x) : value;
+}
+
+}  // namespace detail
+
+ARGAND_INLINE Floats sigmoid(Floats x) {
+  if (any(abs(x) > constant<86.0F>)) [[unlikely]]
+    return detail::sigmoidAnyRange(x);
+  return constant<1.0F> / (constant<1.0F> + detail::expInRange(-x));
+}
+
+inline Doubles sigmoid(Doubles x) { return viaLibm(detail::sigmoid, x); }
+
+inline Floats erf(Floats x) {
+  const Floats a = min(abs(x), constant<4.0F>);
+  const Floats near = madd(a,
+                           polynomial<0.128379166F, -0.376126260F, 0.112835854F, -0.0268538129F,
+                                      0.00518832775F, -0.000801019371F, 0.0000785386073F>(a * a),
+                           a);
+  const Floats logOfComplement =
+      polynomial<-1.84960556F, -2.63896680F, -0.843118310F, -0.0415006876F, 0.00989089254F,
+                 -0.00182616350F, 0.000185574070F>(a - constant<1.0F>);
+  const Floats far = constant<1.0F> - detail::expInRange(logOfComplement);
+  return timesSignOf(a < constant<1.0F> ? near : far, x);
+}
+
+inline Doubles erf(Doubles x) { return viaLibm(std::erf, x); }
+
+}  // namespace argand::simd
