@@ -1,0 +1,168 @@
+#pragma once
+
+#include "compute/elementwise_loop.h"
+#include "simd/complex_math.h"
+
+namespace argand::compute {
+
+using simd::FloatVec;
+
+struct Exp {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::exp(x);
+  }
+};
+
+struct Log {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::log(x);
+  }
+};
+
+struct Sqrt {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::sqrt(x);
+  }
+};
+
+struct Sin {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::sin(x);
+  }
+};
+
+struct Cos {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::cos(x);
+  }
+};
+
+struct Tan {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::tan(x);
+  }
+};
+
+struct Sinh {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::sinh(x);
+  }
+};
+
+struct Cosh {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::cosh(x);
+  }
+};
+
+struct Tanh {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::tanh(x);
+  }
+};
+
+struct Expm1 {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::expm1(x);
+  }
+};
+
+struct Log1p {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::log1p(x);
+  }
+};
+
+struct Asin {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::asin(x);
+  }
+};
+
+struct Acos {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::acos(x);
+  }
+};
+
+struct Atan {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::atan(x);
+  }
+};
+
+struct Asinh {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::asinh(x);
+  }
+};
+
+struct Acosh {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::acosh(x);
+  }
+};
+
+struct Atanh {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::atanh(x);
+  }
+};
+
+struct Erf {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::erf(x);
+  }
+};
+
+struct Rsqrt {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::constantOf<V, 1.0>() / simd::sqrt(x);
+  }
+};
+
+struct Atan2 {
+  template <FloatVec V>
+  V operator()(V y, V x) const {
+    return simd::atan2(y, x);
+  }
+};
+
+struct Angle {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::atan2(V{}, x);
+  }
+  template <FloatVec V>
+  V operator()(simd::Complex<V> z) const {
+    return simd::atan2(z.im, z.re);
+  }
+};
+
+struct Polar {
+  template <FloatVec V>
+  auto operator()(V abs, V angle) const {
+    return simd::polar(abs, angle);
+  }
+};
+
+}  // namespace argand::compute

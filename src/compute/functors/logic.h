@@ -1,0 +1,101 @@
+#pragma once
+
+#include "compute/elementwise_loop.h"
+
+namespace argand::compute {
+
+using simd::Bools, simd::Complex, simd::FloatVec, simd::RealVec;
+
+struct Equal : ComparesStrings {
+  template <RealVec V>
+  auto operator()(V a, V b) const {
+    return Truth{a == b};
+  }
+  template <FloatVec V>
+  auto operator()(Complex<V> a, Complex<V> b) const {
+    return Truth{(a.re == b.re) & (a.im == b.im)};
+  }
+};
+
+struct NotEqual : ComparesStrings {
+  template <class V>
+  auto operator()(V a, V b) const {
+    return Truth{~Equal{}(a, b).mask};
+  }
+};
+
+struct Less {
+  template <RealVec V>
+  auto operator()(V a, V b) const {
+    return Truth{a < b};
+  }
+};
+
+struct LessEqual {
+  template <RealVec V>
+  auto operator()(V a, V b) const {
+    return Truth{a <= b};
+  }
+};
+
+struct IsNan {
+  template <FloatVec V>
+  auto operator()(V x) const {
+    return Truth{simd::isNan(x)};
+  }
+};
+
+struct IsInf {
+  template <FloatVec V>
+  auto operator()(V x) const {
+    return Truth{simd::abs(x) == std::numeric_limits<simd::LaneOf<V>>::infinity()};
+  }
+};
+
+struct IsFinite {
+  template <FloatVec V>
+  auto operator()(V x) const {
+    return Truth{simd::abs(x) < std::numeric_limits<simd::LaneOf<V>>::infinity()};
+  }
+};
+
+struct LogicalNot {
+  template <std::same_as<Bools> V>
+  auto operator()(V x) const {
+    return Truth{x == 0};
+  }
+};
+
+struct LogicalAnd {
+  template <std::same_as<Bools> V>
+  auto operator()(V a, V b) const {
+    return Truth{(a != 0) & (b != 0)};
+  }
+};
+
+struct LogicalOr {
+  template <std::same_as<Bools> V>
+  auto operator()(V a, V b) const {
+    return Truth{(a | b) != 0};
+  }
+};
+
+struct LogicalXor {
+  template <std::same_as<Bools> V>
+  auto operator()(V a, V b) const {
+    return Truth{(a != 0) ^ (b != 0)};
+  }
+};
+
+struct Select {
+  template <RealVec V>
+  V operator()(V condition, V a, V b) const {
+    return condition != 0 ? a : b;
+  }
+  template <FloatVec V>
+  Complex<V> operator()(Complex<V> condition, Complex<V> a, Complex<V> b) const {
+    return {(*this)(condition.re, a.re, b.re), (*this)(condition.re, a.im, b.im)};
+  }
+};
+
+}  // namespace argand::compute

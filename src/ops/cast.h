@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/tensor.h"
+
+/// Changes of dtype, and the way between complex tensors and their planes.
+namespace argand::ops {
+
+/// From complex to a real dtype keeps the real part, but to bool is true if either part is not
+/// zero.
+Tensor cast(const Tensor& x, DType dtype);
+
+/// Integers and bools become float32; float and complex tensors stay as they are.
+Tensor toInexact(const Tensor& x);
+
+/// Broadcasts; complex128 if either part is float64.
+Tensor complex(const Tensor& real, const Tensor& imag);
+Tensor real(const Tensor& x);
+Tensor imag(const Tensor& x);
+Tensor conj(const Tensor& x);
+
+/// Applies a linear op on real tensors to each plane.
+template <class Op>
+Tensor onEachPlane(const Tensor& x, const Op& op) {
+  return isComplex(x.dtype()) ? Tensor::fromPlanes(op(x.plane(0)), op(x.plane(1))) : op(x);
+}
+
+}  // namespace argand::ops

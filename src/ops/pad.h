@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/tensor.h"
+
+/// `paddings` holds a (before, after) pair for each axis.
+namespace argand::ops {
+
+Tensor pad(const Tensor& x, const Ints& paddings, double value);
+
+/// As `pad`, but a negative amount crops.
+Tensor padOrCrop(const Tensor& x, const Ints& paddings, double value);
+
+/// Crops one axis to `length`, or pads it with zeros at its end.
+Tensor withLength(const Tensor& x, int axis, Int length);
+
+/// `mode` is "reflect", which mirrors around the edge element, or "symmetric", which repeats it.
+Tensor mirrorPad(const Tensor& x, const Ints& paddings, std::string_view mode);
+
+}  // namespace argand::ops

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "compute/copy.h"
+#include "core/tensor.h"
+
+/// The strided copy on whole tensors, for the ops that move data. Layouts are not checked here.
+namespace argand::ops {
+
+using compute::Layout;
+
+inline Layout layoutOf(const Shape& shape) { return {0, stridesOf(shape)}; }
+
+/// The layout of the box that starts at `corner` in a tensor of this shape.
+Layout layoutFrom(const Shape& shape, const Ints& corner);
+
+/// Copies into a tensor that the caller has just allocated, of the source's dtype.
+void copyRegion(const Shape& shape, Tensor& to, const Layout& toLayout, const Tensor& from,
+                const Layout& fromLayout);
+
+/// A new tensor of the elements that `layout` picks.
+Tensor copyOf(const Tensor& x, const Shape& shape, const Layout& layout);
+
+/// Refuses a shape that `x` does not broadcast to.
+Tensor broadcastTo(const Tensor& x, const Shape& shape);
+
+}  // namespace argand::ops
