@@ -1,0 +1,109 @@
+#include "bindings/arguments.h"
+
+#include <cmath>
+
+#include "core/error.h"
+#include "ops/cast.h"
+
+namespace argand::bindings {
+
+Tag Arguments::nextTag() const {
+  require(!message_.empty(), "an argument is missing");
+  return static_cast<Tag>(message_.front());
+}
+
+double Arguments::take() {
+  require(!message_.empty(), current_, " is cut short");
+  const double value = message_.front();
+  message_ = message_.subspan(1);
+  return value;
+}
+
+void Arguments::begin(Tag expected, std::string_view description) {
+  current_ = names_.substr(0, names_.find(' '));
+  names_.remove_prefix(std::min(current_.size() + 1, names_.size()));
+  const Tag given = nextTag();
+  require(given == expected, current_, given == Tag::Absent ? " is missing: it" : "", " must be ",
+          description);
+  take();
+}
+
+Int Arguments::toInteger(double value) const {
+  require(value == std::floor(value), current_, " must be a whole number, not ", value);
+  require(std::abs(value) <= kMaxElements + 1.0, current_, " is too large: ", value,
+          " is past the size limit of ", kMaxElements);
+  return static_cast<Int>(value);
+}
+
+void Arguments::skip() { begin(Tag::Absent, "absent"); }
+
+double Arguments::number() {
+  begin(Tag::Number, "a number");
+  return take();
+}
+
+Int Arguments::integer() { return toInteger(number()); }
+
+Reals Arguments::numbers() {
+  if (nextTag() == Tag::Number) return {number()};
+  begin(Tag::List, "a list of numbers");
+  Reals values(toInteger(take()));
+  for (double& value : values) value = take();
+  return values;
+}
+
+Ints Arguments::integers() {
+  Ints values;
+  for (const double value : numbers()) values.push_back(toInteger(value));
+  return values;
+}
+
+std::string Arguments::text() {
+  begin(Tag::Text, "a string");
+  std::string characters(toInteger(take()), '?');
+  for (char& character : characters) {
+    if (const double code = take(); code > 0 && code < 128) character = static_cast<char>(code);
+  }
+  return characters;
+}
+
+Tensor Arguments::takeTensor() {
+  handles_.push_back(toInteger(take()));
+  const Tensor& stored = store_.at(handles_.back());
+  const Int dtype = toInteger(take());
+  require(dtype >= 0 && dtype < kDTypeCount, current_, " has an unknown dtype");
+  const Int rank = toInteger(take());
+  require(rank <= kMaxRank, current_, " has rank ", rank, " and the limit is ", kMaxRank);
+  Shape shape(rank);
+  for (Int& extent : shape) extent = toInteger(take());
+  Tensor shaped = stored.withShape(std::move(shape));
+  if (shaped.dtype() == static_cast<DType>(dtype)) return shaped;
+  // The cpu backend casts by relabelling, so data that moved in from it may have several dtypes.
+  return ops::cast(shaped, static_cast<DType>(dtype));
+}
+
+Tensor Arguments::tensor() {
+  begin(Tag::Tensor, "a tensor");
+  return takeTensor();
+}
+
+Tensors Arguments::tensors() {
+  begin(Tag::Tensors, "a list of tensors");
+  Tensors list;
+  for (Int left = toInteger(take()); left > 0; --left) list.push_back(takeTensor());
+  return list;
+}
+
+bool Parameter<bool>::read(Arguments& arguments) {
+  return bindings::read<std::optional<double>>(arguments).value_or(0) != 0;
+}
+
+DType Parameter<DType>::read(Arguments& arguments) {
+  return parseDType(bindings::read<std::optional<std::string>>(arguments).value_or("float32"));
+}
+
+DataFormat Parameter<DataFormat>::read(Arguments& arguments) {
+  return parseFormat(bindings::read<std::optional<std::string>>(arguments).value_or("NHWC"));
+}
+
+}  // namespace argand::bindings

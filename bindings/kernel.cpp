@@ -1,0 +1,23 @@
+#include "bindings/kernel.h"
+
+#include <vector>
+
+namespace argand::bindings {
+
+Kernels allKernels() {
+  static const std::vector<Kernel> all = [] {
+    std::vector<Kernel> rows;
+    for (const Kernels family : {
+             elementwiseKernels(),
+             movementKernels(),
+             dataFormatKernels(),
+             reductionKernels(),
+         }) {
+      for (const Kernel& row : family) rows.push_back(row);
+    }
+    return rows;
+  }();
+  return all;
+}
+
+}  // namespace argand::bindings

@@ -1,0 +1,63 @@
+#include "bindings/session.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "core/error.h"
+
+namespace argand::bindings {
+
+int Session::run(const Kernel& kernel, int length) noexcept {
+  return guarded(kernel.name, [&] {
+    Arguments arguments(std::span(message_).first(length), kernel.parameters, store_);
+    const Result result = kernel.run(arguments);
+    require(arguments.isFinished(), "the table names more parameters than the function has");
+    return reply(result, arguments.handles());
+  });
+}
+
+int Session::reply(const Result& result, const Ints& inputHandles) {
+  std::span<const Tensor> tensors;
+  std::span<const Int> numbers;
+  if (const auto* one = std::get_if<Tensor>(&result)) tensors = {one, 1};
+  if (const auto* many = std::get_if<Tensors>(&result)) tensors = *many;
+  if (const auto* list = std::get_if<Ints>(&result)) numbers = *list;
+
+  std::size_t length = 2 + numbers.size();
+  for (const Tensor& tensor : tensors) {
+    require(tensor.rank() <= kMaxRank, "the result has rank ", tensor.rank(), " and the limit is ",
+            kMaxRank);
+    length += 3 + tensor.rank();
+  }
+  if (message_.size() < length) message_.resize(length);
+  store_.reserve(tensors.size());
+  Tensors kept(tensors.begin(), tensors.end());
+
+  // Nothing below can fail, so the host gets all of the results or none.
+  double* out = message_.data();
+  const auto put = [&](auto value) { *out++ = static_cast<double>(value); };
+  put(result.index());
+  put(tensors.size() + numbers.size());
+  std::ranges::for_each(numbers, put);
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    const Tensor& tensor = tensors[i];
+    const auto input = std::ranges::find_if(
+        inputHandles, [&](Int handle) { return store_.at(handle).sharesDataWith(tensor); });
+    put(input != inputHandles.end() ? inputHandles.begin() - input - 1
+                                    : store_.add(std::move(kept[i])));
+    put(static_cast<int>(tensor.dtype()));
+    put(tensor.rank());
+    std::ranges::for_each(tensor.shape(), put);
+  }
+  return static_cast<int>(length);
+}
+
+void Session::record(const char* name, const std::exception& cause) noexcept {
+  const auto* refusal = dynamic_cast<const Error*>(&cause);
+  const bool isVerbatim = refusal != nullptr && refusal->verbatim();
+  // The standard library throws only when a container cannot have the size asked of it.
+  std::snprintf(error_.data(), error_.size(), "%s%s%s", isVerbatim ? "" : name,
+                isVerbatim ? "" : ": ", refusal != nullptr ? refusal->what() : "out of memory");
+}
+
+}  // namespace argand::bindings

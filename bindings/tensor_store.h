@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "core/tensor.h"
+
+namespace argand::bindings {
+
+/// The tensors that the host holds, by number. Their shapes mean nothing here: the host gives one
+/// with each use.
+class TensorStore {
+ public:
+  using Handle = int;
+
+  /// Makes sure that the next `count` calls of `add` cannot fail.
+  void reserve(std::size_t count);
+  Handle add(Tensor tensor);
+  void release(Handle handle) noexcept;
+
+  /// Refuses a handle that is not in use.
+  Tensor& at(Int handle);
+
+ private:
+  std::vector<OptionalTensor> slots_;
+  std::vector<Handle> vacant_;
+};
+
+}  // namespace argand::bindings

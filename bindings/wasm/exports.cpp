@@ -1,0 +1,109 @@
+// What JavaScript can call; js/runtime/module.ts has the same list as a type.
+
+#include <emscripten/bind.h>
+
+#include "bindings/session.h"
+#include "compute/copy.h"
+#include "core/cache.h"
+
+namespace argand::bindings {
+namespace {
+
+using emscripten::val;
+
+constexpr Index kStageBytes = 1 << 16;
+
+Session session;
+Block stage;
+
+template <class T>
+val viewOf(const T* data, std::size_t count) {
+  return val(emscripten::typed_memory_view(count, data));
+}
+
+std::string kernelTable() {
+  std::string lines;
+  for (const Kernel& row : allKernels()) {
+    lines.append(row.name).append(" ").append(row.parameters).append("\n");
+  }
+  return lines;
+}
+
+val dtypeTable() {
+  val rows = val::array();
+  for (const TypeInfo& type : typeTable()) {
+    val row = val::object();
+    row.set("name", std::string(type.name));
+    row.set("numpy", std::string(type.numpy));
+    row.set("tensorflowName", std::string(type.tensorflowName));
+    row.set("tensorflow", type.tensorflow);
+    row.set("bytes", type.bytes);
+    row.set("heldAs", std::string(infoOf(type.heldAs).name));
+    rows.call<void>("push", row);
+  }
+  return rows;
+}
+
+val message(unsigned leastLength) {
+  std::vector<double>& numbers = session.message();
+  const int status = session.guarded("arguments", [&] {
+    if (numbers.size() < leastLength) numbers.resize(leastLength);
+    return 0;
+  });
+  return status == Session::kFailed ? val::null() : viewOf(numbers.data(), numbers.size());
+}
+
+int run(int row, int length) { return session.run(allKernels()[row], length); }
+
+int allocate(int dtype, double size) {
+  return session.guarded("tensor", [&] {
+    return session.store().add(
+        Tensor::allocate(static_cast<DType>(dtype), {static_cast<Int>(size)}));
+  });
+}
+
+val bytesOf(int handle) {
+  const Tensor& x = session.store().at(handle);
+  return viewOf(x.data<std::uint8_t>(),
+                static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype()));
+}
+
+/// Complex values cross the boundary interleaved, a stageful at a time.
+void splitStage(int handle, int first, int count) {
+  Tensor& z = session.store().at(handle);
+  dispatchFloat(realOf(z.dtype()), [&]<class T> {
+    compute::splitPairs(stage.as<T>(), count, z.writable<T>(0) + first, z.writable<T>(1) + first);
+  });
+}
+
+void joinStage(int handle, int first, int count) {
+  const Tensor& z = session.store().at(handle);
+  dispatchFloat(realOf(z.dtype()), [&]<class T> {
+    compute::joinPairs(z.data<T>(0) + first, z.data<T>(1) + first, count, stage.as<T>());
+  });
+}
+
+}  // namespace
+
+EMSCRIPTEN_BINDINGS(argand) {
+  using emscripten::function;
+  stage = Block(kStageBytes);
+  function("kernelTable", kernelTable);
+  function("dtypeTable", dtypeTable);
+  function("message", message);
+  function("run", run);
+  function("error", +[] { return std::string(session.error()); });
+  function("allocate", allocate);
+  function("release", +[](int handle) { session.store().release(handle); });
+  function("bytesOf", bytesOf);
+  function("stage", +[] { return viewOf(stage.as<std::uint8_t>(), kStageBytes); });
+  function("splitStage", splitStage);
+  function("joinStage", joinStage);
+  function("tensorBytes", +[] { return static_cast<double>(Buffer::liveBytes()); });
+  function(
+      "cacheBytes",
+      +[] { return static_cast<double>(planCache().bytes() + weightCache().bytes()); });
+  function("heapBytes", +[] { return static_cast<double>(__builtin_wasm_memory_size(0)) * 65536; });
+}
+
+}  // namespace argand::bindings

@@ -1,0 +1,51 @@
+// The data formats of src/core, for ranks 3, 4 and 5.
+import { Tensor } from '@tensorflow/tfjs-core';
+import { activeBackend } from '../install.js';
+import { runKernel } from './operands.js';
+
+export type DataFormat = 'NHWC' | 'NCHW';
+
+/** W is the last spatial dimension and H the one before; '0', '1' and '2' count from the first. */
+export type Dim = 'N' | 'C' | 'D' | 'H' | 'W' | '0' | '1' | '2';
+
+function ask(name: string, parameters: Record<string, unknown>): number[] {
+  return activeBackend(name).caller.callByName(name, parameters);
+}
+
+/** Takes any letter case, and also NWC, NCW, NDHWC, NCDHW and Keras's names. */
+export function parseFormat(text: string): DataFormat {
+  return ask('parseFormat', { format: text })[0] === 0 ? 'NHWC' : 'NCHW';
+}
+
+export function dimIndex(format: string, dim: Dim, rank = 4): number {
+  return ask('dimIndex', { format, dim, rank })[0];
+}
+
+/** One dimension of a tensor or a shape, or its entry in a list such as strides. */
+export function getDim<T = number>(of: Tensor | readonly T[], format: string, dim: Dim): T {
+  const list = (of instanceof Tensor ? of.shape : of) as readonly T[];
+  return list[dimIndex(format, dim, list.length)];
+}
+
+export function convertShape<T = number>(shape: readonly T[], from: string, to: string): T[] {
+  return ask('convertShape', { from, to, rank: shape.length }).map((axis) => shape[axis]);
+}
+
+export function shapeFromFormat(
+  format: string,
+  batch: number,
+  spatial: readonly number[],
+  channels: number,
+): number[] {
+  return convertShape([batch, ...spatial, channels], 'NHWC', format);
+}
+
+/** Reorders a tensor's data, of any dtype. */
+export function convertLayout(x: Tensor, from: string, to: string): Tensor {
+  return runKernel(
+    'convertLayout',
+    'Transpose',
+    { x },
+    { perm: convertShape([...x.shape.keys()], from, to) },
+  );
+}

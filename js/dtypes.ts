@@ -1,0 +1,41 @@
+import type { DataType } from '@tensorflow/tfjs-core';
+
+/** tfjs's dtypes, and the two of double precision. */
+export type DType = DataType | 'float64' | 'complex128';
+export type NumericDType = Exclude<DType, 'string'>;
+
+/** A numeric tensor's values; complex ones interleaved. */
+export type Values = Uint8Array | Int32Array | Float32Array | Float64Array;
+
+/** In the order of `DType` in src/core/dtype.h. */
+export const DTYPES: readonly DType[] = [
+  'bool',
+  'int32',
+  'float32',
+  'float64',
+  'complex64',
+  'complex128',
+  'string',
+];
+
+export const isComplex = (dtype: string): boolean =>
+  dtype === 'complex64' || dtype === 'complex128';
+export const isDouble = (dtype: string): boolean => dtype === 'float64' || dtype === 'complex128';
+
+interface ArrayType {
+  new (length: number): Values;
+  new (values: ArrayLike<number>): Values;
+  new (buffer: ArrayBufferLike): Values;
+  readonly BYTES_PER_ELEMENT: number;
+}
+
+/** The typed array for a dtype's values. Strings cross into WebAssembly as 32-bit numbers. */
+export function arrayTypeOf(dtype: DType): ArrayType {
+  if (dtype === 'bool') return Uint8Array;
+  if (dtype === 'int32' || dtype === 'string') return Int32Array;
+  return isDouble(dtype) ? Float64Array : Float32Array;
+}
+
+export function bytesPerElement(dtype: DType): number {
+  return arrayTypeOf(dtype).BYTES_PER_ELEMENT * (isComplex(dtype) ? 2 : 1);
+}

@@ -1,0 +1,16 @@
+import { install } from './install.js';
+
+export * from './api/formats.js';
+export * from './api/math.js';
+export type { ComplexNumber, Operand } from './api/operands.js';
+export * from './api/spectral.js';
+export { cast, complex, tensor, zeros } from './api/tensors.js';
+export { BackendWasm, type WasmMemoryInfo } from './backend.js';
+export type { DType } from './dtypes.js';
+export { getThreadsCount } from './install.js';
+export { setThreadsCount, setWasmPath, setWasmPaths } from './runtime/settings.js';
+
+/** The package's version. */
+export const version_wasm: string = PACKAGE_VERSION;
+
+install();

@@ -1,0 +1,164 @@
+import type { TensorInfo } from '@tensorflow/tfjs-core';
+import type { BackendWasm } from '../backend.js';
+import { outputOf } from '../doubles.js';
+import { DTYPES, type DType, isComplex } from '../dtypes.js';
+import type { WasmModule } from '../runtime/module.js';
+import { StringNumbers } from './string_numbers.js';
+
+/** As in bindings/arguments.h, which describes the message. */
+const Tag = { absent: 0, number: 1, list: 2, text: 3, tensor: 4, tensors: 5, other: 6 } as const;
+
+/** As in bindings/session.h, which describes the reply. */
+const Reply = { tensor: 0, tensors: 1, numbers: 2 } as const;
+
+export interface KernelRow {
+  index: number;
+  name: string;
+  parameters: string[];
+}
+
+type Named = Record<string, unknown> | undefined;
+
+const isTensor = (value: unknown): value is TensorInfo =>
+  typeof value === 'object' && value !== null && 'dataId' in value;
+const isList = (value: unknown): value is ArrayLike<unknown> =>
+  Array.isArray(value) || ArrayBuffer.isView(value);
+
+/** Calls the kernels of the C++ table: one message in, one reply out. */
+export class Caller {
+  readonly rows = new Map<string, KernelRow>();
+  private message: Float64Array = new Float64Array(0);
+
+  // The call in progress.
+  private name = '';
+  private length = 0;
+  private inputs: TensorInfo[] = [];
+  private strings: StringNumbers | undefined;
+
+  constructor(
+    private readonly backend: BackendWasm,
+    private readonly wasm: WasmModule,
+  ) {
+    for (const [index, line] of wasm.kernelTable().trim().split('\n').entries()) {
+      const [name, ...parameters] = line.split(' ');
+      this.rows.set(name, { index, name, parameters });
+    }
+  }
+
+  call(row: KernelRow, inputs: Named, attrs: Named): TensorInfo | TensorInfo[] | number[] {
+    this.name = row.name;
+    this.length = 0;
+    try {
+      for (const parameter of row.parameters) {
+        if (parameter === 'tensors') this.putTensors(Object.values(inputs ?? {}));
+        else this.putArgument(inputs?.[parameter] ?? attrs?.[parameter]);
+      }
+      const replyLength = this.wasm.run(row.index, this.length);
+      if (replyLength < 0) throw new Error(this.wasm.error());
+      this.reserve(replyLength);
+      return this.readReply();
+    } finally {
+      this.strings?.release();
+      this.strings = undefined;
+      this.inputs = [];
+    }
+  }
+
+  /** Calls a row by name, outside tfjs's engine. */
+  callByName<Result>(name: string, parameters: Named): Result {
+    return this.call(this.rows.get(name) as KernelRow, parameters, undefined) as Result;
+  }
+
+  /** Also renews a view that growth of the heap has detached, since that has no length. */
+  private reserve(length: number): void {
+    if (length <= this.message.length) return;
+    const message = this.wasm.message(2 * length + 256);
+    if (!message) throw new Error(`${this.name}: out of memory for its arguments.`);
+    this.message = message;
+  }
+
+  private put(value: number): void {
+    this.reserve(this.length + 1);
+    this.message[this.length++] = value;
+  }
+
+  private putArgument(value: unknown): void {
+    if (value === undefined || value === null) {
+      this.put(Tag.absent);
+    } else if (isTensor(value)) {
+      this.put(Tag.tensor);
+      this.putTensor(value);
+    } else if (typeof value === 'number' || typeof value === 'boolean') {
+      this.put(Tag.number);
+      this.put(Number(value));
+    } else if (typeof value === 'string') {
+      this.putText(value);
+    } else if (!isList(value)) {
+      this.put(Tag.other);
+    } else if (isTensor(value[0])) {
+      this.putTensors(Array.from(value));
+    } else if (typeof value[0] === 'string') {
+      this.putText(Array.from(value).join(' '));
+    } else {
+      const numbers = isList(value[0]) ? Array.from(value).flat() : value;
+      this.put(Tag.list);
+      this.put(numbers.length);
+      for (let i = 0; i < numbers.length; i++) this.put(Number(numbers[i]));
+    }
+  }
+
+  private putText(text: string): void {
+    this.put(Tag.text);
+    this.put(text.length);
+    for (let i = 0; i < text.length; i++) this.put(text.charCodeAt(i));
+  }
+
+  private putTensors(list: unknown[]): void {
+    if (!list.every(isTensor)) throw new Error(`${this.name}: every input must be a tensor.`);
+    this.put(Tag.tensors);
+    this.put(list.length);
+    for (const tensor of list) this.putTensor(tensor);
+  }
+
+  private putTensor(tensor: TensorInfo): void {
+    const stored = this.backend.find(tensor.dataId, this.name);
+    if (stored.dtype === 'string') {
+      this.strings ??= new StringNumbers(this.wasm, this.name);
+      this.put(this.strings.upload(stored.values as Uint8Array[]));
+    } else {
+      this.put(this.backend.handleOf(stored));
+    }
+    // On the gradient tape, complex data is labelled float32.
+    this.put(DTYPES.indexOf(isComplex(stored.dtype) ? stored.dtype : tensor.dtype));
+    this.put(tensor.shape.length);
+    for (const extent of tensor.shape) this.put(extent);
+    this.inputs.push(tensor);
+  }
+
+  private readReply(): TensorInfo | TensorInfo[] | number[] {
+    const { message } = this;
+    const kind = message[0];
+    const count = message[1];
+    if (kind === Reply.numbers) return Array.from(message.subarray(2, 2 + count));
+    const outputs: TensorInfo[] = [];
+    for (let at = 2; outputs.length < count; ) {
+      const handle = message[at++];
+      const dtype = DTYPES[message[at++]];
+      const shape: number[] = [];
+      for (let rank = message[at++]; rank > 0; rank--) shape.push(message[at++]);
+      outputs.push(outputOf(this.dataIdOf(handle, dtype), shape, dtype));
+    }
+    return kind === Reply.tensor ? outputs[0] : outputs;
+  }
+
+  private dataIdOf(handle: number, dtype: DType): object {
+    if (handle < 0) {
+      const { dataId } = this.inputs[-1 - handle];
+      this.backend.incRef(dataId);
+      return dataId;
+    }
+    if (dtype !== 'string') return this.backend.adopt({ dtype, refCount: 1, handle });
+    this.strings ??= new StringNumbers(this.wasm, this.name);
+    return this.backend.adopt({ dtype, refCount: 1, values: this.strings.download(handle) });
+  }
+}

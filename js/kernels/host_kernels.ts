@@ -1,0 +1,33 @@
+import {
+  type NamedAttrMap,
+  type NamedTensorInfoMap,
+  type TensorInfo,
+  util,
+} from '@tensorflow/tfjs-core';
+import type { BackendWasm } from '../backend.js';
+
+export type HostKernel = (
+  backend: BackendWasm,
+  inputs: NamedTensorInfoMap,
+  attrs: NamedAttrMap,
+) => TensorInfo | TensorInfo[];
+
+/** Text is the one value that does not fit the message, so it goes as a tensor to be tiled. */
+const fill: HostKernel = (backend, _inputs, attrs) => {
+  if (typeof attrs.value !== 'string') return backend.caller.callByName('Fill', attrs);
+  const reps = attrs.shape as number[];
+  const dataId = backend.write([util.encodeString(attrs.value)], [], 'string');
+  try {
+    return backend.caller.callByName('Tile', {
+      x: { dataId, shape: reps.map(() => 1), dtype: 'string' },
+      reps,
+    });
+  } finally {
+    backend.disposeData(dataId);
+  }
+};
+
+/** The kernels that need what only the host has: text, or a canvas. */
+export const HOST_KERNELS: Record<string, HostKernel> = {
+  Fill: fill,
+};

@@ -1,0 +1,42 @@
+import { env } from '@tensorflow/tfjs-core';
+import { relaxedSimd, simd, threads } from 'wasm-feature-detect';
+
+/** `ThreadPool::kMaxThreads`. */
+const MAX_THREADS = 64;
+const MAX_DEFAULT_THREADS = 8;
+
+let requestedThreads: number | undefined;
+
+export function registerFlags(): void {
+  env().registerFlag('WASM_HAS_SIMD_SUPPORT', simd);
+  env().registerFlag('WASM_HAS_RELAXED_SIMD_SUPPORT', relaxedSimd);
+  env().registerFlag('WASM_HAS_MULTITHREAD_SUPPORT', threads);
+}
+
+/** Sets the number of threads for the next start. -1 restores the default. */
+export function setThreadsCount(count: number): void {
+  if (!Number.isInteger(count) || count < -1) {
+    throw new Error(`setThreadsCount: the count must be a whole number from 1 up, not ${count}`);
+  }
+  requestedThreads = count === -1 ? undefined : Math.min(Math.max(count, 1), MAX_THREADS);
+}
+
+export function wantedThreads(): number {
+  const cores =
+    globalThis.navigator?.hardwareConcurrency ??
+    globalThis.process?.getBuiltinModule?.('node:os').availableParallelism() ??
+    1;
+  return requestedThreads ?? Math.min(Math.max(cores >> 1, 1), MAX_DEFAULT_THREADS);
+}
+
+/**
+ * Has no effect: the binaries are inside the package's JavaScript, and the paths that programs pass
+ * lead to those of the official backend.
+ */
+export function setWasmPaths(
+  _prefixOrMap: string | Record<string, string | undefined>,
+  _usePlatformFetch = false,
+): void {}
+
+/** Has no effect, like `setWasmPaths`. */
+export function setWasmPath(_path: string, _usePlatformFetch = false): void {}

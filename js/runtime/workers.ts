@@ -1,0 +1,91 @@
+import type { WasmModule } from './module.js';
+
+const START_LIMIT_MS = 5000;
+
+/** Text, so that no bundler has a worker file to lose. See bindings/wasm/lent_threads.cpp. */
+const WORKER_SOURCE = `
+const port = globalThis.process?.getBuiltinModule?.('node:worker_threads').parentPort ?? self;
+port.addEventListener('message', ({ data: { compiled, memory, entry, seat } }) => {
+  const imports = {};
+  for (const { module, name, kind } of WebAssembly.Module.imports(compiled)) {
+    const unavailable = () => { throw new Error('a worker called ' + name); };
+    (imports[module] ??= {})[name] = kind === 'memory' ? memory : unavailable;
+  }
+  const { exports } = new WebAssembly.Instance(compiled, imports);
+  const table = Object.values(exports).find((value) => value instanceof WebAssembly.Table);
+  port.postMessage('ready');
+  table.get(entry)(seat);
+}, { once: true });`;
+
+interface LentThread {
+  ready: Promise<unknown>;
+  end(): void;
+}
+
+function startWorker(job: object): LentThread {
+  const nodeThreads = globalThis.process?.getBuiltinModule?.('node:worker_threads');
+  if (nodeThreads) {
+    const worker = new nodeThreads.Worker(WORKER_SOURCE, { eval: true, execArgv: [] });
+    worker.postMessage(job);
+    const ready = new Promise((resolve, reject) =>
+      worker.once('message', resolve).on('error', reject),
+    );
+    // Not sooner: the process would exit while it waits.
+    return { ready: ready.then(() => worker.unref()), end: () => void worker.terminate() };
+  }
+  const address = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' }));
+  const worker = new Worker(address);
+  worker.postMessage(job);
+  const ready = new Promise((resolve, reject) => {
+    worker.onmessage = resolve;
+    worker.onerror = (event) => {
+      event.preventDefault();
+      reject(event);
+    };
+  });
+  return {
+    ready: ready.finally(() => URL.revokeObjectURL(address)),
+    end: () => worker.terminate(),
+  };
+}
+
+export interface Threads {
+  count: number;
+  end(): void;
+}
+
+export const ONE_THREAD: Threads = { count: 1, end() {} };
+
+/** Lends workers to the module's pool. If any cannot start, the module runs on one thread. */
+export async function startThreads(
+  wasm: WasmModule,
+  compiled: WebAssembly.Module,
+  memory: WebAssembly.Memory,
+  count: number,
+): Promise<Threads> {
+  const workers: LentThread[] = [];
+  const end = () => {
+    wasm.dismissThreads();
+    for (const worker of workers) {
+      worker.ready.catch(() => {});
+      worker.end();
+    }
+  };
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  try {
+    const entry = wasm.prepareSeats(count);
+    for (let seat = 1; seat < count; seat++)
+      workers.push(startWorker({ compiled, memory, entry, seat }));
+    const tooLate = new Promise((_, reject) => {
+      timer = setTimeout(reject, START_LIMIT_MS);
+    });
+    await Promise.race([Promise.all(workers.map((worker) => worker.ready)), tooLate]);
+    wasm.setThreads(count);
+    return { count, end };
+  } catch {
+    end();
+    return ONE_THREAD;
+  } finally {
+    clearTimeout(timer);
+  }
+}
