@@ -8,6 +8,11 @@ export { cast, complex, tensor, zeros } from './api/tensors.js';
 export { BackendWasm, type WasmMemoryInfo } from './backend.js';
 export type { DType } from './dtypes.js';
 export { getThreadsCount } from './install.js';
+export type { FileBytes } from './interchange/files.js';
+export { decodeNpy, encodeNpy } from './interchange/npy.js';
+export { decodeTensorProto } from './interchange/proto_decode.js';
+export { encodeTensorProto, type TensorProtoOptions } from './interchange/proto_encode.js';
+export { type DTypeInfo, dtypeInfo } from './interchange/types.js';
 export { setThreadsCount, setWasmPath, setWasmPaths } from './runtime/settings.js';
 
 /** The package's version. */

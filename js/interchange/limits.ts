@@ -1,0 +1,37 @@
+// What a file may ask for. A dozen bytes can describe any shape, so this is checked first.
+import { bytesPerElement } from '../dtypes.js';
+import type { TypeRow } from '../runtime/module.js';
+import { fail } from './errors.js';
+
+/** A quarter of wasm32's memory, which leaves room for a transposed or filled-up copy. */
+const MAX_BYTES = 2 ** 30;
+/** Each string is an entry of a JavaScript array. */
+const MAX_STRINGS = 2 ** 24;
+// As in src/core/shape.h.
+const MAX_RANK = 16;
+const MAX_EXTENT = 2 ** 31 - 1;
+
+export function checkRank(caller: string, rank: number): void {
+  if (rank > MAX_RANK) fail(caller, `the shape has more dimensions than the limit of ${MAX_RANK}`);
+}
+
+export function checkBytes(caller: string, shape: number[], bytes: number): void {
+  if (bytes <= MAX_BYTES) return;
+  fail(caller, `shape [${shape}] is too large: it needs ${bytes} bytes and the limit is 1 GiB`);
+}
+
+/** The number of elements of a shape that is within the limits. */
+export function checkedSize(caller: string, shape: number[], type: TypeRow): number {
+  checkRank(caller, shape.length);
+  if (shape.some((extent) => extent < 0)) fail(caller, `shape [${shape}] has a negative dimension`);
+  const span = shape.reduce((product, extent) => product * Math.max(extent, 1), 1);
+  const size = shape.includes(0) ? 0 : span;
+  if (type.heldAs === 'string' && size > MAX_STRINGS) {
+    fail(caller, `shape [${shape}] is too large: the limit is ${MAX_STRINGS} strings`);
+  }
+  checkBytes(caller, shape, size * bytesPerElement(type.heldAs));
+  if (span > MAX_EXTENT) {
+    fail(caller, `shape [${shape}] is too large, even for an empty tensor`);
+  }
+  return size;
+}

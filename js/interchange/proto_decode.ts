@@ -1,0 +1,68 @@
+import { engine, type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { runKernel, tensorFromBytes } from '../api/operands.js';
+import { bytesPerElement } from '../dtypes.js';
+import { activeBackend } from '../install.js';
+import { fail } from './errors.js';
+import { describeForeignFile, type FileBytes, NPY_MAGIC, startsWith, viewOfFile } from './files.js';
+import { checkBytes } from './limits.js';
+import { CALLER, type Message, readMessage } from './proto_message.js';
+import { readNumbers, readStrings } from './proto_values.js';
+import { widen } from './values.js';
+
+/** Protobuf has no signature, and a message may start like another file: look only on failure. */
+function readMessageOrNameFile(file: Uint8Array): Message {
+  try {
+    return readMessage(file);
+  } catch (error) {
+    const isNpy = startsWith(file, NPY_MAGIC);
+    const kind = isNpy ? 'a .npy file: use decodeNpy' : describeForeignFile(file);
+    if (kind) fail(CALLER, `this is not a TensorProto but ${kind}`);
+    throw error;
+  }
+}
+
+function stringTensor(message: Message): Tensor {
+  const { shape, size } = message;
+  const strings = readStrings(message);
+  const count = strings.length;
+  const last = strings[count - 1] ?? new Uint8Array(0);
+  const givenBytes = strings.reduce((sum, text) => sum + text.length, 0);
+  checkBytes(CALLER, shape, givenBytes + (size - count) * last.length);
+  strings.length = size;
+  strings.fill(last, count);
+  // Its types ask for text, but it passes bytes through, and these need not be UTF-8.
+  return engine().makeTensor(strings as unknown as string[], shape, 'string');
+}
+
+function numericTensor(message: Message): Tensor {
+  const { type, shape, size } = message;
+  const values = widen(CALLER, readNumbers(message), type);
+  const width = bytesPerElement(type.heldAs);
+  const count = values.length / width;
+  if (count === size) return tensorFromBytes(CALLER, values, shape, type.heldAs);
+
+  // Kernels repeat the last value, so that JavaScript holds no more than the file did.
+  const vectorOf = (bytes: Uint8Array) =>
+    tensorFromBytes(CALLER, bytes, [bytes.length / width], type.heldAs);
+  return tidy(() => {
+    const last = vectorOf(count > 0 ? values.subarray(-width) : new Uint8Array(width));
+    const repeated = (times: number) => runKernel(CALLER, 'Tile', { x: last }, { reps: [times] });
+    const x =
+      count <= 1
+        ? repeated(size)
+        : runKernel(
+            CALLER,
+            'Concat',
+            { 0: vectorOf(values), 1: repeated(size - count) },
+            { axis: 0 },
+          );
+    return runKernel(CALLER, 'Reshape', { x }, { shape });
+  });
+}
+
+/** Reads a TensorProto in either encoding. Missing values repeat the last one, or are zero. */
+export function decodeTensorProto(bytes: FileBytes): Tensor {
+  activeBackend(CALLER);
+  const message = readMessageOrNameFile(viewOfFile(CALLER, bytes));
+  return message.type.heldAs === 'string' ? stringTensor(message) : numericTensor(message);
+}

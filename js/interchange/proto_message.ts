@@ -1,0 +1,115 @@
+// Walks the fields of a TensorProto. Values are left as views of the file.
+import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
+import type { TypeRow } from '../runtime/module.js';
+import { fail } from './errors.js';
+import { checkedSize, checkRank } from './limits.js';
+import {
+  DimField,
+  ShapeField,
+  TensorField,
+  UNSUPPORTED_TYPE_NAMES,
+  VALUE_FIELDS,
+  valueFieldOf,
+} from './proto_schema.js';
+import { findType } from './types.js';
+
+export const CALLER = 'decodeTensorProto';
+
+export interface Field {
+  number: number;
+  wireType: WireType;
+  /** Without the tag, and without the length if it has one. */
+  payload: Uint8Array;
+}
+
+export interface Message {
+  file: Uint8Array;
+  type: TypeRow;
+  shape: number[];
+  size: number;
+  /** tensor_content. If it is not empty, the other fields of values do not count. */
+  content: Uint8Array;
+}
+
+/** Runs calls of the wire reader, and words its errors as ours. */
+export function readWire<Result>(read: () => Result): Result {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof RangeError) fail(CALLER, 'the message is truncated');
+    fail(CALLER, `the message is malformed: ${(error as Error).message}`);
+  }
+}
+
+export function eachField(message: Uint8Array, visit: (field: Field) => void): void {
+  const reader = new BinaryReader(message);
+  const next = (): Field => {
+    const [number, wireType] = reader.tag();
+    const hasLength = wireType === WireType.LengthDelimited;
+    return {
+      number,
+      wireType,
+      payload: hasLength ? reader.bytes() : reader.skip(wireType, number),
+    };
+  };
+  while (reader.pos < reader.len) visit(readWire(next));
+}
+
+export function payloadOf(field: Field, wireType: WireType): Uint8Array {
+  if (field.wireType === wireType) return field.payload;
+  fail(CALLER, `the message is malformed: field ${field.number} has wire type ${field.wireType}`);
+}
+
+function integerOf(field: Field): number {
+  const reader = new BinaryReader(payloadOf(field, WireType.Varint));
+  return Number(readWire(() => reader.int64()));
+}
+
+/** Appends, because protobuf merges a message that occurs twice. */
+function readShape(message: Uint8Array, shape: number[]): void {
+  eachField(message, (field) => {
+    if (field.number === ShapeField.unknownRank && integerOf(field) !== 0) {
+      fail(CALLER, 'the shape has an unknown rank');
+    }
+    if (field.number !== ShapeField.dim) return;
+    let extent = 0;
+    eachField(payloadOf(field, WireType.LengthDelimited), (inner) => {
+      if (inner.number === DimField.size) extent = integerOf(inner);
+    });
+    checkRank(CALLER, shape.push(extent));
+  });
+}
+
+function typeOfNumber(number: number): TypeRow {
+  if (number === 0) fail(CALLER, 'the message has no dtype');
+  return (
+    findType(CALLER, ({ tensorflow }) => tensorflow === number) ??
+    fail(CALLER, `dtype ${UNSUPPORTED_TYPE_NAMES[number] ?? `number ${number}`} is not supported`)
+  );
+}
+
+/** Everything but the repeated values, which may come before the dtype that explains them. */
+export function readMessage(file: Uint8Array): Message {
+  let dtype = 0;
+  let content = file.subarray(0, 0);
+  const shape: number[] = [];
+  const used = new Set<number>();
+  eachField(file, (field) => {
+    const { number } = field;
+    if (number === TensorField.dtype) dtype = integerOf(field);
+    if (number === TensorField.shape) readShape(payloadOf(field, WireType.LengthDelimited), shape);
+    if (number === TensorField.content) content = payloadOf(field, WireType.LengthDelimited);
+    if (field.payload.length > 0 && VALUE_FIELDS.some((known) => known.number === number)) {
+      used.add(number);
+    }
+  });
+  const type = typeOfNumber(dtype);
+
+  // TensorFlow would answer with zeros, which hides the writer's mistake.
+  const own = valueFieldOf(type);
+  const other = VALUE_FIELDS.find(({ number }) => used.has(number));
+  if (content.length === 0 && other && !used.has(own.number)) {
+    fail(CALLER, `the values of ${type.tensorflowName} belong in ${own.name}, not ${other.name}`);
+  }
+  return { file, type, shape, size: checkedSize(CALLER, shape, type), content };
+}

@@ -1,0 +1,46 @@
+// An app ships the codecs it calls, and no others.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+/** The files that leave any code in the bundle of an app, a line each. */
+async function bundledFiles(statement) {
+  const { metafile } = await build({
+    stdin: {
+      contents: `import * as ag from 'tfjs-backend-argand'; ${statement}`,
+      resolveDir: fileURLToPath(new URL('../..', import.meta.url)),
+    },
+    bundle: true,
+    format: 'esm',
+    write: false,
+    metafile: true,
+    external: ['@tensorflow/*', '../builds/*'],
+    // The project's tsconfig would lead to the sources instead of the package.
+    tsconfigRaw: {},
+  });
+  const [{ inputs }] = Object.values(metafile.outputs);
+  return Object.keys(inputs)
+    .filter((file) => inputs[file].bytesInOutput > 0)
+    .join('\n');
+}
+
+test('an app that calls no codec ships none, nor protobuf', async () => {
+  const files = await bundledFiles('console.log(ag.fft([1, 2]));');
+  assert.match(files, /dist\/esm\/install\.js/);
+  assert.doesNotMatch(files, /esm\/interchange\/|@bufbuild/);
+});
+
+test('an app that calls only the .npy codec ships no protobuf', async () => {
+  const files = await bundledFiles('console.log(ag.decodeNpy(ag.encodeNpy(x)));');
+  assert.match(files, /interchange\/npy\.js/);
+  assert.doesNotMatch(files, /interchange\/proto|@bufbuild/);
+});
+
+test('an app that calls the TensorProto codec ships it and protobuf', async () => {
+  const files = await bundledFiles('console.log(ag.decodeTensorProto(ag.encodeTensorProto(x)));');
+  for (const part of [/proto_decode\.js/, /proto_encode\.js/, /@bufbuild\/protobuf/]) {
+    assert.match(files, part);
+  }
+  assert.doesNotMatch(files, /interchange\/npy/);
+});
