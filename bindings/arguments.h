@@ -109,6 +109,17 @@ struct Parameter<std::variant<First, Others...>> {
   }
 };
 
+/// A base for the Parameter of a struct whose listed members are one argument each.
+template <class Struct, auto... Members>
+struct Fields {
+  static Struct read(Arguments& arguments) {
+    Struct value{};
+    ((value.*Members = bindings::read<std::remove_cvref_t<decltype(value.*Members)>>(arguments)),
+     ...);
+    return value;
+  }
+};
+
 /// False when absent.
 template <>
 struct Parameter<bool> {

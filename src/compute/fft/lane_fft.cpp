@@ -1,0 +1,180 @@
+#include "compute/fft/lane_fft.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/parallel.h"
+
+namespace argand::compute {
+namespace {
+
+// 16 KB of points, which stay in the first-level cache through all of their passes.
+constexpr Index kPointsInCache = 512;
+constexpr Index kPointsWorthSharing = 4096;
+constexpr double kCyclesPerPoint = 4;
+
+/// Radix 8 spills registers, but saves enough passes over the data to be worth it.
+Ints radicesOf(Int length) {
+  int twos = std::countr_zero(static_cast<std::uint64_t>(length));
+  const Ints odd = primeFactors(length >> twos);
+  Ints radices;
+  while (twos > 0) {
+    const int taken = twos == 4 ? 2 : std::min(twos, 3);
+    radices.push_back(1 << taken);
+    twos -= taken;
+  }
+  radices.insert(radices.end(), odd.begin(), odd.end());
+  return radices;
+}
+
+template <class T, int R>
+void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
+                const std::int32_t* places, Index count, Point<T>* out) {
+  Butterfly<T, R> fly;
+  for (const std::int32_t* end = places + count; places != end; ++places, in = in + stride) {
+    fly.each(radix, [&](int j) { fly.x[j] = in.load(j * apart); });
+    fly.transform(radix);
+    Point<T>* to = out + *places;
+    fly.each(radix, [&](int j) { to[j] = fly.x[j]; });
+  }
+}
+
+/// Does butterflies [begin, end) of each of `blocks` neighbouring blocks.
+template <class T, int R, Half Part>
+void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Index blocks, Index begin,
+              Index end) {
+  Butterfly<T, R> fly;
+  const Radix<T> radix = pass.radix;
+  const int size = fly.size(radix);
+  const Index span = pass.span;
+  const Root<T>* firstTwiddles = pass.twiddles.data() + begin * (size - 1);
+  for (; blocks > 0; --blocks, data += size * span) {
+    const Root<T>* twiddles = firstTwiddles;
+    for (Point<T>*at = data + begin, *last = data + end; at != last; ++at, twiddles += size - 1) {
+      fly.each(radix,
+               [&](int j) { fly.x[j] = j == 0 ? *at : at[j * span] * splatRoot(twiddles[j - 1]); });
+      fly.transform(radix);
+      fly.each(radix, [&](int j) {
+        if (Part == Half::Lower && j > size / 2) {
+          data[(size - j) * span - (at - data)] = conj(fly.x[j]);
+        } else {
+          at[j * span] = fly.x[j];
+        }
+      });
+    }
+  }
+}
+
+template <class T>
+Root<T> narrowed(Root<double> root) {
+  return {static_cast<T>(root.re), static_cast<T>(root.im)};
+}
+
+template <class T>
+typename LaneFft<T>::Pass planPass(int size, Index span, Half half) {
+  typename LaneFft<T>::Pass pass{
+      {size, nullptr}, span, rootsOfOrder<T>(size), Array<Root<T>>(span * (size - 1)), nullptr};
+  pass.radix.roots = pass.roots.data();
+  Root<T>* twiddle = pass.twiddles.data();
+  for (Int k = 0; k < span; ++k) {
+    for (int j = 1; j < size; ++j) *twiddle++ = narrowed<T>(rootOfUnity(j * k, size * span));
+  }
+  pass.join = withButterfly(size, [&]<int R> {
+    constexpr bool kIsOdd = R == kAnyOdd || R % 2 == 1;
+    return half == Half::Lower                 ? joinPass < T, R,
+           kIsOdd ? Half::Lower : Half::Both > : joinPass<T, R, Half::Both>;
+  });
+  return pass;
+}
+
+}  // namespace
+
+template <class T>
+Array<Root<T>> rootsOfOrder(Index order) {
+  Array<Root<T>> roots(order);
+  for (Index k = 0; k < order; ++k) roots[k] = narrowed<T>(rootOfUnity(k, order));
+  return roots;
+}
+
+template <class T>
+LaneFft<T>::LaneFft(Index length, Half half) : length_(length), half_(half) {
+  Index span = 1;
+  for (const Int size : radicesOf(length)) {
+    passes_.push_back(planPass<T>(static_cast<int>(size), span, half));
+    span *= size;
+  }
+  if (passes_.empty()) return;
+  gather_ = withButterfly(passes_[0].radix.size, []<int R> { return gatherPass<T, R>; });
+  places_ = Array<std::int32_t>(length / passes_[0].radix.size);
+  for (Index butterfly = 0; butterfly < places_.size(); ++butterfly) {
+    Index digits = butterfly;
+    Index place = 0;
+    for (Index level = std::ssize(passes_) - 1; level > 0; --level) {
+      place += digits % passes_[level].radix.size * passes_[level].span;
+      digits /= passes_[level].radix.size;
+    }
+    places_[butterfly] = static_cast<std::int32_t>(place);
+  }
+}
+
+template <class T>
+void LaneFft<T>::joinUpTo(Index level, Point<T>* data) const {
+  const auto butterfliesOf = [&](const Pass& pass) {
+    return half_ == Half::Lower ? pass.span / 2 + 1 : pass.span;
+  };
+  const Pass& top = passes_[level];
+  const Index points = top.span * top.radix.size;
+  if (points <= kPointsInCache || level == 1) {
+    for (const Pass* pass = &passes_[1]; pass <= &top; ++pass) {
+      pass->join(*pass, data, points / (pass->span * pass->radix.size), 0, butterfliesOf(*pass));
+    }
+    return;
+  }
+  parallelFor(top.radix.size, kCyclesPerPoint * level * top.span, [&](Index begin, Index end) {
+    for (Index part = begin; part < end; ++part) joinUpTo(level - 1, data + part * top.span);
+  });
+  parallelFor(butterfliesOf(top), kCyclesPerPoint * top.radix.size,
+              [&](Index begin, Index end) { top.join(top, data, 1, begin, end); });
+}
+
+template <class T>
+void LaneFft<T>::transform(Planes<const T> in, Index stride, Point<T>* out) const {
+  if (passes_.empty()) {
+    *out = in.load(0);
+    return;
+  }
+  const Radix<T> radix = passes_[0].radix;
+  const Index butterflies = places_.size();
+  const auto gather = [&](Index begin, Index end) {
+    gather_(radix, in + begin * stride, stride, butterflies * stride, &places_[begin], end - begin,
+            out);
+  };
+  if (length_ < kPointsWorthSharing) {
+    gather(0, butterflies);
+  } else {
+    parallelFor(butterflies, kCyclesPerPoint * radix.size, gather);
+  }
+  if (passes_.size() > 1) joinUpTo(std::ssize(passes_) - 1, out);
+}
+
+template <class T>
+Int LaneFft<T>::bytes() const {
+  Int total = places_.bytes();
+  for (const Pass& pass : passes_) total += pass.roots.bytes() + pass.twiddles.bytes();
+  return total;
+}
+
+template <class T>
+double LaneFft<T>::cost(Int length) {
+  double cycles = 0;
+  for (const Int factor : primeFactors(length))
+    cycles += 0.7 * static_cast<double>(factor) + (factor > 5 ? 4 : 0);
+  return cycles;
+}
+
+template Array<Root<float>> rootsOfOrder(Index);
+template Array<Root<double>> rootsOfOrder(Index);
+template class LaneFft<float>;
+template class LaneFft<double>;
+
+}  // namespace argand::compute

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/fft/butterfly.h"
+#include "core/block.h"
+
+namespace argand::compute {
+
+template <class T>
+Array<Root<T>> rootsOfOrder(Index order);
+
+/// What to compute of a spectrum. That of real input of odd length mirrors itself, and `Lower`
+/// leaves out the upper half, at half the cost.
+enum class Half : std::uint8_t { Both, Lower };
+
+/// Independent transforms of one length, one in each lane, so that no pass needs a shuffle.
+///
+/// It decimates in time. The first pass reads the input, needs no twiddles, and writes each
+/// butterfly where the later passes want it; they work in place, depth first to stay in cache.
+template <class T>
+class LaneFft {
+ public:
+  /// No prime factor of `length` may exceed kMaxRadix.
+  explicit LaneFft(Index length, Half half = Half::Both);
+
+  /// Point j of lane l is element `j * stride + l` of the input.
+  void transform(Planes<const T> in, Index stride, Point<T>* out) const;
+
+  [[nodiscard]] Int bytes() const;
+
+  /// Rough cycles for each point.
+  static double cost(Int length);
+
+  struct Pass {
+    Radix<T> radix;
+    Index span;  // the length of the transforms that it joins
+    Array<Root<T>> roots, twiddles;
+    void (*join)(const Pass&, Point<T>* data, Index blocks, Index begin, Index end);
+  };
+
+ private:
+  void joinUpTo(Index level, Point<T>* data) const;
+
+  Index length_;
+  Half half_;
+  std::vector<Pass> passes_;
+  Array<std::int32_t> places_;
+  void (*gather_)(Radix<T>, Planes<const T> in, Index stride, Index apart,
+                  const std::int32_t* places, Index count, Point<T>* out) = nullptr;
+};
+
+}  // namespace argand::compute

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "simd/complex.h"
+
+namespace argand::compute {
+
+/// Complex values in two arrays.
+template <class T>
+struct Planes {
+  T* re;
+  T* im;
+
+  Planes operator+(Index offset) const { return {re + offset, im + offset}; }
+  operator Planes<const T>() const { return {re, im}; }
+
+  /// The forward transform between swapped planes is the inverse transform.
+  [[nodiscard]] Planes swapped() const { return {im, re}; }
+
+  [[nodiscard]] ARGAND_INLINE auto load(Index at) const {
+    return simd::Complex<simd::Vec<std::remove_const_t<T>>>{simd::load(re + at),
+                                                            simd::load(im + at)};
+  }
+  template <class V>
+  ARGAND_INLINE void store(Index at, simd::Complex<V> value, Index count = simd::kLanes<T>) const {
+    simd::storeUpTo(re + at, value.re, count);
+    simd::storeUpTo(im + at, value.im, count);
+  }
+};
+
+/// One point of as many transforms as a vector has lanes.
+template <class T>
+using Point = simd::Complex<simd::Vec<T>>;
+
+}  // namespace argand::compute

@@ -1,0 +1,148 @@
+#include "compute/fft/real_fft.h"
+
+#include <algorithm>
+
+#include "compute/copy.h"
+#include "simd/shuffle.h"
+
+namespace argand::compute {
+namespace {
+
+using simd::kLanes;
+
+template <class T>
+ARGAND_INLINE Point<T> reversed(Point<T> z) {
+  return {simd::reversed(z.re), simd::reversed(z.im)};
+}
+
+/// Turns the transform of packed samples into their spectrum, or back: bins k and `points - k` make
+/// each other. `out` may be `in`, and both have `points + 1` values.
+template <class T, bool IsInverse>
+void untangle(Planes<const T> in, Planes<T> out, Planes<const T> twiddles, Index points) {
+  const auto mix = [&](Index k, Point<T>& low, Point<T>& high) __attribute__((always_inline)) {
+    const Point<T> even{low.re + high.re, low.im - high.im};
+    const Point<T> twiddle = twiddles.load(k);
+    const Point<T> odd =
+        Point<T>{low.re - high.re, low.im + high.im} * (IsInverse ? conj(twiddle) : twiddle);
+    low = even + odd;
+    high = {even.re - odd.re, odd.im - even.im};
+  };
+  Index k = 0;
+  for (Index mirror = points - (kLanes<T> - 1); k <= mirror; k += kLanes<T>, mirror -= kLanes<T>) {
+    Point<T> low = in.load(k);
+    Point<T> high = reversed<T>(in.load(mirror));
+    mix(k, low, high);
+    out.store(mirror, reversed<T>(high));
+    out.store(k, low);
+  }
+  for (; k <= points - k; ++k) {
+    Point<T> low = splatRoot<T>({in.re[k], in.im[k]});
+    Point<T> high = splatRoot<T>({in.re[points - k], in.im[points - k]});
+    mix(k, low, high);
+    out.store(points - k, high, 1);
+    out.store(k, low, 1);
+  }
+}
+
+template <class T>
+T sampleOf(const typename RealFft<T>::Frame& frame, Index i) {
+  if (i >= frame.count) return 0;
+  return frame.window != nullptr ? frame.samples[i] * frame.window[i] : frame.samples[i];
+}
+
+/// Even samples go to the real plane and odd ones to the imaginary.
+template <class T, bool HasWindow>
+void packPairs(const typename RealFft<T>::Frame& frame, Index points, Planes<T> out) {
+  constexpr Index kStep = 2 * kLanes<T>;
+  const T* samples = frame.samples;
+  const T* window = frame.window;
+  const Index whole = frame.count / (2 * kStep) * kStep;
+  for (Index i = 0; i < whole; i += kStep) {
+    const T* from = samples + 2 * i;
+    const Planes<T> to = out + i;
+    simd::unrolled<2>([&](int half) {
+      Point<T> pair{simd::load(from + half * kStep), simd::load(from + half * kStep + kLanes<T>)};
+      if constexpr (HasWindow) {
+        const T* weights = window + 2 * i;
+        pair.re *= simd::load(weights + half * kStep);
+        pair.im *= simd::load(weights + half * kStep + kLanes<T>);
+      }
+      simd::deinterleave(pair.re, pair.im);
+      to.store(half * kLanes<T>, pair);
+    });
+  }
+  Index i = whole;
+  for (; 2 * i < frame.count; ++i) {
+    out.re[i] = sampleOf<T>(frame, 2 * i);
+    out.im[i] = sampleOf<T>(frame, 2 * i + 1);
+  }
+  for (; i < points; i += kLanes<T>) out.store(i, Point<T>{});
+}
+
+}  // namespace
+
+template <class T>
+RealFft<T>::RealFft(Index length)
+    : length_(length),
+      points_(isEven() ? length / 2 : length),
+      complex_(points_, isEven() ? Half::Both : Half::Lower) {
+  if (!isEven()) return;
+  twiddles_ = Array<T>(2 * planePitch(points_ / 2));
+  const Planes<T> twiddles = planesAt(twiddles_.data(), points_ / 2);
+  for (Index k = 0; k < points_ / 2 + kLanes<T>; ++k) {
+    const Root<double> root = rootOfUnity(k, length);
+    twiddles.re[k] = static_cast<T>(root.im);
+    twiddles.im[k] = static_cast<T>(-root.re);
+  }
+}
+
+template <class T>
+void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch) const {
+  const Planes<T> work = planesAt(scratch, points_);
+  T* rest = scratch + 2 * planePitch(points_);
+  if (isEven()) {
+    (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
+    complex_.transform(work, work, scale / 2, rest);
+    work.re[points_] = work.re[0];
+    work.im[points_] = work.im[0];
+    untangle<T, false>(work, bins, planesAt(twiddles_.data(), points_ / 2), points_);
+    bins.im[points_] = 0;
+  } else {
+    for (Index i = 0; i < length_; ++i) work.re[i] = sampleOf<T>(frame, i);
+    std::fill_n(work.im, length_, T{0});
+    complex_.transform(work, work, scale, rest);
+    std::copy_n(work.re, length_ / 2 + 1, bins.re);
+    std::copy_n(work.im, length_ / 2 + 1, bins.im);
+  }
+  bins.im[0] = 0;
+}
+
+template <class T>
+void RealFft<T>::inverse(Planes<const T> bins, T* samples, T scale, T* scratch) const {
+  const Planes<T> work = planesAt(scratch, points_);
+  T* rest = scratch + 2 * planePitch(points_);
+  if (isEven()) {
+    untangle<T, true>(bins, work, planesAt(twiddles_.data(), points_ / 2), points_);
+    work.re[0] = bins.re[0] + bins.re[points_];
+    work.im[0] = bins.re[0] - bins.re[points_];
+    complex_.transform(work.swapped(), work.swapped(), scale, rest);
+    return joinPairs<T>(work.re, work.im, points_, samples);
+  }
+  // Real minus imaginary is the Hartley transform, which is real and its own inverse.
+  const auto toHartley = [&](Planes<const T> from, T* to) {
+    to[0] = from.re[0];
+    for (Index k = 1; k <= length_ / 2; ++k) {
+      to[k] = from.re[k] - from.im[k];
+      to[length_ - k] = from.re[k] + from.im[k];
+    }
+  };
+  toHartley(bins, work.re);
+  std::fill_n(work.im, length_, T{0});
+  complex_.transform(work, work, scale, rest);
+  toHartley(work, samples);
+}
+
+template class RealFft<float>;
+template class RealFft<double>;
+
+}  // namespace argand::compute

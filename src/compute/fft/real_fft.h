@@ -1,0 +1,41 @@
+#pragma once
+
+#include "compute/fft/complex_fft.h"
+
+namespace argand::compute {
+
+/// Between n real samples and the n / 2 + 1 bins of their spectrum, at about half the cost of a
+/// complex transform. An even length packs pairs of samples into a complex transform of half the
+/// length; an odd one leaves out the butterflies of the upper half.
+template <class T>
+class RealFft {
+ public:
+  explicit RealFft(Index length);
+
+  /// The samples to transform: `count` of them, times the window if there is one, and then zeros.
+  struct Frame {
+    const T* samples;
+    Index count;
+    const T* window;
+  };
+
+  void forward(const Frame& frame, Planes<T> bins, T scale, T* scratch) const;
+
+  /// As in NumPy, the imaginary parts of the bins that must be real are ignored.
+  void inverse(Planes<const T> bins, T* samples, T scale, T* scratch) const;
+
+  [[nodiscard]] Int scratchCount() const {
+    return 2 * planePitch(points_) + complex_.scratchCount();
+  }
+  [[nodiscard]] Int bytes() const { return complex_.bytes() + twiddles_.bytes(); }
+
+ private:
+  [[nodiscard]] bool isEven() const { return length_ % 2 == 0; }
+
+  Index length_;
+  Index points_;
+  ComplexFft<T> complex_;
+  Array<T> twiddles_;
+};
+
+}  // namespace argand::compute
