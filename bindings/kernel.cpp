@@ -12,6 +12,7 @@ Kernels allKernels() {
              movementKernels(),
              dataFormatKernels(),
              reductionKernels(),
+             networkKernels(),
              spectralKernels(),
          }) {
       for (const Kernel& row : family) rows.push_back(row);

@@ -46,6 +46,7 @@ Kernels elementwiseKernels();
 Kernels movementKernels();
 Kernels dataFormatKernels();
 Kernels reductionKernels();
+Kernels networkKernels();
 Kernels spectralKernels();
 
 /// All of those, joined.

@@ -1,5 +1,6 @@
 #include "ops/arithmetic.h"
 
+#include "compute/functors/activation.h"
 #include "compute/functors/arithmetic.h"
 #include "compute/functors/logic.h"
 #include "core/error.h"
@@ -54,6 +55,15 @@ Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {
 }
 
 Tensor neg(const Tensor& x) { return apply<compute::Neg>(x); }
+
+Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes) {
+  using enum compute::Activation;
+  if (activation == Linear) return x;
+  if (activation == Prelu) return applyBinary(kElementwise<compute::Prelu>, x, *slopes);
+  constexpr std::array kFunctors{&kElementwise<compute::Relu>, &kElementwise<compute::Relu6>,
+                                 &kElementwise<compute::Elu>, &kElementwise<compute::Sigmoid>};
+  return mapElements(*kFunctors[static_cast<int>(activation) - 1], std::array{TensorOrNumber(x)});
+}
 
 Tensor addN(const Tensors& terms) {
   require(!terms.empty(), "needs at least one tensor");

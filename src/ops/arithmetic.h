@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/epilogue.h"
 #include "ops/cast.h"
 #include "ops/elementwise.h"
 
@@ -13,6 +14,9 @@ Tensor divide(const Tensor& a, const TensorOrNumber& b);
 Tensor maximum(const Tensor& a, const TensorOrNumber& b);
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent);
 Tensor neg(const Tensor& x);
+
+/// `slopes` is there if the activation is Prelu.
+Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes);
 
 Tensor addN(const Tensors& terms);
 Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b);

@@ -75,6 +75,16 @@ ARGAND_INLINE void store(T* to, V value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+/// Reads no further than `count` elements, for memory that another thread may be writing.
+template <class T>
+ARGAND_INLINE Vec<T> loadUpTo(const T* from, Index count) {
+  if (count >= kLanes<T>) [[likely]]
+    return load(from);
+  Vec<T> value{};
+  for (Index lane = 0; lane < count; ++lane) value[lane] = from[lane];
+  return value;
+}
+
 /// Stores the first `count` lanes, or all if there are no more than that.
 template <class T, class V>
 ARGAND_INLINE void storeUpTo(T* to, V value, Index count) {

@@ -1,0 +1,69 @@
+#include <array>
+
+#include "bindings/kernel.h"
+#include "ops/conv.h"
+#include "ops/depthwise.h"
+#include "ops/einsum.h"
+#include "ops/matmul.h"
+#include "ops/pool.h"
+
+// The names of the members of these two structs. A kernel that lacks some leaves them absent.
+#define WINDOW " strides pad dilations dataFormat dimRoundingMode"
+#define FUSION " bias preluActivationWeights activation leakyreluAlpha"
+
+namespace argand::bindings {
+
+using ops::Fusion, ops::WindowOptions;
+
+template <>
+struct Parameter<WindowOptions>
+    : Fields<WindowOptions, &WindowOptions::strides, &WindowOptions::pad, &WindowOptions::dilations,
+             &WindowOptions::format, &WindowOptions::rounding> {};
+
+template <>
+struct Parameter<Fusion> : Fields<Fusion, &Fusion::bias, &Fusion::preluWeights, &Fusion::activation,
+                                  &Fusion::leakyReluAlpha> {};
+
+namespace {
+
+using namespace ops;
+
+constexpr std::array kRows{
+    kernel<matMul>("BatchMatMul", "a b transposeA transposeB"),
+    kernel<fusedMatMul>("_FusedMatMul", "a b transposeA transposeB" FUSION),
+    kernel<einsum>("Einsum", "tensors equation"),
+
+    kernel<conv>("Conv2D", "x filter" WINDOW FUSION),
+    kernel<conv>("Conv3D", "x filter" WINDOW FUSION),
+    kernel<conv>("FusedConv2D", "x filter" WINDOW FUSION),
+    kernel<convInputGradient>("Conv2DBackpropInput", "dy filter inputShape" WINDOW),
+    kernel<convInputGradient>("Conv3DBackpropInputV2", "dy filter inputShape" WINDOW),
+    kernel<convFilterGradient>("Conv2DBackpropFilter", "x dy filterShape" WINDOW),
+    kernel<convFilterGradient>("Conv3DBackpropFilterV2", "x dy filterShape" WINDOW),
+
+    kernel<depthwise>("DepthwiseConv2dNative", "x filter" WINDOW FUSION),
+    kernel<depthwise>("FusedDepthwiseConv2D", "x filter" WINDOW FUSION),
+    kernel<depthwiseInputGradient>("DepthwiseConv2dNativeBackpropInput",
+                                   "dy filter inputShape" WINDOW),
+    kernel<depthwiseFilterGradient>("DepthwiseConv2dNativeBackpropFilter",
+                                    "x dy filterShape" WINDOW),
+
+    kernel<maxPool>("MaxPool", "x filterSize" WINDOW),
+    kernel<maxPool>("MaxPool3D", "x filterSize" WINDOW),
+    kernel<maxPoolGradient>("MaxPoolGrad", "dy input filterSize" WINDOW),
+    kernel<maxPoolGradient>("MaxPool3DGrad", "dy input filterSize" WINDOW),
+    kernel<maxPoolWithArgmax>("MaxPoolWithArgmax", "x filterSize" WINDOW " includeBatchInIndex"),
+    kernel<avgPool>("AvgPool", "x filterSize" WINDOW),
+    kernel<avgPool>("AvgPool3D", "x filterSize" WINDOW),
+    kernel<avgPoolGradient>("AvgPoolGrad", "dy input filterSize" WINDOW),
+    kernel<avgPoolGradient>("AvgPool3DGrad", "dy input filterSize" WINDOW),
+    kernel<dilate>("Dilation2D", "x filter" WINDOW),
+    kernel<dilateInputGradient>("Dilation2DBackpropInput", "dy x filter" WINDOW),
+    kernel<dilateFilterGradient>("Dilation2DBackpropFilter", "dy x filter" WINDOW),
+};
+
+}  // namespace
+
+Kernels networkKernels() { return kRows; }
+
+}  // namespace argand::bindings

@@ -1,0 +1,209 @@
+#include "compute/gemm.h"
+
+#include <algorithm>
+#include <array>
+
+#include "core/parallel.h"
+
+namespace argand::compute {
+namespace {
+
+using simd::kLanes, simd::unrolled, simd::Vec;
+using Run = LeftLayout::Run;
+
+// V8 has fifteen vector registers on x64: eight sums, two of the panel, one factor and one product.
+constexpr int kTileRows = 4;
+
+// A block of the right matrix stays in the second-level cache while tiles of rows pass over it.
+// Sums restart at each block of depth, which also keeps their rounding error down.
+constexpr Index kBlockDepth = 512;
+constexpr Index kBlockBytes = 192 * 1024;
+constexpr Index kBlockRows = 24 * kTileRows;
+constexpr Index kMaxBlockColumns = 256;
+
+/// Some rows of the result, over one block of the right matrix.
+template <class T>
+struct Tile {
+  std::array<const T*, kTileRows> rows;  // past rowCount, the last again
+  Index rowCount;
+  std::span<const Run> runs;
+  const T* packed;
+  Index packedDepth;
+  Index columns;
+  T* out;
+  Index outStride;
+  const T* bias;
+  bool addsToOut, clamps;
+  simd::Floats ceiling;
+
+  ARGAND_INLINE Vec<T> activated(Vec<T> sum) const {
+    if constexpr (std::same_as<T, float>) return Epilogue::clamp(sum, ceiling);
+    return sum;
+  }
+};
+
+template <class T>
+using Sums = std::array<Vec<T>, 2 * kTileRows>;
+
+template <class T>
+[[gnu::noinline]] void storeEdge(const Tile<T>& tile, Index column, const Sums<T>& sums) {
+  for (Index i = 0; i < 2 * tile.rowCount; ++i) {
+    const Index at = column + i % 2 * kLanes<T>;
+    if (at >= tile.columns) continue;
+    T* out = tile.out + i / 2 * tile.outStride + at;
+    const Vec<T> sum = tile.addsToOut ? sums[i] + simd::loadUpTo(out, tile.columns - at) : sums[i];
+    simd::storeUpTo(out, tile.clamps ? tile.activated(sum) : sum, tile.columns - at);
+  }
+}
+
+/// Not inlined: V8 cannot replace a running function by its optimised code, so calls must be short.
+template <class T>
+[[gnu::noinline]] void multiplyPanels(const Tile<T>& tile) {
+  constexpr Index kPanel = 2 * kLanes<T>;
+  constexpr int kUnroll = std::integral<T> ? 1 : 4;
+  for (Index column = 0; column < tile.columns; column += kPanel) {
+    Sums<T> sums{};
+    if (tile.bias != nullptr) {
+      unrolled<2 * kTileRows>(
+          [&](int i) { sums[i] = simd::load(tile.bias + column + i % 2 * kLanes<T>); });
+    }
+    const T* panel = tile.packed + column * tile.packedDepth;
+    for (const Run& run : tile.runs) {
+      std::array<const T*, kTileRows> rows;
+      unrolled<kTileRows>([&](int r) { rows[r] = tile.rows[r] + run.offset; });
+      const auto advance = [&]<int Steps>() __attribute__((always_inline)) {
+        unrolled<Steps>([&](int k) __attribute__((always_inline)) {
+          const Vec<T> low = simd::load(panel + k * kPanel);
+          const Vec<T> high = simd::load(panel + k * kPanel + kLanes<T>);
+          unrolled<kTileRows>([&](int r) __attribute__((always_inline)) {
+            const Vec<T> factor = simd::splat(rows[r][k]);
+            sums[2 * r] = simd::madd(factor, low, sums[2 * r]);
+            sums[2 * r + 1] = simd::madd(factor, high, sums[2 * r + 1]);
+          });
+        });
+        unrolled<kTileRows>([&](int r) { rows[r] += Steps; });
+        panel += Steps * kPanel;
+      };
+      Index left = run.length;
+      for (; left >= kUnroll; left -= kUnroll) advance.template operator()<kUnroll>();
+      for (; left > 0; --left) advance.template operator()<1>();
+    }
+
+    if (tile.rowCount < kTileRows || column + kPanel > tile.columns) {
+      const Sums<T> copy = sums;
+      storeEdge(tile, column, copy);
+      continue;
+    }
+    T* const corner = tile.out + column;
+    const Index stride = tile.outStride;
+    const auto place = [&](int i) { return corner + i / 2 * stride + i % 2 * kLanes<T>; };
+    if (tile.addsToOut) unrolled<2 * kTileRows>([&](int i) { sums[i] += simd::load(place(i)); });
+    if (tile.clamps) unrolled<2 * kTileRows>([&](int i) { sums[i] = tile.activated(sums[i]); });
+    unrolled<2 * kTileRows>([&](int i) { simd::store(place(i), sums[i]); });
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void multiplyColumns(const Tile<T>& tile) {
+  for (Index column = 0; column < tile.columns; ++column) {
+    Sums<T> sums{};
+    const T* weights = tile.packed + column * tile.packedDepth;
+    for (const Run& run : tile.runs) {
+      std::array<const T*, kTileRows> rows;
+      unrolled<kTileRows>([&](int r) { rows[r] = tile.rows[r] + run.offset; });
+      Index k = 0;
+      for (; k + 2 * kLanes<T> <= run.length; k += 2 * kLanes<T>) {
+        unrolled<2 * kTileRows>([&](int i) {
+          const Index half = i % 2 * kLanes<T>;
+          sums[i] = simd::madd(simd::load(rows[i / 2] + k + half), simd::load(weights + k + half),
+                               sums[i]);
+        });
+      }
+      for (; k < run.length; k += kLanes<T>) {
+        // The products are masked, not a factor: what lies past the run may be NaN.
+        const auto isInside = simd::firstLanes<Vec<T>>(run.length - k);
+        unrolled<kTileRows>([&](int r) {
+          sums[2 * r] += isInside ? simd::load(rows[r] + k) * simd::load(weights + k) : Vec<T>{};
+        });
+      }
+      weights += run.length;
+    }
+    unrolled<kTileRows>([&](int r) {
+      if (r >= tile.rowCount) return;
+      T& out = tile.out[r * tile.outStride + column];
+      const T start = tile.addsToOut ? out : (tile.bias != nullptr ? tile.bias[column] : 0);
+      const T sum = start + simd::sumOfLanes(sums[2 * r] + sums[2 * r + 1]);
+      out = tile.clamps ? tile.activated(simd::splat(sum))[0] : sum;
+    });
+  }
+}
+
+template <class T>
+void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, Index column,
+                   Index columns) {
+  const Packing& packing = product.packing;
+  Tile<T> tile;
+  tile.packedDepth = packing.depth;
+  tile.columns = columns;
+  tile.outStride = packing.columns;
+  tile.ceiling = product.epilogue.ceiling();
+
+  const Run* run = product.runs.data();
+  for (Index done = 0; done < packing.depth;) {
+    tile.packed =
+        product.packed + column * packing.depth + done * (packing.byColumns ? 1 : 2 * kLanes<T>);
+    tile.addsToOut = done > 0;
+    tile.bias = nullptr;
+    if constexpr (std::same_as<T, float>) {
+      if (done == 0 && product.epilogue.bias != nullptr) tile.bias = product.epilogue.bias + column;
+    }
+    const Run* firstRun = run;
+    const Index target =
+        packing.depth - done < kBlockDepth * 3 / 2 ? packing.depth : done + kBlockDepth;
+    while (done < target) done += run++->length;
+    tile.runs = {firstRun, run};
+    tile.clamps = done == packing.depth && product.epilogue.clamps();
+
+    for (Index row = firstRow; row < firstRow + rowCount; row += kTileRows) {
+      tile.rowCount = std::min<Index>(kTileRows, firstRow + rowCount - row);
+      unrolled<kTileRows>([&](int r) {
+        tile.rows[r] =
+            product.left + product.rowOffsets[row + std::min<Index>(r, tile.rowCount - 1)];
+      });
+      tile.out = product.out + row * packing.columns + column;
+      packing.byColumns ? multiplyColumns(tile) : multiplyPanels(tile);
+    }
+  }
+  if constexpr (std::same_as<T, float>) {
+    product.epilogue.finish(product.out + firstRow * packing.columns, rowCount, packing.columns,
+                            column, columns);
+  }
+}
+
+}  // namespace
+
+template <class T>
+void gemm(const Product<T>& product) {
+  const Index rows = std::ssize(product.rowOffsets);
+  const Index depth = product.packing.depth;
+  const Index columns = product.packing.columns;
+  const Index fitting =
+      std::min<Index>(kBlockBytes / sizeof(T) / std::min(depth, kBlockDepth), kMaxBlockColumns);
+  const Index width = roundUp(ceilDiv(columns, ceilDiv(columns, fitting)), 2 * kLanes<T>);
+  const Index down = ceilDiv(rows, kBlockRows);
+  const double cycles = 0.15 * depth * std::min(rows, kBlockRows) * width;
+  parallelFor(down * ceilDiv(columns, width), cycles, [&](Index begin, Index end) {
+    for (Index block = begin; block < end; ++block) {
+      const Index row = block % down * kBlockRows;
+      const Index column = block / down * width;
+      multiplyBlock(product, row, std::min(kBlockRows, rows - row), column,
+                    std::min(width, columns - column));
+    }
+  });
+}
+
+template void gemm(const Product<float>&);
+template void gemm(const Product<double>&);
+template void gemm(const Product<std::int32_t>&);
+
+}  // namespace argand::compute

@@ -1,0 +1,176 @@
+#include "compute/slide.h"
+
+#include "core/block.h"
+#include "core/parallel.h"
+
+namespace argand::compute {
+namespace {
+
+using simd::Floats, simd::unrolled;
+
+// Seven sums and five weights fit the registers, and seven divides the widths of most networks.
+constexpr int kPixels = 7;
+
+constexpr float identityOf(Slide kind) {
+  const bool isMax = kind == Slide::Max || kind == Slide::WeightedMax;
+  return isMax ? -std::numeric_limits<float>::infinity() : 0;
+}
+
+/// kPixels neighbouring outputs. Their taps come in groups that are neighbours in a filter row, so
+/// that one loaded input serves several. The table has, for each group, a pointer to its weights
+/// and one to each input pixel under it; those on padding point to a pixel of identities.
+struct Strip {
+  const float** table;
+  const float** tableEnd;
+  Index shift;  // added to every input, so that a table without padding serves the next strip too
+  Index channels;
+  Index pixels;
+  float* out;
+  const Epilogue* epilogue;
+};
+
+template <Slide Kind, int Taps, int Stride>
+[[gnu::noinline]] void slideStrip(const Strip& strip) {
+  constexpr int kInputs = (kPixels - 1) * Stride + Taps;
+  constexpr bool kHasWeights = Kind == Slide::WeightedSum || Kind == Slide::WeightedMax;
+  const Index channels = strip.channels;
+  const float* bias = strip.epilogue->bias;
+  const bool clamps = strip.epilogue->clamps();
+  for (Index channel = 0; channel < channels; channel += 4) {
+    std::array<Floats, kPixels> totals;
+    totals.fill(bias != nullptr ? simd::load(bias + channel) : simd::splat(identityOf(Kind)));
+    const Index offset = channel + strip.shift;
+    for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kInputs) {
+      std::array<Floats, Taps> weights{};
+      if constexpr (kHasWeights) {
+        unrolled<Taps>(
+            [&](int tap) { weights[tap] = simd::load(group[0] + tap * channels + channel); });
+      }
+      unrolled<kInputs>([&](int x) __attribute__((always_inline)) {
+        const Floats value = simd::load(group[1 + x] + offset);
+        unrolled<Taps>([&](int tap) __attribute__((always_inline)) {
+          if (x < tap || (x - tap) % Stride != 0 || (x - tap) / Stride >= kPixels) return;
+          Floats& total = totals[(x - tap) / Stride];
+          if constexpr (Kind == Slide::WeightedSum) total = simd::madd(value, weights[tap], total);
+          if constexpr (Kind == Slide::Sum) total += value;
+          if constexpr (Kind == Slide::Max) total = simd::max(total, value);
+          if constexpr (Kind == Slide::WeightedMax) total = simd::max(total, value + weights[tap]);
+        });
+      });
+    }
+    if (Kind == Slide::WeightedSum && clamps) {
+      const Floats ceiling = strip.epilogue->ceiling();
+      unrolled<kPixels>([&](int i) { totals[i] = Epilogue::clamp(totals[i], ceiling); });
+    }
+    float* out = strip.out + channel;
+    if (strip.pixels == kPixels && channel + 4 <= channels) [[likely]] {
+      unrolled<kPixels>([&](int i) { simd::store(out + i * channels, totals[i]); });
+    } else {
+      const std::array<Floats, kPixels> copy = totals;
+      for (Index i = 0; i < strip.pixels; ++i)
+        simd::storeUpTo(out + i * channels, copy[i], channels - channel);
+    }
+  }
+}
+
+struct StripKernel {
+  void (*run)(const Strip&);
+  int taps, stride;
+
+  [[nodiscard]] int inputs() const { return (kPixels - 1) * stride + taps; }
+};
+
+template <Slide Kind, int Taps, int Stride>
+constexpr StripKernel kKernel{slideStrip<Kind, Taps, Stride>, Taps, Stride};
+
+/// Groups of one tap serve any filter; the common widths get whole rows.
+StripKernel kernelFor(Slide kind, const WindowAxis& width) {
+  using enum Slide;
+  if (kind == Sum) return kKernel<Sum, 1, 1>;
+  if (kind == Max) return kKernel<Max, 1, 1>;
+  if (kind == WeightedMax) return kKernel<WeightedMax, 1, 1>;
+  for (const StripKernel& kernel : {kKernel<WeightedSum, 3, 1>, kKernel<WeightedSum, 3, 2>,
+                                    kKernel<WeightedSum, 5, 1>, kKernel<WeightedSum, 5, 2>}) {
+    if (width.dilation == 1 && width.filter == kernel.taps && width.stride == kernel.stride)
+      return kernel;
+  }
+  return kKernel<WeightedSum, 1, 1>;
+}
+
+struct Job {
+  const Window& window;
+  StripKernel kernel;
+  const float* in;
+  const float* weights;
+  const float* padding;
+
+  /// Returns the table's end.
+  const float** fillTable(Index row, Index first, Index pixels, const float** entry) const {
+    const WindowAxis& width = window.width();
+    const Index channels = window.channels;
+    const bool isWholeRow = kernel.taps > 1;
+    const Index begin = isWholeRow ? 0 : width.tapsInside(first + pixels - 1).begin;
+    const Index end = isWholeRow ? 1 : std::min(width.filter, width.tapsInside(first).end);
+    const Index step = isWholeRow ? 1 : width.stride;
+    const Index used = (pixels - 1) * kernel.stride + kernel.taps;
+    window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
+      const float* pixelsOfRow = in + inputRow * width.input * channels;
+      for (Index tap = begin; tap < end; ++tap) {
+        *entry++ =
+            weights != nullptr ? weights + (filterRow * width.filter + tap) * channels : nullptr;
+        for (Index i = 0, x = width.position(first, tap); i < kernel.inputs();
+             ++i, x += i < used ? step : 0) {
+          *entry++ = x >= 0 && x < width.input ? pixelsOfRow + x * channels : padding;
+        }
+      }
+    });
+    return entry;
+  }
+
+  void slideRow(Index row, Strip strip) const {
+    const WindowAxis& width = window.width();
+    bool canReuse = false;
+    for (Index first = 0; first < width.output;
+         first += kPixels, strip.out += kPixels * window.channels) {
+      strip.pixels = std::min<Index>(kPixels, width.output - first);
+      const bool isInside = strip.pixels == kPixels && width.position(first, 0) >= 0 &&
+                            width.position(first + kPixels - 1, width.filter - 1) < width.input;
+      if (canReuse && isInside) {
+        strip.shift += kPixels * width.stride * window.channels;
+      } else {
+        strip.shift = 0;
+        strip.tableEnd = fillTable(row, first, strip.pixels, strip.table);
+      }
+      canReuse = isInside;
+      kernel.run(strip);
+    }
+  }
+};
+
+}  // namespace
+
+void slide(Slide kind, const Window& window, const float* in, const float* weights,
+           const Epilogue& epilogue, float* out) {
+  const Array<float> padding(window.channels);
+  std::ranges::fill(padding, identityOf(kind));
+  const WindowAxis& width = window.width();
+  const Job job{window, kernelFor(kind, width), in, weights, padding.data()};
+
+  const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
+  const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
+  const Int groups =
+      reach(window.depth()) * reach(window.height()) * (job.kernel.taps > 1 ? 1 : tapsInRow);
+  const Index rowLength = width.output * window.channels;
+  const double cycles = 0.2 * rowLength * static_cast<double>(groups * job.kernel.taps);
+  parallelFor<const float*>(
+      window.outputRows(), cycles, groups * (1 + job.kernel.inputs()),
+      [&](Index begin, Index end, const float** table) {
+        for (Index row = begin; row < end; ++row) {
+          float* to = out + row * rowLength;
+          job.slideRow(row, {table, table, 0, window.channels, 0, to, &epilogue});
+          epilogue.finish(to, width.output, window.channels, 0, window.channels);
+        }
+      });
+}
+
+}  // namespace argand::compute

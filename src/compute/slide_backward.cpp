@@ -1,0 +1,85 @@
+#include "compute/slide_backward.h"
+
+#include "core/parallel.h"
+#include "simd/vec.h"
+
+namespace argand::compute {
+namespace {
+
+/// Calls `visit(output, input, weight)` with the offsets of a pixel of each, for every tap that
+/// lies on the input, over output rows [begin, end).
+template <class Visit>
+void forEachTap(const Window& window, Index begin, Index end, const Visit& visit) {
+  const WindowAxis& width = window.width();
+  const Index channels = window.channels;
+  for (Index row = begin; row < end; ++row) {
+    window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
+      for (Index x = 0; x < width.output; ++x) {
+        const WindowAxis::Taps taps = width.tapsInside(x);
+        for (Index tap = taps.begin; tap < taps.end; ++tap) {
+          visit((row * width.output + x) * channels,
+                (inputRow * width.input + width.position(x, tap)) * channels,
+                (filterRow * width.filter + tap) * channels);
+        }
+      }
+    });
+  }
+}
+
+/// `to += values * factors`, where null factors are ones.
+ARGAND_INLINE void addProducts(float* to, const float* values, const float* factors, Index count) {
+  for (Index i = 0; i < count; i += 4) {
+    const simd::Floats factor = factors != nullptr ? simd::load(factors + i) : simd::constant<1.0F>;
+    simd::storeUpTo(to + i, simd::madd(simd::load(values + i), factor, simd::load(to + i)),
+                    count - i);
+  }
+}
+
+}  // namespace
+
+void spreadToInputs(const Window& window, const float* dy, const float* weights, float* dx) {
+  forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
+    addProducts(dx + input, dy + output, weights != nullptr ? weights + weight : nullptr,
+                window.channels);
+  });
+}
+
+void spreadToWeights(const Window& window, const float* dy, const float* in, float* dw) {
+  forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
+    addProducts(dw + weight, dy + output, in + input, window.channels);
+  });
+}
+
+void locateMaxima(const Window& window, const float* in, const float* weights,
+                  std::int32_t* inputAt, std::int32_t* weightAt) {
+  using simd::Floats, simd::Int32s;
+  const Index rowLength = window.width().output * window.channels;
+  const double cycles = 1.0 * rowLength * window.height().filter * window.width().filter;
+  parallelFor<float>(
+      window.outputRows(), cycles, rowLength, [&](Index begin, Index end, float* best) {
+        for (Index row = begin; row < end; ++row) {
+          std::fill_n(best, rowLength, -std::numeric_limits<float>::infinity());
+          std::fill_n(inputAt + row * rowLength, rowLength, -1);
+          if (weights != nullptr) std::fill_n(weightAt + row * rowLength, rowLength, -1);
+          forEachTap(window, row, row + 1, [&](Index output, Index input, Index weight) {
+            for (Index c = 0, left = window.channels; left > 0; c += 4, left -= 4) {
+              float* record = best + (output - row * rowLength) + c;
+              Floats value = simd::load(in + input + c);
+              if (weights != nullptr) value += simd::load(weights + weight + c);
+              const Int32s wins =
+                  (value > simd::load(record)) | (simd::loadUpTo(inputAt + output + c, left) < 0);
+              const auto note = [&](std::int32_t* places, Index first) {
+                const Int32s here = Int32s{0, 1, 2, 3} + static_cast<std::int32_t>(first + c);
+                simd::storeUpTo(places + output + c,
+                                wins ? here : simd::loadUpTo(places + output + c, left), left);
+              };
+              simd::storeUpTo(record, simd::max(simd::load(record), value), left);
+              note(inputAt, input);
+              if (weights != nullptr) note(weightAt, weight);
+            }
+          });
+        }
+      });
+}
+
+}  // namespace argand::compute
