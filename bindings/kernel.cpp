@@ -10,6 +10,9 @@ Kernels allKernels() {
     for (const Kernels family : {
              elementwiseKernels(),
              movementKernels(),
+             imageKernels(),
+             searchKernels(),
+             sparseKernels(),
              dataFormatKernels(),
              reductionKernels(),
              networkKernels(),

@@ -44,6 +44,9 @@ using Kernels = std::span<const Kernel>;
 /// One function for each file in kernels/.
 Kernels elementwiseKernels();
 Kernels movementKernels();
+Kernels imageKernels();
+Kernels searchKernels();
+Kernels sparseKernels();
 Kernels dataFormatKernels();
 Kernels reductionKernels();
 Kernels networkKernels();

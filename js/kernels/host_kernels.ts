@@ -5,6 +5,10 @@ import {
   util,
 } from '@tensorflow/tfjs-core';
 import type { BackendWasm } from '../backend.js';
+import { draw } from './draw.js';
+import { HostCall } from './host_call.js';
+import { stringNGrams } from './n_grams.js';
+import { staticRegexReplace, stringSplit, stringToHashBucketFast } from './strings.js';
 
 export type HostKernel = (
   backend: BackendWasm,
@@ -27,7 +31,16 @@ const fill: HostKernel = (backend, _inputs, attrs) => {
   }
 };
 
+const checked = (name: string, kernel: (call: HostCall) => ReturnType<HostKernel>) => ({
+  [name]: ((...given) => kernel(new HostCall(name, ...given))) satisfies HostKernel,
+});
+
 /** The kernels that need what only the host has: text, or a canvas. */
 export const HOST_KERNELS: Record<string, HostKernel> = {
   Fill: fill,
+  ...checked('Draw', draw),
+  ...checked('StaticRegexReplace', staticRegexReplace),
+  ...checked('StringNGrams', stringNGrams),
+  ...checked('StringSplit', stringSplit),
+  ...checked('StringToHashBucketFast', stringToHashBucketFast),
 };

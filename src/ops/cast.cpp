@@ -29,6 +29,16 @@ Tensor toInexact(const Tensor& x) {
   return cast(x, promote(x.dtype(), DType::Float32));
 }
 
+Tensor toFloat(const Tensor& x) {
+  if (isComplex(x.dtype())) refuse(x.dtype());
+  return toInexact(x);
+}
+
+Tensor toDoubles(const Tensor& x) {
+  if (isComplex(x.dtype()) || x.dtype() == DType::String) refuse(x.dtype());
+  return cast(x, DType::Float64);
+}
+
 Tensor complex(const Tensor& real, const Tensor& imag) {
   const DType part = promote(promote(real.dtype(), imag.dtype()), DType::Float32);
   if (!isFloat(part)) refuse(part);

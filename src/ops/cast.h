@@ -12,6 +12,12 @@ Tensor cast(const Tensor& x, DType dtype);
 /// Integers and bools become float32; float and complex tensors stay as they are.
 Tensor toInexact(const Tensor& x);
 
+/// As toInexact, but refuses complex tensors.
+Tensor toFloat(const Tensor& x);
+
+/// float64 holds every real dtype exactly, so that one loop can serve them all. Refuses the rest.
+Tensor toDoubles(const Tensor& x);
+
 /// Broadcasts; complex128 if either part is float64.
 Tensor complex(const Tensor& real, const Tensor& imag);
 Tensor real(const Tensor& x);

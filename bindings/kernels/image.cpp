@@ -1,0 +1,43 @@
+#include <array>
+
+#include "bindings/kernel.h"
+#include "ops/local_response.h"
+#include "ops/non_max_suppression.h"
+#include "ops/resize.h"
+#include "ops/warp.h"
+
+namespace argand::bindings {
+namespace {
+
+using namespace ops;
+
+constexpr std::array kRows{
+    kernel<resizeBilinear>("ResizeBilinear", "images size alignCorners halfPixelCenters"),
+    kernel<resizeBilinearGrad>("ResizeBilinearGrad", "images dy alignCorners halfPixelCenters"),
+    kernel<resizeNearest>("ResizeNearestNeighbor", "images size alignCorners halfPixelCenters"),
+    kernel<resizeNearestGrad>("ResizeNearestNeighborGrad",
+                              "images dy alignCorners halfPixelCenters"),
+
+    kernel<cropAndResize>("CropAndResize", "image boxes boxInd cropSize method extrapolationValue"),
+    kernel<transform>("Transform", "image transforms interpolation fillMode fillValue outputShape"),
+    kernel<rotateWithOffset>("RotateWithOffset", "image radians fillValue center"),
+    kernel<flipLeftRight>("FlipLeftRight", "image"),
+
+    kernel<nonMaxSuppression>("NonMaxSuppressionV3",
+                              "boxes scores maxOutputSize iouThreshold scoreThreshold"),
+    kernel<nonMaxSuppressionPadded>(
+        "NonMaxSuppressionV4",
+        "boxes scores maxOutputSize iouThreshold scoreThreshold padToMaxOutputSize"),
+    kernel<softNonMaxSuppression>(
+        "NonMaxSuppressionV5",
+        "boxes scores maxOutputSize iouThreshold scoreThreshold softNmsSigma"),
+
+    kernel<localResponseNorm>("LRN", "x depthRadius bias alpha beta"),
+    kernel<localResponseNormGrad>("LRNGrad", "x y dy depthRadius bias alpha beta"),
+};
+
+}  // namespace
+
+Kernels imageKernels() { return kRows; }
+
+}  // namespace argand::bindings

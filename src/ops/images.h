@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "compute/interpolate.h"
+#include "core/tensor.h"
+
+namespace argand::ops {
+
+/// The dimensions of a batch of images, which tfjs's image ops all take as NHWC.
+struct Images : compute::ImageSize {
+  Index batch;
+
+  /// `x` is called `name` in the error if it has another rank.
+  Images(const Tensor& x, std::string_view name);
+
+  /// The shape of `count` such images with another height and width. Refuses an absurd one.
+  [[nodiscard]] Shape resized(Int count, const Ints& size) const;
+};
+
+}  // namespace argand::ops

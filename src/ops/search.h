@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/tensor.h"
+
+/// Ops that find values by comparing them.
+namespace argand::ops {
+
+/// The `k` largest values along the last axis, sorted, and their positions. NaN is the largest
+/// value, and of equal values the earlier comes first.
+Tensors topK(const Tensor& x, Int k);
+
+/// The distinct slices along `axis` in order of appearance, and each slice's place among them.
+/// NaN equals NaN, as tfjs specifies.
+Tensors unique(const Tensor& x, std::optional<Int> axis);
+
+/// Where each value would go in its row of `sorted`, on the "left" or "right" of its equals.
+Tensor searchSorted(const Tensor& sorted, const Tensor& values, std::string_view side);
+
+}  // namespace argand::ops

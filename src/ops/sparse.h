@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/tensor.h"
+
+/// A sparse tensor is a matrix with one index in each row, a vector of values, and a dense shape.
+namespace argand::ops {
+
+/// Sorts the entries by row and gives each empty row one. Returns the indices, the values, which
+/// rows were empty, and where each given entry went.
+Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const Tensor& denseShape,
+                            const Tensor& defaultValue);
+
+/// The new indices and the new shape, one dimension of which may be given as -1.
+Tensors sparseReshape(const Tensor& indices, const Tensor& shape, const Tensor& newShape);
+
+/// Row `indices[i]` of `data` goes to segment `segmentIds[i]`. The ids must be sorted.
+Tensor sparseSegmentSum(const Tensor& data, const Tensor& indices, const Tensor& segmentIds);
+Tensor sparseSegmentMean(const Tensor& data, const Tensor& indices, const Tensor& segmentIds);
+
+}  // namespace argand::ops
