@@ -11,7 +11,9 @@ include_directories(src .)
 
 # Integers wrap, as TensorFlow's do. Planes are copied as integers and read as floats. Multiply-adds
 # are fused only where the code asks: clang 21 miscompiles relaxed SIMD with -ffp-contract=fast.
-add_compile_options(-fwrapv -fno-strict-aliasing -ffp-contract=off -Wall -Wextra)
+# It also drops results when it turns a recursive maximum of integer vectors into a loop.
+add_compile_options(
+  -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-optimize-sibling-calls -Wall -Wextra)
 
 # Hot sources hold the loops: they are compiled for speed, once per kind of SIMD. The rest is
 # compiled once, for size.

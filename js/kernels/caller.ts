@@ -31,6 +31,7 @@ export class Caller {
 
   // The call in progress.
   private name = '';
+  private named: Named;
   private length = 0;
   private inputs: TensorInfo[] = [];
   private strings: StringNumbers | undefined;
@@ -47,6 +48,7 @@ export class Caller {
 
   call(row: KernelRow, inputs: Named, attrs: Named): TensorInfo | TensorInfo[] | number[] {
     this.name = row.name;
+    this.named = inputs;
     this.length = 0;
     try {
       for (const parameter of row.parameters) {
@@ -60,6 +62,7 @@ export class Caller {
     } finally {
       this.strings?.release();
       this.strings = undefined;
+      this.named = undefined;
       this.inputs = [];
     }
   }
@@ -123,8 +126,7 @@ export class Caller {
   private putTensor(tensor: TensorInfo): void {
     const stored = this.backend.find(tensor.dataId, this.name);
     if (stored.dtype === 'string') {
-      this.strings ??= new StringNumbers(this.wasm, this.name);
-      this.put(this.strings.upload(stored.values as Uint8Array[]));
+      this.put(this.stringNumbers().upload(stored.values as Uint8Array[]));
     } else {
       this.put(this.backend.handleOf(stored));
     }
@@ -158,7 +160,20 @@ export class Caller {
       return dataId;
     }
     if (dtype !== 'string') return this.backend.adopt({ dtype, refCount: 1, handle });
-    this.strings ??= new StringNumbers(this.wasm, this.name);
-    return this.backend.adopt({ dtype, refCount: 1, values: this.strings.download(handle) });
+    return this.backend.adopt({
+      dtype,
+      refCount: 1,
+      values: this.stringNumbers().download(handle),
+    });
+  }
+
+  private stringNumbers(): StringNumbers {
+    this.strings ??= new StringNumbers(this.wasm, this.name, () =>
+      Object.values(this.named ?? {})
+        .filter(isTensor)
+        .map(({ dataId }) => this.backend.find(dataId, this.name))
+        .flatMap(({ dtype, values }) => (dtype === 'string' ? (values as Uint8Array[]) : [])),
+    );
+    return this.strings;
   }
 }

@@ -41,8 +41,7 @@ struct Reducer {
       const Index half = roundUp(count / 2, 4 * kStep);
       return combine(foldRun(in, half), foldRun(in + half, count - half));
     }
-    std::array<Vec<T>, 4> partial;
-    partial.fill(simd::splat(kIdentity));
+    auto partial = simd::repeated<4>(simd::splat(kIdentity));
     for (; count >= 4 * kStep; count -= 4 * kStep, in += 4 * kStep) {
       simd::unrolled<4>(
           [&](int k) { partial[k] = combine(partial[k], simd::load(in + k * kStep)); });
@@ -58,7 +57,7 @@ struct Reducer {
   static T reduceRun(const T* in, Index count) {
     const Vec<T> lanes = foldRun(in, count);
     Vec<T> total = lanes;
-    for (int lane = 1; lane < kStep; ++lane) total = combine(total, simd::splat<T>(lanes[lane]));
+    simd::unrolled<kStep - 1>([&](int i) { total = combine(total, simd::splat<T>(lanes[i + 1])); });
     return total[0];
   }
 

@@ -37,8 +37,8 @@ template <Slide Kind, int Taps, int Stride>
   const float* bias = strip.epilogue->bias;
   const bool clamps = strip.epilogue->clamps();
   for (Index channel = 0; channel < channels; channel += 4) {
-    std::array<Floats, kPixels> totals;
-    totals.fill(bias != nullptr ? simd::load(bias + channel) : simd::splat(identityOf(Kind)));
+    auto totals = simd::repeated<kPixels>(bias != nullptr ? simd::load(bias + channel)
+                                                          : simd::splat(identityOf(Kind)));
     const Index offset = channel + strip.shift;
     for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kInputs) {
       std::array<Floats, Taps> weights{};

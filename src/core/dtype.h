@@ -8,7 +8,7 @@
 namespace argand {
 
 /// A String element is a 32-bit number that stands for text kept by the host, 0 for empty text. It
-/// can be moved and compared for equality, nothing else.
+/// can be moved and compared, nothing else.
 enum class DType : std::uint8_t { Bool, Int32, Float32, Float64, Complex64, Complex128, String };
 inline constexpr int kDTypeCount = 7;
 

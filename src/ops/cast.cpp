@@ -15,10 +15,7 @@ Tensor cast(const Tensor& x, DType dtype) {
                                                        ? cast(x.plane(1), part)
                                                        : Tensor::zeros(part, x.shape()));
   }
-  if (isComplex(x.dtype())) {
-    const Tensor first = cast(x.plane(0), dtype);
-    return dtype == DType::Bool ? maximum(first, cast(x.plane(1), dtype)) : first;
-  }
+  if (isComplex(x.dtype())) return cast(x.plane(0), dtype);
   Tensor result = Tensor::allocate(dtype, x.shape());
   compute::convert(x.size(), dtype, result.writable<void>(), x.dtype(), x.data<void>());
   return result;

@@ -5,8 +5,7 @@
 /// Changes of dtype, and the way between complex tensors and their planes.
 namespace argand::ops {
 
-/// From complex to a real dtype keeps the real part, but to bool is true if either part is not
-/// zero.
+/// From complex to a real dtype keeps the real part.
 Tensor cast(const Tensor& x, DType dtype);
 
 /// Integers and bools become float32; float and complex tensors stay as they are.

@@ -8,6 +8,7 @@
 #include "ops/pad.h"
 #include "ops/region.h"
 #include "ops/reshape.h"
+#include "ops/slice.h"
 
 namespace argand::ops {
 namespace {
@@ -110,6 +111,17 @@ void addPhase(const Tensor& dy, const Tensor& filter, const Window& forward, con
   copyRegion(part.shape(), dx, places, part, layoutOf(part.shape()));
 }
 
+/// tfjs lets conv2dTranspose ask for a smaller result than its input makes, and ignores the rest.
+Tensor withoutSurplus(const Tensor& dy, const Window& window, const WindowOptions& options) {
+  if (!std::holds_alternative<std::string>(options.pad)) return dy;
+  SpatialShape kept = spatialShapeOf(dy.shape(), options.format);
+  auto axis = window.axes.rbegin();
+  for (auto extent = kept.spatial.rbegin(); extent != kept.spatial.rend(); ++extent, ++axis) {
+    *extent = std::min<Int>(*extent, axis->output);
+  }
+  return slice(dy, {}, shapeFromFormat(options.format, kept));
+}
+
 }  // namespace
 
 Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format) {
@@ -144,15 +156,16 @@ Tensor conv(const Tensor& x, const Tensor& filter, const WindowOptions& options,
 Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                          const WindowOptions& options) {
   const Ints size = filterSizeOf(filter.shape(), inputShape, options.format);
-  const Window window = windowBehind(dy, filter.dim(-1), inputShape, size, options);
-  const Tensor gradient = forEngine(dy, options.format);
+  const Tensor used = withoutSurplus(dy, windowOver(inputShape, size, options), options);
+  const Window window = windowBehind(used, filter.dim(-1), inputShape, size, options);
+  const Tensor gradient = forEngine(used, options.format);
   const Tensor weights =
       forEngine(filter).withShape(joined(Shape(kFullRank - filter.rank(), 1), filter.shape()));
   Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, kFullRank));
 
   Shape phases;
   for (const WindowAxis& axis : window.axes) phases.push_back(std::min(axis.stride, axis.input));
-  const Index count = dx.size() > 0 && dy.size() > 0 ? elementCount(phases) : 0;
+  const Index count = dx.size() > 0 && used.size() > 0 ? elementCount(phases) : 0;
   for (Index i = 0; i < count; ++i) {
     addPhase(gradient, weights, window,
              {i / phases[2] / phases[1], i / phases[2] % phases[1], i % phases[2]}, dx);

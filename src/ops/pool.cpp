@@ -14,6 +14,17 @@ namespace {
 
 using compute::Slide, compute::Window, compute::WindowAxis;
 
+/// tfjs's specs have a filter of one pixel ignore its padding, if the output is the input's size.
+Window forPooling(Window window) {
+  const auto keepsPixels = [](const WindowAxis& axis) {
+    return axis.filter == 1 && axis.output == axis.input;
+  };
+  if (std::ranges::all_of(window.axes, keepsPixels)) {
+    for (WindowAxis& axis : window.axes) axis = {.input = axis.input, .output = axis.input};
+  }
+  return window;
+}
+
 Tensor slideOver(Slide kind, const Tensor& input, const Window& window,
                  const float* weights = nullptr) {
   Tensor out =
@@ -59,7 +70,8 @@ Maxima locate(const Tensor& input, const Window& window, const OptionalTensor& f
 Tensor routeGradient(const Tensor& dy, const Tensor& x, const Ints& size,
                      const OptionalTensor& filter, const WindowOptions& options, bool toFilter) {
   const Int channels = spatialShapeOf(x.shape(), options.format).channels;
-  const Window window = windowBehind(dy, channels, x.shape(), size, options);
+  Window window = windowBehind(dy, channels, x.shape(), size, options);
+  if (!filter) window = forPooling(window);
   const Tensor input = forEngine(x, options.format);
   const Maxima maxima = locate(input, window, filter);
   const Tensor& target = toFilter ? *filter : input;
@@ -77,7 +89,7 @@ Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
 }  // namespace
 
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
-  const Window window = windowOver(x.shape(), size, options);
+  const Window window = forPooling(windowOver(x.shape(), size, options));
   return cast(
       fromEngine(slideOver(Slide::Max, forEngine(x, options.format), window), options.format),
       x.dtype());
@@ -90,9 +102,10 @@ Tensor maxPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
 
 Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions& options,
                           bool countsBatch) {
+  requireRank(x, 4, "x");
   const Tensor values = maxPool(x, size, options);
-  Tensor indices =
-      locate(forEngine(x, options.format), windowOver(x.shape(), size, options), {}).inInput;
+  const Window window = forPooling(windowOver(x.shape(), size, options));
+  Tensor indices = locate(forEngine(x, options.format), window, {}).inInput;
   if (!countsBatch && x.size() > 0) {
     const Index imageSize = x.size() / x.dim(0);
     for (std::int32_t& index : std::span(indices.writable<std::int32_t>(), indices.size()))
@@ -102,7 +115,7 @@ Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions
 }
 
 Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
-  const Window window = windowOver(x.shape(), size, options);
+  const Window window = forPooling(windowOver(x.shape(), size, options));
   const Tensor input = forEngine(x, options.format);
   const auto coversAll = [](const WindowAxis& axis) {
     return axis.output == 1 && axis.before == 0 && axis.dilation == 1 && axis.after() >= 0;
@@ -116,9 +129,14 @@ Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options) 
 Tensor avgPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
                        const WindowOptions& options) {
   if (x.dtype() > DType::Float32) refuse(x.dtype());
-  const Window window = windowBehind(dy, spatialShapeOf(x.shape(), options.format).channels,
-                                     x.shape(), size, options);
-  const Tensor shares = divide(forEngine(dy, options.format), coverageOf(window, x.rank()));
+  const Int channels = spatialShapeOf(x.shape(), options.format).channels;
+  const Window window = forPooling(windowBehind(dy, channels, x.shape(), size, options));
+  // With padding given as pairs, tfjs's specs count it in the gradient, though not in the average.
+  const double taps = 1.0 * window.depth().filter * window.height().filter * window.width().filter;
+  const TensorOrNumber divisor = std::holds_alternative<Ints>(options.pad)
+                                     ? TensorOrNumber(taps)
+                                     : coverageOf(window, x.rank());
+  const Tensor shares = divide(forEngine(dy, options.format), divisor);
   Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, x.rank()));
   if (dy.size() > 0)
     compute::spreadToInputs(window, shares.data<float>(), nullptr, dx.writable<float>());

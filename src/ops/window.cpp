@@ -59,6 +59,8 @@ WindowAxis slideAlong(int axis, const Shape& shape, const Ints& filters,
         static_cast<double>(input + before + after - reach) / static_cast<double>(stride) + 1,
         options.rounding);
   }
+  // tfjs gives a volume an empty output, however large the filter.
+  if (axes == 3) output = std::max(output, 0.0);
   require(output >= 0, "a filter that spans ", reach, " is larger than the input of shape ", shape);
   const Int padded = std::max(input + before + after, reach);
   require(padded <= kMaxExtent, "a padded size of ", padded, " is too large: the limit is ",

@@ -6,6 +6,8 @@
 
 namespace argand::simd {
 
+inline constexpr float kLargestReducedAngle = 65536;
+
 template <class V>
 struct SinCos {
   V sin, cos;
@@ -31,7 +33,7 @@ inline SinCos<Floats> sinCos(Floats x) {
   const Int32s isOdd = (quadrant << 31) < 0;
   const Floats sin = timesSignOf(isOdd ? cosine : sine, bitCast<Floats>(quadrant << 30));
   const Floats cos = timesSignOf(isOdd ? sine : cosine, bitCast<Floats>((quadrant + 1) << 30));
-  const Int32s huge = abs(x) > constant<65536.0F>;
+  const Int32s huge = abs(x) > constant<kLargestReducedAngle>;
   return {patched(x == 0 ? x : sin, huge, std::sin, x), patched(cos, huge, std::cos, x)};
 }
 
@@ -40,7 +42,8 @@ inline Floats cos(Floats x) { return sinCos(x).cos; }
 
 inline Floats tan(Floats x) {
   const auto [sin, cos] = sinCos(x);
-  return sin / cos;
+  // Huge angles have gone to libm anyway, where the quotient need not be rounded twice.
+  return patched(sin / cos, abs(x) > constant<kLargestReducedAngle>, std::tan, x);
 }
 
 inline Floats atan2(Floats y, Floats x) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstdint>
@@ -107,6 +108,13 @@ ARGAND_INLINE void unrolled(const Body& body) {
   [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
     (body(std::integral_constant<int, I>{}), ...);
   }(std::make_integer_sequence<int, Count>{});
+}
+
+template <int Count, class V>
+ARGAND_INLINE std::array<V, Count> repeated(V value) {
+  std::array<V, Count> copies;
+  unrolled<Count>([&](int i) { copies[i] = value; });
+  return copies;
 }
 
 /// V8 rebuilds a literal vector with three instructions at each use, but loads a variable with one.

@@ -45,7 +45,8 @@ function bundleSpecs() {
 }
 
 test("tfjs-core's specs pass", async (context) => {
-  const runner = require('jasmine-core').boot().getEnv();
+  const jasmine = require('jasmine-core');
+  const runner = jasmine.boot(jasmine).getEnv();
   // That one spec starts a worker with the cpu backend, from a path in tfjs's own repository.
   runner.configure({
     random: false,
@@ -63,6 +64,6 @@ test("tfjs-core's specs pass", async (context) => {
   require(bundleSpecs());
   await runner.execute();
 
-  assert.deepEqual(failures, []);
+  assert(failures.length === 0, failures.join('\n'));
   assert.equal(passed, 4108);
 });

@@ -24,14 +24,14 @@ struct NotEqual : ComparesStrings {
   }
 };
 
-struct Less {
+struct Less : ComparesStrings {
   template <RealVec V>
   auto operator()(V a, V b) const {
     return Truth{a < b};
   }
 };
 
-struct LessEqual {
+struct LessEqual : ComparesStrings {
   template <RealVec V>
   auto operator()(V a, V b) const {
     return Truth{a <= b};
