@@ -1,5 +1,6 @@
 import { engine, registerBackend } from '@tensorflow/tfjs-core';
 import { BackendWasm } from './backend.js';
+import { installGradients } from './gradients/tape.js';
 import { BACKEND_NAME, registerKernels } from './kernels/register.js';
 import { registerFlags } from './runtime/settings.js';
 import { startRuntime } from './runtime/start.js';
@@ -14,6 +15,7 @@ async function start(): Promise<BackendWasm> {
   try {
     const backend = new BackendWasm(await startRuntime());
     registerKernels(backend);
+    installGradients();
     return backend;
   } finally {
     starting = undefined;

@@ -1,0 +1,160 @@
+import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
+import { test as nodeTest } from 'node:test';
+import { promisify } from 'node:util';
+import * as layers from '@tensorflow/tfjs-layers';
+import { ag, tf } from './support/backend.mjs';
+import { assertClose, assertTensor, test } from './support/check.mjs';
+import { checkGradients, complexOf, realOf } from './support/slopes.mjs';
+
+test('the gradient with respect to a complex tensor is complex64, and the only tensor left', () => {
+  const z = tf.complex([3], [4]);
+  const { numTensors, numBytes } = tf.memory();
+  const { value, grad } = tf.valueAndGrad(tf.abs)(z);
+  assertTensor(grad, 'complex64', [1], [0.6, 0.8]);
+  tf.dispose([value, grad]);
+  assert.deepEqual([tf.memory().numTensors, tf.memory().numBytes], [numTensors, numBytes]);
+});
+
+test('a complex result stands for its real part', () => {
+  assertTensor(tf.grad(tf.square)(tf.complex([3], [4])), 'complex64', [1], [6, -8]);
+});
+
+test('a customGrad takes and gives complex gradients', () => {
+  const square = tf.customGrad((z, save) => {
+    save([z]);
+    const gradFunc = (dy, [saved]) => {
+      assert.equal(dy.dtype, 'complex64');
+      return ag.mul(dy, ag.mul(2, ag.conj(saved)));
+    };
+    return { value: ag.mul(z, z), gradFunc };
+  });
+  checkGradients(square, [complexOf(3)]);
+  checkGradients(
+    tf.grad((z) => ag.abs(square(z))),
+    [complexOf(3)],
+    { single: true },
+  );
+});
+
+test('a comparison of complex tensors passes no gradient', () => {
+  const masked = (z) => ag.real(tf.where(tf.equal(z, tf.zerosLike(z)), tf.onesLike(z), z));
+  assertClose(tf.grad(masked)(tf.complex([0, 2], [0, 1])), [0, 0, 1, 0]);
+});
+
+test('doubles are refused by name on the way to a parameter, and allowed elsewhere', () => {
+  const x = realOf(3);
+  for (const dtype of ['float64', 'complex128']) {
+    const through = (x) => ag.cast(ag.exp(ag.cast(ag.mul(x, x), dtype)), 'float32');
+    assert.throws(() => tf.grad(through)(x), new RegExp(`gradient of Cast: .*${dtype}`));
+  }
+  const constant = () => ag.cast(ag.sqrt(ag.tensor([4], [1], 'float64')), 'float32');
+  assertClose(tf.grad((x) => tf.mul(x, constant()))(x), [2, 2, 2]);
+});
+
+test('a kernel without a rule is refused by name, even if it has a real gradient', () => {
+  const kernelFunc = ({ inputs: { x }, backend }) => {
+    backend.incRef(x.dataId);
+    return { dataId: x.dataId, shape: x.shape, dtype: x.dtype };
+  };
+  tf.registerKernel({ kernelName: 'Echo', backendName: 'wasm', kernelFunc });
+  tf.registerGradient({ kernelName: 'Echo', gradFunc: (dy) => ({ x: () => tf.clone(dy) }) });
+  const gradient = tf.grad((x) => ag.abs(tf.engine().runKernel('Echo', { x })));
+  assertClose(gradient(tf.tensor([-2, 3])), [-1, 1]);
+  assert.throws(() => gradient(complexOf(2)), /gradient of Echo: it has none for complex/);
+});
+
+test('a transform that repeats an axis is refused', () => {
+  const twice = (x) => ag.abs(ag.rfftn(x, { axes: [0, -1] }));
+  assert.throws(() => tf.grad(twice)(realOf(4)), /axes \[0,-1\] repeat/);
+});
+
+test('model.fit trains a filter through stft, a mask and istft', async () => {
+  const framing = { frameLength: 16, frameStep: 4, center: true };
+  const filtered = (x, mask) => ag.istft(ag.mul(ag.stft(x, framing), mask), framing);
+  class Mask extends layers.layers.Layer {
+    static className = 'Mask';
+    build() {
+      this.gains = this.addWeight('gains', [9], 'float32', layers.initializers.ones());
+    }
+    call(inputs) {
+      return tf.tidy(() => filtered([inputs].flat()[0], this.gains.read()));
+    }
+  }
+  const lowPass = [1, 1, 1, 0.5, 0, 0, 0, 0, 0];
+  const signals = realOf(8, 64);
+  const model = layers.sequential({ layers: [new Mask({ inputShape: [64] })] });
+  const optimizer = tf.train.adam(0.1);
+  model.compile({ optimizer, loss: 'meanSquaredError' });
+  const options = { epochs: 120, shuffle: false, verbose: 0, yieldEvery: 'never' };
+  const { loss } = (await model.fit(signals, filtered(signals, lowPass), options)).history;
+  assert(loss.at(-1) < loss[0] / 1000, `the loss went from ${loss[0]} to ${loss.at(-1)}`);
+  assertClose(model.getWeights()[0], lowPass, 0.02);
+  model.dispose();
+  optimizer.dispose();
+});
+
+/** Runs steps in a new process, and returns what they `report`. */
+async function reportsOf(...steps) {
+  const program = `
+    import * as tf from '@tensorflow/tfjs-core';
+    const reports = [];
+    const report = (f) => {
+      try {
+        reports.push(tf.grad(f)(tf.tensor([3])).dataSync()[0].toFixed(4));
+      } catch (error) {
+        reports.push(error.message);
+      }
+    };
+    const hypot = (x) => tf.abs(tf.complex(x, tf.tensor([4])));
+    ${steps.join(';\n')};
+    console.log(JSON.stringify(reports));`;
+  const args = ['--input-type=module', '--eval', program];
+  return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout);
+}
+
+const LAYERS = "await import('@tensorflow/tfjs-layers')";
+const ARGAND = `(await import('tfjs-backend-argand')).setThreadsCount(1);
+  tf.env().set('WASM_HAS_RELAXED_SIMD_SUPPORT', false)`;
+const START = "await tf.setBackend('wasm')";
+const SQUARED = 'report((x) => tf.square(hypot(x)))';
+
+nodeTest('tfjs-layers may load before the package, after it, or after the start', async () => {
+  assert.deepEqual(await reportsOf(LAYERS, ARGAND, START, SQUARED), ['6.0000']);
+  assert.deepEqual(await reportsOf(ARGAND, LAYERS, START, SQUARED), ['6.0000']);
+  const [alone, missing, late] = await reportsOf(
+    ARGAND,
+    START,
+    'report(hypot)',
+    SQUARED,
+    LAYERS,
+    SQUARED,
+  );
+  assert.deepEqual([alone, late], ['0.6000', '6.0000']);
+  assert.match(missing, /gradient function not found for Square/);
+});
+
+nodeTest('gradients survive a reset and a removal of the backend', async () => {
+  const reports = await reportsOf(
+    ...[LAYERS, ARGAND, START, SQUARED],
+    ...[
+      "tf.engine().reset(); tf.env().set('WASM_HAS_RELAXED_SIMD_SUPPORT', false)",
+      START,
+      SQUARED,
+    ],
+    "const factory = tf.findBackendFactory('wasm'); tf.removeBackend('wasm')",
+    ...["tf.registerBackend('wasm', factory)", START, SQUARED],
+  );
+  assert.deepEqual(reports, ['6.0000', '6.0000', '6.0000']);
+});
+
+nodeTest('real programs and the cpu backend keep the stock gradients', async () => {
+  const reports = await reportsOf(
+    ...[LAYERS, "await import('@tensorflow/tfjs-backend-cpu')", ARGAND, START],
+    "tf.registerGradient({ kernelName: 'Neg', gradFunc: (dy) => ({ x: () => tf.mul(dy, 7) }) })",
+    'report(tf.neg); report((x) => hypot(tf.neg(x))); report((x) => tf.real(tf.neg(tf.complex(x, x))))',
+    "await tf.setBackend('cpu'); report(tf.neg); report((x) => tf.real(tf.complex(x, x)))",
+  );
+  assert.deepEqual(reports.slice(0, 4), ['7.0000', '-4.2000', '-1.0000', '7.0000']);
+  assert.match(reports[4], /gradient function not found for Real/);
+});
