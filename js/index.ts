@@ -7,6 +7,7 @@ export * from './api/spectral.js';
 export { cast, complex, tensor, zeros } from './api/tensors.js';
 export { BackendWasm, type WasmMemoryInfo } from './backend.js';
 export type { DType } from './dtypes.js';
+export { type Converter, type GraphNode, registerGraphOps } from './graph.js';
 export { getThreadsCount } from './install.js';
 export type { FileBytes } from './interchange/files.js';
 export { decodeNpy, encodeNpy } from './interchange/npy.js';
