@@ -1,7 +1,11 @@
+import { statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { buildPreset } from './cmake.js';
 import { BUILDS, writePackage } from './package.js';
-import { announce } from './shell.js';
+import { announce, filesUnder } from './shell.js';
 import { wasmEnvironment } from './toolchain.js';
+
+const ENTRY = 'dist/node/index.mjs';
 
 /** Brings dist/ up to date, with the named WebAssembly builds in it. */
 export async function buildPackage(names: string[] = BUILDS): Promise<void> {
@@ -10,4 +14,17 @@ export async function buildPackage(names: string[] = BUILDS): Promise<void> {
   buildPreset('wasm', env, names);
   announce('Writing dist/');
   await writePackage(names);
+}
+
+/** Builds the plain build, the quickest to make, unless dist/ is newer than every source. */
+export async function ensurePackage(): Promise<void> {
+  const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const builtAt = changedAt(ENTRY);
+  const sources = filesUnder(['src', 'bindings', 'js', 'cmake'], /\./);
+  if (sources.some((file) => changedAt(file) > builtAt)) await buildPackage(['plain']);
+}
+
+/** The package as Node loads it from dist/. */
+export function importPackage(): Promise<typeof import('tfjs-backend-argand')> {
+  return import(pathToFileURL(ENTRY).href);
 }

@@ -13,7 +13,7 @@ export function buildPreset(preset: string, env: Environment, targets: string[] 
   );
 }
 
-export function configurePreset(preset: string, env: Environment): void {
+function configurePreset(preset: string, env: Environment): void {
   if (existsSync(`build/${preset}/compile_commands.json`)) return;
   if (preset === 'wasm') run('emcmake', ['cmake', '--preset', preset], env);
   else run('cmake', ['--preset', preset], env);

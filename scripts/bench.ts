@@ -1,0 +1,97 @@
+// usage: npm run bench [-- pattern] [--relaxed | --chromium] [--threads] [--chart] [--interchange]
+// docs/performance.md explains the options.
+import { writeFileSync } from 'node:fs';
+import { cpus } from 'node:os';
+import { parseArgs } from 'node:util';
+import * as tf from '@tensorflow/tfjs-core';
+import { chartOf } from '../bench/chart.js';
+import { chromiumHost, type Host, nodeHost } from '../bench/hosts.js';
+import { benchInterchange } from '../bench/interchange.js';
+import { chosenWorkloads, type Request } from '../bench/measure.js';
+import { buildPackage, importPackage } from './lib/build.js';
+import { announce } from './lib/shell.js';
+import { relaxedSimdNode } from './lib/toolchain.js';
+
+const ROUNDS = 3;
+const CHART = 'docs/images/speed.svg';
+const PEER_NAMES = {
+  argand: 'one thread',
+  official: 'official wasm',
+  cpu: 'cpu backend',
+  pffft: 'PFFFT',
+};
+
+const flag = { type: 'boolean' } as const;
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { relaxed: flag, chromium: flag, threads: flag, chart: flag, interchange: flag },
+});
+const only = positionals[0] ?? '';
+const workloads = chosenWorkloads(only);
+
+/** The sides take turns, so that a slow moment of the machine does not fall on one of them. */
+async function bestTimes(host: Host): Promise<{ ours: number; theirs: number }[]> {
+  const best = workloads.map(() => ({
+    ours: Number.POSITIVE_INFINITY,
+    theirs: Number.POSITIVE_INFINITY,
+  }));
+  const peers = options.threads ? ['argand' as const] : new Set(workloads.map(({ peer }) => peer));
+  const subject: Request = { side: 'argand', threads: options.threads ? 2 : 1, only };
+  for (let round = 1; round <= ROUNDS; round++) {
+    announce(`Round ${round} of ${ROUNDS}`);
+    for (const request of [subject, ...[...peers].map((side) => ({ side, threads: 1, only }))]) {
+      const key = request === subject ? 'ours' : 'theirs';
+      for (const [i, time] of (await host.measure(request)).entries())
+        best[i][key] = Math.min(best[i][key], time ?? best[i][key]);
+    }
+  }
+  return best;
+}
+
+async function compareWithPeers(): Promise<void> {
+  const host = options.chromium
+    ? await chromiumHost()
+    : nodeHost(options.relaxed ? relaxedSimdNode() : process.execPath);
+  const times = await bestTimes(host).finally(() => host.close());
+  const rows = workloads.map(({ group, name, peer, flops }, i) => ({
+    group,
+    label: name,
+    peer: PEER_NAMES[options.threads ? 'argand' : peer],
+    ratio: times[i].theirs / times[i].ours,
+    time: `${Number(times[i].ours.toPrecision(3))} ms`,
+    rate: flops ? `${(flops / times[i].ours / 1e6).toFixed(0)} GFLOP/s` : '',
+  }));
+
+  console.log(`${host.name} on ${cpus()[0].model}`);
+  for (const group of new Set(rows.map((row) => row.group))) {
+    const members = rows.filter((row) => row.group === group);
+    const mean = Math.exp(
+      members.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / members.length,
+    );
+    console.log(`\n${group}: ${mean.toFixed(2)}× ${members[0].peer} (geometric mean)`);
+    for (const { label, ratio, time, rate } of members) {
+      console.log(
+        `  ${label.padEnd(36)}${ratio.toFixed(2).padStart(9)}×${time.padStart(12)}${rate.padStart(13)}`,
+      );
+    }
+  }
+  if (!options.chart) return;
+  // The other groups are not like for like, or would dwarf these.
+  writeFileSync(
+    CHART,
+    chartOf(
+      rows.filter(({ group }) => /FFT$|Dense|Streaming/.test(group) && !group.startsWith('Beyond')),
+      host.name,
+    ),
+  );
+  announce(`Wrote ${CHART}`);
+}
+
+await buildPackage();
+if (options.interchange) {
+  const ag = await importPackage();
+  await tf.setBackend('wasm');
+  await benchInterchange(tf, ag);
+} else {
+  await compareWithPeers();
+}

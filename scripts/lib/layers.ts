@@ -1,0 +1,36 @@
+import path from 'node:path';
+
+/** Each layer may use itself and those after it. */
+const LAYERS = ['bindings/wasm', 'bindings', 'src/ops', 'src/compute', 'src/simd', 'src/core'];
+
+/** System headers that only one layer may include. */
+const PRIVATE_HEADERS: [RegExp, string][] = [
+  [/^emscripten/, 'bindings/wasm'],
+  [/^wasm_simd128/, 'src/simd'],
+];
+
+const layerOf = (file: string) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/`));
+
+function isAllowedInclude(file: string, header: string): boolean {
+  const owner = PRIVATE_HEADERS.find(([pattern]) => pattern.test(header))?.[1];
+  if (owner !== undefined) return file.startsWith(owner);
+  const layer = Math.max(layerOf(header), layerOf(`src/${header}`));
+  return !header.includes('..') && (layer < 0 || layer >= layerOf(file));
+}
+
+/** The page reaches the package only by its name, and the package reaches nothing outside itself. */
+function isAllowedImport(file: string, specifier: string): boolean {
+  const [top] = file.split('/');
+  return (
+    !specifier.startsWith('.') || path.join(path.dirname(file), specifier).startsWith(`${top}/`)
+  );
+}
+
+/** A complaint for each include or import in a source file that points up the layers. */
+export function wrongWayImports(file: string, text: string): string[] {
+  const isTypeScript = file.endsWith('.ts');
+  const pattern = isTypeScript ? /\b(?:from|import)[ (]'([^']+)'/g : /^#include ["<](.+)[">]/gm;
+  return [...text.matchAll(pattern)]
+    .filter(([, target]) => !(isTypeScript ? isAllowedImport : isAllowedInclude)(file, target))
+    .map(([, target]) => `${file} may not use ${target}`);
+}

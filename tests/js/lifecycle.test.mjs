@@ -1,0 +1,87 @@
+// Starting, failing to start, and being removed.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ag, BUILD, FLAGS, tf } from './support/backend.mjs';
+
+const factory = tf.findBackendFactory('wasm');
+
+function restart(flags = {}) {
+  tf.removeBackend('wasm');
+  tf.registerBackend('wasm', factory);
+  tf.env().reset();
+  for (const [name, value] of Object.entries({ ...FLAGS, ...flags })) tf.env().set(name, value);
+  return tf.setBackend('wasm');
+}
+
+test("the official package's settings are accepted", async () => {
+  ag.setWasmPaths('/nowhere/');
+  ag.setWasmPaths({ 'tfjs-backend-wasm.wasm': '/nowhere.wasm' }, true);
+  ag.setWasmPath('/nowhere.wasm');
+  assert(await restart());
+  assert(tf.backend() instanceof ag.BackendWasm);
+  assert.equal(ag.getThreadsCount(), BUILD.endsWith('threads') ? 2 : 1);
+});
+
+test('without SIMD it does not start, and says why', async (context) => {
+  const warn = context.mock.method(console, 'warn', () => {});
+  assert.equal(await restart({ WASM_HAS_SIMD_SUPPORT: false }), false);
+  assert.match(warn.mock.calls.at(-1).arguments[0], /needs WebAssembly SIMD/);
+  assert.throws(() => ag.fft([1]), /fft: the backend is not ready/);
+});
+
+test('it runs on one thread if threads are off or shared memory is refused', async (context) => {
+  ag.setThreadsCount(2);
+  assert(await restart({ WASM_HAS_MULTITHREAD_SUPPORT: false }));
+  assert.equal(ag.getThreadsCount(), 1);
+  const { Memory } = WebAssembly;
+  context.after(() => Object.assign(WebAssembly, { Memory }));
+  WebAssembly.Memory = class {
+    constructor() {
+      throw new RangeError('refused');
+    }
+  };
+  assert(await restart());
+  assert.equal(ag.getThreadsCount(), 1);
+});
+
+test('results do not depend on the number of threads', async () => {
+  const results = [];
+  for (const threads of [1, 3]) {
+    ag.setThreadsCount(threads);
+    assert(await restart());
+    const x = tf.randomUniform([300, 300], -1, 1, 'float32', 1);
+    const image = tf.reshape(x, [1, 60, 75, 20]);
+    const filter = tf.randomUniform([3, 3, 20, 20], -1, 1, 'float32', 2);
+    const outputs = [
+      tf.matMul(x, x),
+      ag.fft2(x),
+      ag.rfft(tf.reshape(x, [-1])),
+      tf.conv2d(image, filter, 1, 'same'),
+      tf.exp(x),
+    ];
+    results.push(outputs.map((output) => output.dataSync()));
+  }
+  assert.deepEqual(results[0], results[1]);
+});
+
+test('idle workers sleep, and removing the backend ends them', async () => {
+  const exits = [];
+  const watch = (worker) => exits.push(new Promise((resolve) => worker.once('exit', resolve)));
+  process.on('worker', watch);
+  ag.setThreadsCount(3);
+  assert(await restart());
+  process.off('worker', watch);
+  const x = tf.matMul(tf.ones([200, 200]), tf.ones([200, 200]));
+
+  await sleep(1500);
+  const before = process.cpuUsage();
+  await sleep(500);
+  assert(process.cpuUsage(before).user < 250_000, 'a spinning worker would have used 500,000 µs');
+
+  tf.removeBackend('wasm');
+  const stayAlive = setInterval(() => {}, 100);
+  assert.equal((await Promise.all(exits)).length, 2);
+  clearInterval(stayAlive);
+  assert.throws(() => x.dataSync(), /has been removed/);
+});
