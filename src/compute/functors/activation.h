@@ -39,7 +39,7 @@ struct Elu {
 struct EluGrad {
   template <FloatVec V>
   V operator()(V dy, V y) const {
-    return y < 0 ? simd::madd(dy, y, dy) : dy;
+    return y < 0 ? dy * (y + 1) : dy;
   }
 };
 
