@@ -77,7 +77,15 @@ Complex<V> log(Complex<V> z) {
   const V excess = madd(larger - one, larger + one, smaller * smaller);
   const V twice = abs(excess) < constantOf<V, 0.5>() ? log1p(excess) : log(squared);
   const Complex<V> value{constantOf<V, 0.5>() * twice, atan2(z.im, z.re)};
-  const auto exact = [](detail::ScalarComplex w) { return __builtin_clog(w); };
+  // musl takes the log of |z|, which is coarse if subnormal and may overflow. So scale z first.
+  const auto exact = [](detail::ScalarComplex w) {
+    const double size = std::abs(__real__ w) + std::abs(__imag__ w);
+    const double scale = size < 1e-290 ? 0x1p64 : (size > 1e290 ? 0.25 : 1);
+    detail::ScalarComplex result =
+        __builtin_clog(detail::ScalarComplex{__real__ w * scale, __imag__ w * scale});
+    __real__ result -= std::log(scale);
+    return result;
+  };
   return detail::patched(value, detail::isExtreme(squared), +exact, z);
 }
 
