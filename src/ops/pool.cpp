@@ -82,6 +82,15 @@ Tensor routeGradient(const Tensor& dy, const Tensor& x, const Ints& size,
   return toFilter ? gradient : fromEngine(gradient, options.format);
 }
 
+/// The engine compares in float32, which would return a neighbour of a larger integer.
+void requireExactInFloat(const Tensor& x) {
+  if (x.dtype() != DType::Int32) return;
+  for (const Int value : x.values<std::int32_t>()) {
+    require(std::abs(value) <= 1 << 24, "int32 values must be within 2^24 of zero, but one is ",
+            value);
+  }
+}
+
 Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
   return filterSizeOf(joined(filter.shape(), {1}), x.shape(), format);
 }
@@ -89,6 +98,7 @@ Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
 }  // namespace
 
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
+  requireExactInFloat(x);
   const Window window = forPooling(windowOver(x.shape(), size, options));
   return cast(
       fromEngine(slideOver(Slide::Max, forEngine(x, options.format), window), options.format),
