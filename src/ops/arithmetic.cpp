@@ -69,6 +69,7 @@ Tensor addN(const Tensors& terms) {
   require(!terms.empty(), "needs at least one tensor");
   Tensor total = terms[0];
   if (total.dtype() == DType::String) refuse(total.dtype());
+  for (const Tensor& term : terms) total = widened(total, term.dtype());
   for (const Tensor& term : std::span(terms).subspan(1)) {
     requireShape(term, total.shape(), "every term");
     total = add(total, term);
@@ -84,8 +85,9 @@ Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b) {
 Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,
                  const OptionalTensor& scale, const OptionalTensor& offset,
                  std::optional<double> epsilon) {
-  const Tensor gain =
-      apply<compute::NormalizationGain>(orElse(scale, 1), variance, epsilon.value_or(0.001));
+  const DType dtype = promote(promote(x.dtype(), mean.dtype()), offset.value_or(x).dtype());
+  const Tensor gain = apply<compute::NormalizationGain>(orElse(scale, 1), widened(variance, dtype),
+                                                        epsilon.value_or(0.001));
   Tensor result = apply<compute::Normalize>(x, mean, gain, orElse(offset, 0));
   require(result.size() == x.size(), "the statistics must broadcast to the input's shape ",
           x.shape());

@@ -21,6 +21,8 @@ Tensor cast(const Tensor& x, DType dtype) {
   return result;
 }
 
+Tensor widened(const Tensor& x, DType dtype) { return cast(x, promote(x.dtype(), realOf(dtype))); }
+
 Tensor toInexact(const Tensor& x) {
   if (x.dtype() == DType::String) refuse(x.dtype());
   return cast(x, promote(x.dtype(), DType::Float32));

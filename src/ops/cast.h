@@ -8,6 +8,10 @@ namespace argand::ops {
 /// From complex to a real dtype keeps the real part.
 Tensor cast(const Tensor& x, DType dtype);
 
+/// With at least the precision of `dtype`; a real tensor stays real. An op of several steps widens
+/// first, so that no step rounds more coarsely than its result.
+Tensor widened(const Tensor& x, DType dtype);
+
 /// Integers and bools become float32; float and complex tensors stay as they are.
 Tensor toInexact(const Tensor& x);
 

@@ -134,6 +134,7 @@ Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format) {
 }
 
 Fusion withChannelsLast(Fusion fusion, DataFormat format) {
+  if (fusion.dtype() > DType::Float32) refuse(fusion.dtype());
   if (format == DataFormat::NCHW && fusion.preluWeights && fusion.preluWeights->rank() == 3) {
     fusion.preluWeights = transpose(*fusion.preluWeights, {1, 2, 0});
   }

@@ -70,8 +70,8 @@ Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode) {
   const Int first = dropped / 2;
 
   const DType precision = realOf(promote(promote(x.dtype(), kernel.dtype()), DType::Float32));
-  const auto widened = [&](const Tensor& t) { return cast(t, promote(t.dtype(), precision)); };
-  const Tensor rows = padOrCrop(widened(x).withShape({x.size() / samples, samples}),
+  const Tensor weights = widened(kernel, precision);
+  const Tensor rows = padOrCrop(widened(x, precision).withShape({x.size() / samples, samples}),
                                 {0, 0, taps - 1 - first, first + outputs - samples}, 0);
 
   const Int block = compute::fastLength(
@@ -79,8 +79,8 @@ Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode) {
   const auto points = static_cast<double>((ceilDiv(outputs, block - taps + 1) + 1) * block);
   const bool isDirect = static_cast<double>(outputs * taps) * kernel.planes() <=
                         kFftWeight * points * std::log2(block);
-  const Tensor result = isDirect ? bilinear(rows, widened(kernel), directly)
-                                 : byTransforms(rows, widened(kernel), block);
+  const Tensor result =
+      isDirect ? bilinear(rows, weights, directly) : byTransforms(rows, weights, block);
   return result.withShape(joined(subrange(x.shape(), 0, x.rank() - 1), {outputs}));
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/error.h"
+#include "ops/cast.h"
 #include "ops/matmul.h"
 #include "ops/reduce.h"
 #include "ops/reshape.h"
@@ -70,6 +71,8 @@ Labelled contract(Labelled a, Labelled b, const std::string& output) {
     require(extent == b.shapeOf({&label, 1})[0], "expected dimension ", extent, " at axis ",
             b.labels.find(label), " of the input shaped ", b.tensor.shape());
   }
+  a.tensor = widened(a.tensor, b.tensor.dtype());
+  b.tensor = widened(b.tensor, a.tensor.dtype());
   a.sumAllBut(b.labels + output);
   b.sumAllBut(a.labels + output);
   const std::string shared = filtered(a.labels, b.labels, true);

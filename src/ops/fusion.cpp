@@ -26,13 +26,21 @@ const float* spreadOver(OptionalTensor& x, Index channels) {
 
 }  // namespace
 
+DType Fusion::dtype() const {
+  return promote(bias ? bias->dtype() : DType::Bool,
+                 preluWeights ? preluWeights->dtype() : DType::Bool);
+}
+
 FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue)
     : bias_(fusion.bias) {
   const std::string name = fusion.activation.value_or("linear");
   const int choice = indexOfChoice(
       "activation", name, {"linear", "relu", "relu6", "elu", "sigmoid", "prelu", "leakyrelu"});
   activation_ = std::min(static_cast<Activation>(choice), Activation::Prelu);
-  if (name == "leakyrelu") slopes_ = scalar(fusion.leakyReluAlpha.value_or(0.2), DType::Float32);
+  if (name == "leakyrelu") {
+    leak_ = fusion.leakyReluAlpha.value_or(0.2);
+    slopes_ = scalar(*leak_, DType::Float32);
+  }
   if (name == "prelu") slopes_ = fusion.preluWeights;
   require(name != "prelu" || slopes_, "activation 'prelu' needs preluActivationWeights");
 
@@ -43,7 +51,9 @@ FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilo
 
 Tensor FusionPlan::finish(const Tensor& result) const {
   if (isFused_) return result;
-  const Tensor finished = activate(bias_ ? add(result, *bias_) : result, activation_, slopes_);
+  const OptionalTensor slopes =
+      leak_ && result.dtype() == DType::Float64 ? scalar(*leak_, DType::Float64) : slopes_;
+  const Tensor finished = activate(bias_ ? add(result, *bias_) : result, activation_, slopes);
   require(finished.size() == result.size(), "bias and activation weights must broadcast to shape ",
           result.shape());
   return finished.withShape(result.shape());

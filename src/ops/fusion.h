@@ -12,6 +12,9 @@ struct Fusion {
   OptionalTensor bias, preluWeights;
   std::optional<std::string> activation;
   std::optional<double> leakyReluAlpha;
+
+  /// The dtype that holds both of the tensors.
+  [[nodiscard]] DType dtype() const;
 };
 
 /// Divides a Fusion into what an engine's epilogue can do, which is everything in the usual case of
@@ -28,6 +31,7 @@ class FusionPlan {
  private:
   compute::Activation activation_;
   OptionalTensor bias_, slopes_;
+  std::optional<double> leak_;
   bool isFused_;
   compute::Epilogue epilogue_;
 };

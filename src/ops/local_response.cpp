@@ -47,9 +47,10 @@ Tensor localResponseNormGrad(const Tensor& x, const Tensor& y, const Tensor& dy,
                              double bias, double alpha, double beta) {
   requireShape(y, x.shape(), "y");
   requireShape(dy, x.shape(), "dy");
-  const Tensor input = toFloat(x);
+  const Tensor input = widened(toFloat(x), promote(y.dtype(), dy.dtype()));
   const Tensor norm = normOf(input, radius, bias, alpha);
-  const Tensor throughNorms = sumOfNearChannels(divide(multiply(toFloat(dy), y), norm), radius);
+  const Tensor throughNorms =
+      sumOfNearChannels(divide(multiply(widened(toFloat(dy), input.dtype()), y), norm), radius);
   return sub(multiply(dy, pow(norm, -beta)),
              multiply(multiply(input, throughNorms), 2 * alpha * beta));
 }

@@ -78,12 +78,12 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
   require(a.dim(transposeA ? -2 : -1) == b.dim(transposeB ? -1 : -2),
           "the inner dimensions of shapes ", a.shape(), " and ", b.shape(),
           " must match, with transposeA=", transposeA, " and transposeB=", transposeB);
-  const DType dtype = promote(promote(a.dtype(), b.dtype()), DType::Int32);
-  const auto widened = [&](const Tensor& x) { return cast(x, promote(x.dtype(), realOf(dtype))); };
-  const Tensor left = widened(transposeA ? swapAxes(a, -1, -2) : a);
-  if (!isComplex(dtype)) return multiplyReal(left, widened(b), transposeB, fusion);
+  const DType dtype = promote(promote(a.dtype(), b.dtype()), promote(fusion.dtype(), DType::Int32));
+  const Tensor left = widened(transposeA ? swapAxes(a, -1, -2) : a, dtype);
+  const Tensor right = widened(b, dtype);
+  if (!isComplex(dtype)) return multiplyReal(left, right, transposeB, fusion);
 
-  const Tensor product = bilinear(left, widened(b), [&](const Tensor& x, const Tensor& y) {
+  const Tensor product = bilinear(left, right, [&](const Tensor& x, const Tensor& y) {
     return multiplyReal(x, y, transposeB, {});
   });
   return FusionPlan(fusion, product.dim(-1), false).finish(product);
