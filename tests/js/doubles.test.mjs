@@ -1,0 +1,83 @@
+// No kernel reads a double as something else. The cases' values have more bits than float32 holds,
+// and their tolerances are a few roundings of a double.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { intsOf, isDouble } from './support/arrays.mjs';
+import {
+  assertResults,
+  caseOf,
+  involves,
+  isRefusal,
+  KERNELS,
+  resultsOf,
+  withCase,
+} from './support/trial.mjs';
+
+const DOUBLES = ['float64', 'complex128'];
+const SEEDS = 12;
+
+/** Their double inputs can be coordinates or just a shape, which leave the result's dtype alone. */
+const TYPED_BY_ONE_INPUT = /^(Resize.*Grad|NonMaxSuppressionV5)$/;
+
+function assertRightOrRefused(name, trial, dtypes) {
+  let results;
+  try {
+    results = resultsOf(name, trial);
+  } catch (error) {
+    if (dtypes.some((dtype) => isRefusal(error, name, dtype))) return;
+    throw error;
+  }
+  assertResults(results, trial);
+}
+
+/** In the narrowest dtype that holds its values. */
+function narrowed(x) {
+  if (Array.isArray(x)) return x.map(narrowed);
+  if (!isDouble(x.dtype)) return x;
+  const im = x.im?.some((value) => !Object.is(value, 0)) ? x.im : undefined;
+  const fits = [...x.re, ...(im ?? [])].every((value) => Math.fround(value) === value);
+  const [real, complex] = fits ? ['float32', 'complex64'] : DOUBLES;
+  return { ...x, im, dtype: im ? complex : real };
+}
+
+for (const name of KERNELS) {
+  test(`${name} computes doubles in double, or refuses them by name`, () => {
+    for (const dtype of DOUBLES) {
+      for (let seed = 0; seed < SEEDS; seed++) {
+        withCase(name, dtype, seed, seed % 2 ? 'small' : 'plain', (trial) => {
+          if (involves(trial, dtype)) assertRightOrRefused(name, trial, [dtype]);
+        });
+        if (TYPED_BY_ONE_INPUT.test(name)) continue;
+        withCase(name, dtype, seed, 'mixed', (trial) => {
+          for (const [key, x] of Object.entries(trial.inputs)) trial.inputs[key] = narrowed(x);
+          if (involves(trial, dtype)) assertRightOrRefused(name, trial, [...DOUBLES, 'complex64']);
+        });
+      }
+    }
+  });
+}
+
+test('max pooling refuses integers that it would round', () => {
+  const poolOf = (value) =>
+    resultsOf('MaxPool', {
+      inputs: { x: intsOf([value, 0], [1, 1, 2, 1]) },
+      attrs: { filterSize: [1, 2], strides: 1, pad: 'valid' },
+    });
+  assert.deepEqual([...poolOf(2 ** 24)[0].re], [2 ** 24]);
+  assert.throws(() => poolOf(2 ** 24 + 1), /MaxPool: int32 .*16777217/);
+});
+
+test('only kernels with no input and no dtype are left out', () => {
+  const leftOut = KERNELS.filter(
+    (name) => !involves(caseOf(name, 'float64', 1, 'plain'), 'float64'),
+  );
+  assert.deepEqual(leftOut, ['FFTFreq', 'LinSpace']);
+});
+
+test('a result that went through float32 would be noticed', () => {
+  for (const name of ['Add', 'Sin', 'Sum', 'BatchMatMul', 'FFTN', 'ResizeBilinear', 'Transpose']) {
+    const trial = caseOf(name, 'float64', 1, 'plain');
+    const results = resultsOf(name, trial).map((x) => ({ ...x, re: x.re.map(Math.fround) }));
+    assert.throws(() => assertResults(results, trial), /re\[\d+\] is/, name);
+  }
+});
