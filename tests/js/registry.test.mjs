@@ -1,0 +1,45 @@
+// ARGAND_UPDATE_DOCS=1 rewrites the table in docs/kernels.md.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { test } from 'node:test';
+import { DTYPES } from './support/arrays.mjs';
+import { dtypesOf, KERNELS } from './support/trial.mjs';
+
+const PAGE = new URL('../../docs/kernels.md', import.meta.url);
+
+/** From a process of their own, since the official package also takes the name 'wasm'. */
+function officialKernels() {
+  const script = `
+    const tf = require('@tensorflow/tfjs-core');
+    require('@tensorflow/tfjs-backend-cpu');
+    require('@tensorflow/tfjs-backend-wasm');
+    const kernels = ['cpu', 'wasm'].flatMap((name) => tf.getKernelsForBackend(name));
+    console.log(JSON.stringify(kernels.map((kernel) => kernel.kernelName)));`;
+  const options = { cwd: new URL('.', import.meta.url) };
+  return new Set(JSON.parse(execFileSync(process.execPath, ['-e', script], options)));
+}
+
+const OFFICIAL = officialKernels();
+
+test("every kernel of tfjs's cpu and wasm backends is registered", () => {
+  assert.equal(OFFICIAL.size, 173);
+  assert.deepEqual(
+    [...OFFICIAL].filter((name) => !KERNELS.includes(name)),
+    [],
+  );
+});
+
+test('docs/kernels.md ends with the dtypes that each kernel takes', () => {
+  const rowOf = (cells) => `| ${cells.join(' | ')} |\n`;
+  const rows = KERNELS.map((name) => {
+    const taken = dtypesOf(name);
+    const marks = DTYPES.map((dtype) => (taken.includes(dtype) ? '✓' : ''));
+    return rowOf([`\`${name}\`${OFFICIAL.has(name) ? '' : ' †'}`, ...marks]);
+  });
+  const table = [rowOf(['kernel', ...DTYPES]), rowOf(['---', ...DTYPES.map(() => ':-:')]), ...rows];
+  const page = readFileSync(PAGE, 'utf8');
+  const fresh = page.slice(0, page.indexOf('| kernel | bool |')) + table.join('');
+  if (process.env.ARGAND_UPDATE_DOCS) writeFileSync(PAGE, fresh);
+  assert.equal(readFileSync(PAGE, 'utf8'), fresh, 'stale: run this test with ARGAND_UPDATE_DOCS=1');
+});
