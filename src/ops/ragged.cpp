@@ -89,7 +89,7 @@ Tensor rowIdsOf(const Tensor& partition, Partition type, Int rows, Int itemLimit
   Tensor ids = Tensor::allocate(DType::Int32, {offsets.back()});
   auto* id = ids.writable<std::int32_t>();
   for (std::int32_t row = 0; row + 1 < partition.size(); ++row) {
-    std::fill(id + offsets[row], id + offsets[row + 1], row);
+    std::fill_n(id + offsets[row], offsets[row + 1] - offsets[row], row);
   }
   return ids;
 }
@@ -251,9 +251,8 @@ Tensor raggedToDense(const Tensor& shape, const Tensor& values, const Tensor& de
     ++axis;
   }
   for (int plane = 0; plane < result.planes(); ++plane) {
-    compute::scatterRows(planeElementBytes(result.dtype()), elementCount(itemShape),
-                         {places.begin(), places.end()}, result.writable<void>(plane),
-                         values.data<void>(plane));
+    compute::scatterRows(planeElementBytes(result.dtype()), elementCount(itemShape), places,
+                         result.writable<void>(plane), values.data<void>(plane));
   }
   return result;
 }

@@ -133,9 +133,8 @@ Tensor resizeBilinear(const Tensor& images, const Ints& size, bool alignCorners,
   const Array<Between> rows = sampling.linear(in.height, static_cast<Index>(size[0]));
   const Array<Between> columns = sampling.linear(in.width, static_cast<Index>(size[1]));
   for (int plane = 0; plane < source.planes(); ++plane) {
-    compute::resizeBilinear(realOf(source.dtype()), in.batch, in, {rows.begin(), rows.end()},
-                            {columns.begin(), columns.end()}, source.data<void>(plane),
-                            result.writable<void>(plane));
+    compute::resizeBilinear(realOf(source.dtype()), in.batch, in, rows, columns,
+                            source.data<void>(plane), result.writable<void>(plane));
   }
   return result;
 }

@@ -57,7 +57,7 @@ Tensors unique(const Tensor& x, std::optional<Int> axis) {
   // An open-addressed table, at most half full, of the first slice of each kind.
   constexpr std::int32_t kFree = -1;
   const Array<std::int32_t> table(static_cast<Int>(std::bit_ceil(2 * std::uint64_t(count))));
-  std::fill(table.begin(), table.end(), kFree);
+  std::fill_n(table.data(), table.size(), kFree);
   std::int32_t* slots = table.data();
   const std::size_t mask = table.size() - 1;
 
@@ -99,10 +99,17 @@ Tensor searchSorted(const Tensor& sorted, const Tensor& values, std::string_view
   for (Index i = 0; i < result.size(); ++i) {
     const double* row = sequences.data<double>() + i / perRow * length;
     const double value = sought.data<double>()[i];
-    const double* place = std::partition_point(row, row + length, [&](double entry) {
-      return passesEquals ? entry <= value : entry < value;
-    });
-    result.writable<std::int32_t>()[i] = static_cast<std::int32_t>(place - row);
+    // By position: in WebAssembly, pointers 2 GiB apart have a negative difference.
+    Index low = 0;
+    for (Index high = length; low < high;) {
+      const Index middle = low + (high - low) / 2;
+      if (passesEquals ? row[middle] <= value : row[middle] < value) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    result.writable<std::int32_t>()[i] = static_cast<std::int32_t>(low);
   }
   return result;
 }
