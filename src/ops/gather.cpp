@@ -10,7 +10,7 @@ namespace {
 
 /// Index tuples into the leading dimensions of a shape, as row numbers.
 struct Rows {
-  std::vector<std::int32_t> numbers;
+  Array<std::int32_t> numbers;
   Shape tupleGrid;
   Shape rowShape;
 
@@ -28,9 +28,10 @@ Rows rowsAt(const Tensor& indices, const Shape& shape) {
   Rows rows{{},
             subrange(indices.shape(), 0, indices.rank() - 1),
             subrange(shape, depth, std::ssize(shape))};
-  rows.numbers.resize(elementCount(rows.tupleGrid));
+  rows.numbers = Array<std::int32_t>(elementCount(rows.tupleGrid));
   const auto* index = indices.data<std::int32_t>();
   for (std::int32_t& number : rows.numbers) {
+    number = 0;
     for (Index axis = 0; axis < depth; ++axis, ++index) {
       require(*index >= 0 && *index < shape[axis], "index ", *index, " is out of range for axis ",
               axis, " of shape ", shape);

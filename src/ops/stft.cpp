@@ -98,7 +98,9 @@ Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<I
   require(length.value_or(0) >= 0, "length must not be negative");
 
   const Shape batch = subrange(spectrum.shape(), 0, spectrum.rank() - 2);
-  Tensor result = Tensor::allocate(dtype, joined(batch, {length.value_or(covered)}));
+  const Shape shape = joined(batch, {length.value_or(covered)});
+  if (frames == 0) return Tensor::zeros(dtype, shape);
+  Tensor result = Tensor::allocate(dtype, shape);
   if (result.size() == 0) return result;
   const Tensor window = windowOf(options, dtype);
   const Tensor bins = cast(spectrum, complexOf(dtype));
