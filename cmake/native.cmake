@@ -19,13 +19,17 @@ target_link_libraries(argand PUBLIC Threads::Threads)
 
 # Tests that start threads are a program of their own, for ThreadSanitizer.
 file(GLOB_RECURSE thread_test_sources CONFIGURE_DEPENDS tests/cpp/threads/*.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS tests/cpp/support/*.cpp)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/cpp/*.cpp)
-list(REMOVE_ITEM test_sources ${thread_test_sources})
+list(REMOVE_ITEM test_sources ${thread_test_sources} ${support_sources})
+
+add_library(test_support OBJECT ${support_sources})
+target_include_directories(test_support PUBLIC tests/cpp)
+target_link_libraries(test_support PUBLIC argand Catch2::Catch2WithMain)
 
 function(add_test_program name)
   add_executable(${name} ${ARGN})
-  target_include_directories(${name} PRIVATE tests/cpp)
-  target_link_libraries(${name} PRIVATE argand Catch2::Catch2WithMain)
+  target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 

@@ -1,0 +1,165 @@
+#include "bindings/valid_calls.h"
+
+#include <sstream>
+
+namespace argand::testing {
+namespace {
+
+/// Each of the kernels is called with each of the argument lists.
+struct Row {
+  const char* kernels;
+  std::initializer_list<const char*> arguments;
+};
+
+const Row kRows[] = {
+    {"Neg Square Reciprocal Abs Sign Floor Ceil Round Exp Expm1 Log Log1p Sqrt Rsqrt Sin Cos Tan "
+     "Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Erf Angle IsNan IsInf IsFinite Relu Relu6 "
+     "Elu Selu Sigmoid Softplus",
+     {"f[3,7]"}},
+    {"Neg Abs ComplexAbs Exp Log Sqrt Tan Angle Real Imag Conj ZerosLike OnesLike Identity Diag",
+     {"c[2,3]", "d[5]"}},
+    {"Add Sub Multiply RealDiv FloorDiv Mod SquaredDifference Maximum Minimum Atan2 Polar Pow "
+     "Equal NotEqual Less LessEqual Greater GreaterEqual Prelu EluGrad Complex",
+     {"f[2,3,5] f[3,1]", "i[9] i[9]"}},
+    {"Add Multiply RealDiv Pow Equal", {"c[3,5] f[5]", "z[2,130] d[2,1]"}},
+    {"Pow LeakyRelu Step", {"f[7] 2"}},
+    {"Pow", {"f[7] f[]=0.5"}},
+    {"Equal", {"s[5] s[]"}},
+    {"BitwiseAnd", {"i[7] i[7]"}},
+    {"LogicalNot", {"b[19]"}},
+    {"LogicalAnd LogicalOr LogicalXor", {"b[2,19] b[19]"}},
+    {"ClipByValue", {"f[9] -0.5 0.5"}},
+    {"AddN", {"(f[2,3];f[2,3];f[2,3])"}},
+    {"Select", {"b[3,5] f[3,5] f[3,5]", "b[3,1] c[3,2] f[2]"}},
+    {"FusedBatchNorm", {"f[2,3,5] f[5] f[5]=1,2 f[5] f[5] 0.001", "f[2,3] f[2,3] f[]=1"}},
+
+    {"Fill", {"[2,3] 1.5", "[17] 1 'bool'", "[3] 2 'complex128'"}},
+    {"Range", {"0 10 2 'int32'", "1 -1 -0.25"}},
+    {"LinSpace", {"0 1 5"}},
+    {"OneHot", {"i[2,2]=0,2,-1,1 3 1 0 'int32'"}},
+    {"BroadcastArgs", {"i[2]=3,1 i[3]=2,1,4"}},
+    {"Cast", {"f[19] 'bool'", "b[19] 'complex64'", "z[5] 'int32'", "i[5] 'float64'"}},
+    {"Reshape", {"f[2,6] [3,-1]"}},
+    {"ExpandDims Unpack", {"c[2,3] 1"}},
+    {"Transpose", {"f[2,5,6] [0,2,1]", "b[2,3,4] [2,0,1]", "z[3,3] [1,0]"}},
+    {"Reverse", {"f[3,5] [1]", "s[2,2]"}},
+    {"Tile", {"f[2,3] [2,3]"}},
+    {"DepthToSpace", {"f[1,2,3,8] 2 'NHWC'", "f[1,4,2,3] 2 'NCHW'"}},
+    {"SpaceToBatchND BatchToSpaceND", {"f[4,3,4,2] [2,2] [1,0,0,2]"}},
+    {"PadV2", {"c[2,3] [1,0,2,5] 7"}},
+    {"MirrorPad", {"f[3,4] [1,2,3,0] 'reflect'", "b[3] [3,3] 'symmetric'"}},
+    {"Slice", {"f[4,6] [1,2] [2,-1]"}},
+    {"StridedSlice",
+     {"f[4,6] [3,0] [0,6] [-1,2] 0 0 0 0 0", "c[2,3,4] [0,0,1] [0,0,2] [1,1,1] 0 0 1 2 4"}},
+    {"Concat", {"(f[2,3];f[2,0];i[2,5]) 1", "(c[1,2];c[3,2]) -2"}},
+    {"SplitV", {"f[2,6] 3 1", "c[5,2] [1,-1,0] 0"}},
+    {"Pack", {"(f[2,3];f[2,3]) 1"}},
+    {"GatherV2", {"f[3,5] i[4]=2,0,1 0", "c[2,3,2] i[2,2]=2,0,1 1 1"}},
+    {"GatherNd", {"f[3,4,2] i[2,2]=2,3,0,1"}},
+    {"ScatterNd", {"i[3,1]=2,0,2 f[3,5] [4,5]", "i[2,2]=1,0 b[2] [2,2]"}},
+    {"TensorScatterUpdate", {"f[4,5] i[2,1]=3,0 f[2,5]"}},
+    {"SparseToDense", {"i[2,2]=0,1,2,3 f[2] f[] [3,4]", "i[2]=0,3 s[] s[] [4]"}},
+    {"UnsortedSegmentSum", {"f[4,3] i[4]=1,-1,0,1 2"}},
+
+    {"Sum Mean Prod Max Min", {"f[3,4,5] [0,2] 1", "i[70,3] 0"}},
+    {"Sum Mean Prod", {"c[3,4] 1"}},
+    {"All Any", {"b[3,19] 1", "b[3,19] 0"}},
+    {"ArgMax ArgMin Softmax", {"f[3,9] 1", "d[3,9] 0"}},
+    {"Cumsum Cumprod", {"f[3,9] 1 1 0", "c[3,5] 0 0 1"}},
+
+    {"TopK", {"f[2,9] 3", "i[40] 40"}},
+    {"Unique", {"i[12]", "c[2,3] 1", "s[5]"}},
+    {"SearchSorted", {"f[2,3]=1,2,3 f[2,4] 'left'", "i[1,3]=1,2,3 i[1,2] 'right'"}},
+    {"Bincount DenseBincount", {"i[5]=1,0,7 f[5] 4", "i[2,3]=1,0,2 f[0] 3"}},
+    {"Multinomial", {"f[2,4] 5 7 0", "f[1,2]=0.25,0.75 3 1 1"}},
+
+    {"ResizeBilinear ResizeNearestNeighbor", {"f[2,3,4,3] [5,2] 0 1", "i[1,2,2,5] [3,3] 1 0"}},
+    {"ResizeBilinearGrad ResizeNearestNeighborGrad", {"f[2,3,4,3] f[2,5,2,3] 0 1"}},
+    {"CropAndResize",
+     {"f[2,4,5,3] f[2,4]=0,0.1,1,0.9,1.2 i[2]=1,0 [3,2] 'bilinear' 0",
+      "f[1,4,5,1] f[1,4] i[1]=0 [1,4] 'nearest'"}},
+    {"Transform",
+     {"f[2,4,5,3] f[1,8] 'bilinear' 'reflect' 0 [3,6]", "f[2,3,3,1] f[2,8] 'nearest' 'wrap'",
+      "f[1,3,3,5] f[1,8] 'bilinear' 'constant' 1"}},
+    {"RotateWithOffset", {"f[1,4,5,3] 0.7 [1,2,3] [0.5,0.25]"}},
+    {"FlipLeftRight", {"f[1,2,5,3]"}},
+    {"NonMaxSuppressionV3", {"f[9,4] f[9] 4 0.3 -1"}},
+    {"NonMaxSuppressionV4 NonMaxSuppressionV5", {"f[9,4] f[9] 12 0.3 -0.5 1"}},
+    {"LRN", {"f[1,2,2,6] 2 1 1 0.5"}},
+    {"LRNGrad", {"f[1,2,2,6] f[1,2,2,6] f[1,2,2,6] 2 1 1 0.75"}},
+
+    {"SparseFillEmptyRows", {"i[3,2]=2,0,0,1,2,2 f[3] i[2]=4,3 f[]"}},
+    {"SparseReshape", {"i[2,2]=0,1,3,2 i[2]=4,3 i[3]=2,-1,2"}},
+    {"SparseSegmentSum SparseSegmentMean", {"f[4,3] i[3]=3,0,1 i[3]=0,0,2"}},
+    {"RaggedGather",
+     {"(i[4]=0,2,2,5) f[5,2] i[2,2]=2,0,1,2", "(i[3]=0,1,3;i[4]=0,2,2,5) s[5] i[]=1"}},
+    {"RaggedRange", {"i[2]=0,5 i[2]=4,9 i[]=2", "f[]=1 f[2]=0,-1 f[]=-0.5"}},
+    {"RaggedTensorToTensor",
+     {"i[]=-1 f[5,2] f[] (i[3]=0,1,3;i[4]=0,2,2,5) 'ROW_SPLITS ROW_SPLITS'",
+      "i[2]=3,2 f[4] f[] (i[]=4;i[4]=0,0,0,3) 'FIRST_DIM_SIZE VALUE_ROWIDS'"}},
+
+    {"parseFormat", {"'channelsFirst'"}},
+    {"dimIndex", {"'NCHW' 'W' 4", "'NHWC' '2' 5"}},
+    {"convertShape", {"'NHWC' 'NCHW' 4"}},
+
+    {"BatchMatMul",
+     {"f[5,7] f[7,9]", "f[2,1,7,5] f[3,9,7] 1 1", "f[1,5] f[5,19]", "d[1,5] d[19,5] 0 1",
+      "f[5,40] f[40,2]", "i[2,3] i[3,2]", "c[2,3] c[3,2]"}},
+    {"_FusedMatMul",
+     {"f[5,7] f[7,9] 0 0 f[9] f[9] 'prelu'", "f[2,3,4] f[2,4,5] 0 0 f[3,5] _ 'leakyrelu' 0.1"}},
+    {"Einsum", {"(f[2,3,4];f[2,4,5]) 'bij,bjk->kbi'", "(f[2,3]) 'ij->j'"}},
+    {"Conv2D",
+     {"f[2,5,6,2] f[3,2,2,3] [2,1] 'same'", "f[1,2,5,6] f[2,2,2,9] 1 [0,0,0,0,1,2,0,1] 2 'NCHW'"}},
+    {"FusedConv2D",
+     {"f[1,7,8,12] f[3,3,12,13] 1 'same' 1 _ _ f[13] _ 'relu6'",
+      "f[1,3,4,4] f[1,1,3,5] 2 1 1 'NCHW' 'ceil' f[5] f[5,1,1] 'prelu'"}},
+    {"Conv3D", {"f[1,3,4,4,2] f[2,2,2,2,3] [1,2,1] 'valid'"}},
+    {"Conv2DBackpropInput",
+     {"f[1,3,5,3] f[3,2,2,3] [1,5,5,2] [2,1] 'same'", "f[1,3,3,2] f[2,2,1,2] [1,3,3,1] 1 1 2"}},
+    {"Conv3DBackpropInputV2", {"f[1,2,2,2,3] f[2,2,2,2,3] [1,3,3,3,2] 1 'valid'"}},
+    {"Conv2DBackpropFilter", {"f[2,5,5,2] f[2,3,3,3] [3,2,2,3] 2 'same'"}},
+    {"Conv3DBackpropFilterV2", {"f[1,3,3,3,2] f[1,2,2,2,3] [2,2,2,2,3] 1 'valid'"}},
+    {"DepthwiseConv2dNative",
+     {"f[1,4,23,5] f[3,3,5,1] 1 'same'", "f[1,2,6,9] f[2,2,2,3] 1 1 2 'NCHW'"}},
+    {"FusedDepthwiseConv2D", {"f[1,6,17,3] f[5,5,3,1] 2 'same' 1 _ _ f[3] _ 'elu'"}},
+    {"DepthwiseConv2dNativeBackpropInput", {"f[1,3,3,6] f[3,2,3,2] [1,5,5,3] 2 'same'"}},
+    {"DepthwiseConv2dNativeBackpropFilter", {"f[1,5,5,3] f[1,3,3,6] [3,2,3,2] 2 'same'"}},
+    {"MaxPool AvgPool MaxPoolWithArgmax",
+     {"f[2,5,9,3] [3,2] [2,1] 'same'", "f[1,3,3,5] 3 1 'valid'",
+      "f[1,4,4,1] 2 3 2 1 'NHWC' 'round'"}},
+    {"MaxPool3D AvgPool3D", {"f[1,3,4,4,2] 2 [1,2,1] 'same'"}},
+    {"MaxPoolGrad AvgPoolGrad",
+     {"f[1,3,3,5] f[1,5,5,5] 3 2 'same'", "f[1,3,3,1] f[1,3,3,1] 2 2 2"}},
+    {"MaxPool3DGrad AvgPool3DGrad", {"f[1,2,2,2,2] f[1,3,3,3,2] 2 1 'valid'"}},
+    {"Dilation2D", {"f[1,5,5,3] f[2,3,3] 2 'same' 2"}},
+    {"Dilation2DBackpropInput Dilation2DBackpropFilter",
+     {"f[1,3,3,3] f[1,5,5,3] f[2,3,3] 2 'same'"}},
+
+    {"FFT IFFT", {"c[64]", "c[5,6]", "z[127]"}},
+    {"FFTN IFFTN IRFFTN", {"c[6,5]", "z[3,4,2] [7,5] [0,1] 'ortho'"}},
+    {"RFFTN", {"f[3,16]", "d[9,2] [15] [0] 'forward'", "f[254]"}},
+    {"FFTShift", {"c[3,4] [0,1] 1"}},
+    {"FFTFreq", {"9 0.5 1"}},
+    {"STFT", {"f[2,50] 'hann' 16 5", "d[4] f[9] 9 2 11 1"}},
+    {"ISTFT", {"c[2,4,9] 'hamming' 16 5", "z[3,6] f[9] 9 2 11 1 20"}},
+    {"FrameWindow", {"'hann' 8 'float64'"}},
+    {"Convolve", {"f[2,20] f[5] 'same'", "c[9] c[3] 'full'", "f[400] f[300] 'full'"}},
+};
+
+}  // namespace
+
+const std::vector<Call>& validCalls() {
+  static const std::vector<Call> calls = [] {
+    std::vector<Call> all;
+    for (const Row& row : kRows) {
+      std::istringstream names(row.kernels);
+      for (std::string name; names >> name;) {
+        for (const char* arguments : row.arguments) all.emplace_back(name + " " + arguments);
+      }
+    }
+    return all;
+  }();
+  return calls;
+}
+
+}  // namespace argand::testing

@@ -1,0 +1,79 @@
+#include <catch2/catch_test_macros.hpp>
+
+#include "support/call.h"
+#include "threads/lent_threads.h"
+
+namespace argand::testing {
+
+TEST_CASE("results have the same bits on any number of threads") {
+  lendThreads();
+  for (const char* written : {
+           "BatchMatMul f[203,801] f[801,131]",
+           "BatchMatMul f[9,37,65] f[9,43,65] 0 1",
+           "BatchMatMul f[1,301] f[301,4099]",
+           "BatchMatMul d[1001,301] d[301,3]",
+           "_FusedMatMul f[301,65] f[65,301] 0 0 f[301] _ 'sigmoid'",
+           "FusedConv2D f[2,31,29,13] f[3,3,13,17] 1 'same' 1 _ _ f[17] _ 'elu'",
+           "Conv2D f[2,41,43,7] f[5,5,7,19] 2 'same'",
+           "Conv2DBackpropInput f[2,21,22,19] f[5,5,7,19] [2,41,43,7] 2 'same'",
+           "Conv2DBackpropFilter f[2,41,43,7] f[2,21,22,19] [5,5,7,19] 2 'same'",
+           "FusedDepthwiseConv2D f[2,61,59,19] f[3,3,19,1] 1 'same' 1 _ _ f[19] _ 'sigmoid'",
+           "DepthwiseConv2dNativeBackpropInput f[4,41,39,19] f[3,3,19,1] [4,41,39,19] 1 'same'",
+           "DepthwiseConv2dNativeBackpropFilter f[4,41,39,19] f[4,41,39,19] [3,3,19,1] 1 'same'",
+           "MaxPoolWithArgmax f[2,61,59,19] 3 1 'same'",
+           "FFT c[65,1024]",
+           "FFT c[3001,15]",
+           "FFT z[33,1009]",
+           "FFT c[262144]",
+           "IFFT c[177147]",
+           "FFT c[65537]",
+           "FFTN c[210,301]",
+           "RFFTN f[131,1001] _ [1]",
+           "IRFFTN c[131,513] _ [1]",
+           "STFT f[2,30001] 'hann' 400 160 512 1",
+           "ISTFT c[2,201,257] 'hann' 400 160 512 1",
+           "Convolve f[3,20001] f[31] 'same'",
+           "Sum f[301,1501] 1",
+           "Sum f[101,5003] 0",
+           "Sum f[500001]",
+           "ArgMax f[301,1501] 1",
+           "Cumsum f[31,101,131] 1",
+           "Softmax f[301,331] 1",
+           "TopK f[101,2001] 5",
+           "Transpose f[601,701] [1,0]",
+           "PadV2 f[601,701] [1,2,3,4] 0",
+           "MirrorPad f[501,701] [400,400,3,3] 'reflect'",
+           "MirrorPad f[90001,3] [0,0,2,2] 'reflect'",
+           "Add f[601,701] f[701]",
+           "Multiply c[40001,5] f[40001,1]",
+           "Less f[400001] f[]",
+           "Tanh f[200001]",
+           "ResizeBilinear f[2,61,59,3] [201,203]",
+           "Transform f[2,61,59,3] f[1,8] 'bilinear' 'reflect'",
+       }) {
+    const Call call(written);
+    ThreadPool::instance().setThreads(1);
+    const Outcome alone = perform(call);
+    INFO(written << ": " << alone.error);
+    REQUIRE(alone.error.empty());
+    for (int threads = 2; threads <= kTestThreads; ++threads) {
+      CAPTURE(threads);
+      ThreadPool::instance().setThreads(threads);
+      const bool isSame = perform(call).result == alone.result;
+      CHECK(isSame);
+    }
+  }
+}
+
+TEST_CASE("a threaded op survives the failure of each of its allocations") {
+  lendThreads();
+  for (const char* written : {
+           "BatchMatMul f[4,64,64] f[4,64,64]",
+           "Conv2D f[1,24,24,24] f[3,3,24,24] 1 'same'",
+           "FFT c[32,1024]",
+       }) {
+    checkEveryAllocationFailure(Call(written));
+  }
+}
+
+}  // namespace argand::testing
