@@ -1,0 +1,173 @@
+#include "ops/conv.h"
+#include "ops/depthwise.h"
+#include "ops/matmul.h"
+#include "ops/reduce.h"
+#include "ops/region.h"
+#include "support/tensors.h"
+#include "support/watched_heap.h"
+
+namespace argand::testing {
+namespace {
+
+double toleranceFor(DType dtype) {
+  if (dtype == DType::Int32 || dtype == DType::Bool) return 0;
+  return isDouble(dtype) ? 1e-14 : 3e-6;
+}
+
+struct Filtering {
+  Shape input, filter;
+  Int stride, dilation, pad;
+};
+
+Values filterPlainly(const Tensor& x, const Tensor& filter, const Filtering& how,
+                     bool isDepthwise) {
+  const Values in = valuesOf(x), weights = valuesOf(filter);
+  const Index height = x.dim(1), width = x.dim(2), channels = x.dim(3), last = filter.dim(3);
+  const auto outputsAlong = [&](int axis) {
+    return (x.dim(axis + 1) + 2 * how.pad - (filter.dim(axis) - 1) * how.dilation - 1) /
+               how.stride +
+           1;
+  };
+  const Index down = outputsAlong(0), across = outputsAlong(1);
+  const Index outputs = isDepthwise ? channels * last : last;
+  Values out(x.dim(0) * down * across * outputs);
+  for (Index pixel = 0; pixel < x.dim(0) * down * across; ++pixel) {
+    for (Index tap = 0; tap < filter.dim(0) * filter.dim(1); ++tap) {
+      const Index row =
+          pixel / across % down * how.stride + tap / filter.dim(1) * how.dilation - how.pad;
+      const Index column =
+          pixel % across * how.stride + tap % filter.dim(1) * how.dilation - how.pad;
+      if (row < 0 || row >= height || column < 0 || column >= width) continue;
+      const Index source = ((pixel / across / down * height + row) * width + column) * channels;
+      for (Index i = 0; i < channels * last; ++i) {
+        out[pixel * outputs + i % outputs] +=
+            in[source + i / last].real() * weights[tap * channels * last + i].real();
+      }
+    }
+  }
+  return out;
+}
+
+void checkFiltering(const Filtering& how, bool isDepthwise) {
+  const WatchedHeap heap;
+  const Tensor x = randomTensor(DType::Float32, how.input, 1);
+  const Tensor filter = randomTensor(DType::Float32, how.filter, 2);
+  const ops::WindowOptions options{{how.stride}, how.pad, Ints{how.dilation}, DataFormat::NHWC, {}};
+  const Tensor actual = (isDepthwise ? ops::depthwise : ops::conv)(x, filter, options, {});
+  CAPTURE(how.input, how.filter);
+  CHECK(relativeError(valuesOf(actual), filterPlainly(x, filter, how, isDepthwise)) <
+        toleranceFor(DType::Float32));
+}
+
+}  // namespace
+
+TEST_CASE("matrix products are the plain loop's", "[engines]") {
+  const WatchedHeap heap;
+  for (const auto& [batch, rows, depth, columns] : {
+           std::array<Index, 4>{1, 1, 1, 1},
+           {1, 8, 16, 16},    // whole tiles
+           {1, 7, 13, 11},    // edges
+           {1, 101, 9, 261},  // several blocks down and across
+           {1, 6, 1301, 9},   // several blocks of depth
+           {1, 9, 1301, 3},   // dot products
+           {1, 1, 1030, 21},  // a vector, with partial sums
+           {1, 1, 6, 1030},   // a vector, in strips
+           {3, 5, 7, 10},     // each product packs its own matrix
+       }) {
+    for (const DType dtype : {DType::Float32, DType::Float64, DType::Int32}) {
+      for (const bool isTransposed : {false, true}) {
+        const Tensor a = randomTensor(dtype, {batch, rows, depth}, 1);
+        const Tensor b = randomTensor(
+            dtype, isTransposed ? Shape{batch, columns, depth} : Shape{batch, depth, columns}, 2);
+        const Values left = valuesOf(a), right = valuesOf(b);
+        Values expected(batch * rows * columns);
+        for (Index i = 0; i < std::ssize(expected); ++i) {
+          const Index row = i / columns, column = i % columns;
+          for (Index k = 0; k < depth; ++k) {
+            const Index at = isTransposed ? column * depth + k : k * columns + column;
+            expected[i] += left[row * depth + k].real() * right[row / rows * depth * columns + at];
+          }
+        }
+        CAPTURE(batch, rows, depth, columns, dtype, isTransposed);
+        CHECK(relativeError(valuesOf(ops::matMul(a, b, false, isTransposed)), expected) <=
+              toleranceFor(dtype));
+      }
+    }
+  }
+}
+
+TEST_CASE("convolutions are the plain loop's", "[engines]") {
+  for (const Filtering& how : {
+           Filtering{{2, 5, 6, 7}, {1, 1, 7, 9}, 1, 1, 0},
+           {{1, 11, 12, 3}, {3, 3, 3, 16}, 2, 1, 1},
+           {{1, 9, 9, 5}, {3, 2, 5, 10}, 1, 2, 2},
+           {{1, 8, 9, 4}, {2, 2, 4, 8}, 3, 1, 0},      // a stride larger than the filter
+           {{1, 6, 7, 40}, {5, 5, 40, 2}, 1, 1, 2},    // dot products, in blocks of depth
+           {{2, 11, 9, 13}, {3, 3, 13, 14}, 1, 1, 1},  // Winograd, with partial tiles
+           {{1, 10, 10, 16}, {3, 3, 16, 16}, 1, 1, 0},
+       }) {
+    checkFiltering(how, false);
+  }
+}
+
+TEST_CASE("depthwise filters are the plain loop's", "[engines]") {
+  for (const Int side : {2, 3, 5}) {
+    for (const Int stride : {1, 2, 3}) {
+      checkFiltering({{2, 7, 67, 6}, {side, side, 6, 1}, stride, 1, side / 2}, true);
+    }
+  }
+  checkFiltering({{1, 9, 9, 3}, {3, 3, 3, 2}, 1, 2, 1}, true);
+}
+
+TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
+  const WatchedHeap heap;
+  const std::pair<Shape, ops::Layout> kCases[] = {
+      {{1, 1, 20000}, {1, {0, 0, 1}}},      // one long run
+      {{2, 9, 37}, {5, {1000, 50, 1}}},     // short runs
+      {{7, 50, 3}, {0, {400, 5, 1}}},       // runs shorter than a vector
+      {{2, 5, 21}, {0, {9, 1, 0}}},         // repeats
+      {{2, 70, 45}, {0, {4000, 1, 70}}},    // transposed
+      {{3, 2, 41}, {0, {100, 1, 2}}},       // transposed, narrower than a vector
+      {{4, 6, 5}, {999, {-100, -11, -2}}},  // reversed
+      {{300, 2, 2}, {0, {1, 600, 300}}},
+  };
+  for (const DType dtype : {DType::Bool, DType::Float32, DType::Complex128}) {
+    const Tensor x = randomTensor(dtype, {20001});
+    const Values values = valuesOf(x);
+    for (const auto& [shape, layout] : kCases) {
+      Values expected;
+      for (Index i = 0; i < elementCount(shape); ++i) {
+        expected.push_back(values.at(layout.offset + i / shape[2] / shape[1] * layout.strides[0] +
+                                     i / shape[2] % shape[1] * layout.strides[1] +
+                                     i % shape[2] * layout.strides[2]));
+      }
+      CAPTURE(dtype, shape);
+      CHECK(relativeError(valuesOf(ops::copyOf(x, shape, layout)), expected) == 0);
+    }
+  }
+}
+
+TEST_CASE("reductions are the plain loop's", "[engines]") {
+  const WatchedHeap heap;
+  for (const Shape& shape :
+       {Shape{5, 3, 1}, {3, 37, 1}, {2, 5001, 1}, {2, 7, 3}, {2, 301, 6}, {1, 5, 2100}}) {
+    for (const DType dtype : {DType::Float32, DType::Float64, DType::Int32}) {
+      const Tensor x = randomTensor(dtype, shape);
+      const Values values = valuesOf(x);
+      const Index length = shape[1], inner = shape[2];
+      Values sums(shape[0] * inner), maxima(sums.size(), -HUGE_VAL), minima(sums.size(), HUGE_VAL);
+      for (Index i = 0; i < x.size(); ++i) {
+        const Index to = i / inner / length * inner + i % inner;
+        sums[to] += values[i];
+        maxima[to] = std::max(maxima[to].real(), values[i].real());
+        minima[to] = std::min(minima[to].real(), values[i].real());
+      }
+      CAPTURE(dtype, shape);
+      CHECK(relativeError(valuesOf(ops::sum(x, Ints{1}, false)), sums) <= toleranceFor(dtype));
+      CHECK(relativeError(valuesOf(ops::max(x, Ints{1}, false)), maxima) == 0);
+      CHECK(relativeError(valuesOf(ops::min(x, Ints{1}, false)), minima) == 0);
+    }
+  }
+}
+
+}  // namespace argand::testing
