@@ -13,6 +13,10 @@ if(ARGAND_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${ARGAND_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${ARGAND_SANITIZE})
 endif()
+if(ARGAND_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  # That library holds only an operator new, which would clash with the tests' own.
+  add_link_options(-fno-sanitize-link-c++-runtime)
+endif()
 
 add_library(argand STATIC ${cold_sources} ${hot_sources})
 target_link_libraries(argand PUBLIC Threads::Threads)
