@@ -24,6 +24,16 @@ void wakeAll(std::atomic<std::int32_t>& word) {
 #endif
 }
 
+// A job's thread count and its unclaimed chunks share one word, so that a claim checks both at
+// once.
+constexpr int kChunkBits = 24;
+
+constexpr int chunksIn(std::int32_t offer) { return offer & ((1 << kChunkBits) - 1); }
+
+constexpr bool hasWorkFor(int seat, std::int32_t offer) {
+  return chunksIn(offer) > 0 && seat < offer >> kChunkBits;
+}
+
 constinit ThreadPool sharedPool;
 
 }  // namespace
@@ -31,12 +41,12 @@ constinit ThreadPool sharedPool;
 ThreadPool& ThreadPool::instance() { return sharedPool; }
 
 void ThreadPool::drain(int seat) {
-  for (std::int32_t left = unclaimed_; left > 0;) {
-    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+  for (std::int32_t offer = unclaimed_; hasWorkFor(seat, offer);) {
+    if (!unclaimed_.compare_exchange_weak(offer, offer - 1)) continue;
     // The job's fields are read only with a chunk in hand, when the job cannot end or change.
-    work_(context_, chunks_ - left, seat);
+    work_(context_, chunks_ - chunksIn(offer), seat);
     --unfinished_;
-    left = unclaimed_;
+    offer = unclaimed_;
   }
 }
 
@@ -46,7 +56,7 @@ void ThreadPool::run(int chunks, Work work, const void* context) {
   context_ = context;
   chunks_ = chunks;
   unfinished_ = chunks;
-  unclaimed_ = chunks;
+  unclaimed_ = threads_ << kChunkBits | chunks;
   if (sleepers_ > 0) wakeAll(wakeups_);
   drain(0);
   while (unfinished_ > 0) {
@@ -58,12 +68,12 @@ void ThreadPool::serve(int seat) {
   while (!dismissed_) {
     drain(seat);
     int spins = 0;
-    while (unclaimed_ == 0 && spins < kSpinsBeforeSleep) ++spins;
+    while (!hasWorkFor(seat, unclaimed_) && spins < kSpinsBeforeSleep) ++spins;
     if (spins < kSpinsBeforeSleep) continue;
 
     const std::int32_t seen = wakeups_;
     ++sleepers_;
-    if (unclaimed_ == 0 && !dismissed_) sleepWhile(wakeups_, seen);
+    if (!hasWorkFor(seat, unclaimed_) && !dismissed_) sleepWhile(wakeups_, seen);
     --sleepers_;
   }
 }

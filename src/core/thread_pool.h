@@ -22,7 +22,7 @@ class ThreadPool {
   /// The number of threads that a job started now may use, the caller included: 1 inside a job.
   [[nodiscard]] int available() const { return running_ ? 1 : threads_; }
 
-  /// Counts the caller too. Lent threads take the seats from 1 up.
+  /// Counts the caller too. Lent threads take the seats from 1 up; those past the count sit out.
   void setThreads(int threads) { threads_ = threads; }
 
   /// Returns when every chunk is done.
