@@ -25,6 +25,8 @@ add_link_options(
   -sMODULARIZE -sENVIRONMENT=web,worker -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
   -sDYNAMIC_EXECUTION=0
+  # Binaryen ignores noinline, and would fold every short loop into its only caller.
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
   -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
 
 foreach(simd plain relaxed)

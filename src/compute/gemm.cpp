@@ -60,7 +60,7 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void multiplyPanels(const Tile<T>& tile) {
   constexpr Index kPanel = 2 * kLanes<T>;
-  constexpr int kUnroll = std::integral<T> ? 1 : 4;
+  constexpr int kUnroll = std::same_as<T, float> ? 4 : 1;
   for (Index column = 0; column < tile.columns; column += kPanel) {
     Sums<T> sums{};
     if (tile.bias != nullptr) {
@@ -71,22 +71,26 @@ template <class T>
     for (const Run& run : tile.runs) {
       std::array<const T*, kTileRows> rows;
       unrolled<kTileRows>([&](int r) { rows[r] = tile.rows[r] + run.offset; });
-      const auto advance = [&]<int Steps>() __attribute__((always_inline)) {
-        unrolled<Steps>([&](int k) __attribute__((always_inline)) {
-          const Vec<T> low = simd::load(panel + k * kPanel);
-          const Vec<T> high = simd::load(panel + k * kPanel + kLanes<T>);
-          unrolled<kTileRows>([&](int r) __attribute__((always_inline)) {
-            const Vec<T> factor = simd::splat(rows[r][k]);
-            sums[2 * r] = simd::madd(factor, low, sums[2 * r]);
-            sums[2 * r + 1] = simd::madd(factor, high, sums[2 * r + 1]);
-          });
+      // Each step ends in a branch. Without one, the compilers merge the steps, load for all of
+      // them at once, and spill.
+      const auto isLastStep = [&](int k, Index left) __attribute__((always_inline)) {
+        const Vec<T> low = simd::load(panel + k * kPanel);
+        const Vec<T> high = simd::load(panel + k * kPanel + kLanes<T>);
+        unrolled<kTileRows>([&](int r) __attribute__((always_inline)) {
+          const Vec<T> factor = simd::splat(rows[r][k]);
+          sums[2 * r] = simd::madd(factor, low, sums[2 * r]);
+          sums[2 * r + 1] = simd::madd(factor, high, sums[2 * r + 1]);
         });
-        unrolled<kTileRows>([&](int r) { rows[r] += Steps; });
-        panel += Steps * kPanel;
+        return left == k + 1;
       };
-      Index left = run.length;
-      for (; left >= kUnroll; left -= kUnroll) advance.template operator()<kUnroll>();
-      for (; left > 0; --left) advance.template operator()<1>();
+      const T* const next = panel + run.length * kPanel;
+      for (Index left = run.length; !simd::anyOf<kUnroll>(
+               [&](int k) __attribute__((always_inline)) { return isLastStep(k, left); });
+           left -= kUnroll) {
+        unrolled<kTileRows>([&](int r) { rows[r] += kUnroll; });
+        panel += kUnroll * kPanel;
+      }
+      panel = next;
     }
 
     if (tile.rowCount < kTileRows || column + kPanel > tile.columns) {

@@ -1,7 +1,10 @@
 #include "compute/slide.h"
 
+#include <tuple>
+
 #include "core/block.h"
 #include "core/parallel.h"
+#include "simd/schedule.h"
 
 namespace argand::compute {
 namespace {
@@ -56,6 +59,9 @@ template <Slide Kind, int Taps, int Stride>
           if constexpr (Kind == Slide::Max) total = simd::max(total, value);
           if constexpr (Kind == Slide::WeightedMax) total = simd::max(total, value + weights[tap]);
         });
+        if (Taps > 1 && x % 3 == 2 && x + 1 < kInputs) {
+          std::apply([&](auto... sums) { simd::settle(group, x, sums...); }, totals);
+        }
       });
     }
     if (Kind == Slide::WeightedSum && clamps) {

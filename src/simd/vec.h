@@ -110,6 +110,14 @@ ARGAND_INLINE void unrolled(const Body& body) {
   }(std::make_integer_sequence<int, Count>{});
 }
 
+/// The same, but stops at the first `body(i)` that is true, and says whether there was one.
+template <int Count, class Body>
+ARGAND_INLINE bool anyOf(const Body& body) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
+    return (body(I) || ...);
+  }(std::make_integer_sequence<int, Count>{});
+}
+
 template <int Count, class V>
 ARGAND_INLINE std::array<V, Count> repeated(V value) {
   std::array<V, Count> copies;

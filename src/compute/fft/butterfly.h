@@ -5,6 +5,7 @@
 
 #include "compute/fft/planes.h"
 #include "compute/fft/roots.h"
+#include "simd/schedule.h"
 
 /// Small forward DFTs, in place on an array of points.
 namespace argand::compute {
@@ -51,18 +52,17 @@ ARGAND_INLINE void dft2(Z<V>& a, Z<V>& b) {
   a = sum;
 }
 
+// Each of these finishes a DFT whose inputs have been paired: replaced by sums and differences.
+
 template <class V>
-ARGAND_INLINE void dft3(Z<V>* x) {
-  dft2(x[1], x[2]);
+ARGAND_INLINE void finish3(Z<V>* x) {
   const Z<V> even = addScaled(x[0], simd::constantOf<V, -0.5>(), x[1]);
   x[0] = x[0] + x[1];
   conjugatePair(even, x[2] * simd::constantOf<V, std::numbers::sqrt3 / 2>(), x[1], x[2]);
 }
 
 template <class V>
-ARGAND_INLINE void dft4(Z<V>& a, Z<V>& b, Z<V>& c, Z<V>& d) {
-  dft2(a, c);
-  dft2(b, d);
+ARGAND_INLINE void finish4(Z<V>& a, Z<V>& b, Z<V>& c, Z<V>& d) {
   const Z<V> oddSum = b;
   conjugatePair(c, d, b, d);
   c = a - oddSum;
@@ -70,13 +70,11 @@ ARGAND_INLINE void dft4(Z<V>& a, Z<V>& b, Z<V>& c, Z<V>& d) {
 }
 
 template <class V>
-ARGAND_INLINE void dft5(Z<V>* x) {
+ARGAND_INLINE void finish5(Z<V>* x) {
   const V cos1 = simd::constantOf<V, 0.30901699437494745>();
   const V cos2 = simd::constantOf<V, -0.8090169943749475>();
   const V sin1 = simd::constantOf<V, 0.9510565162951535>();
   const V sin2 = simd::constantOf<V, 0.5877852522924731>();
-  dft2(x[1], x[4]);
-  dft2(x[2], x[3]);
   const Z<V> even1 = addScaled(addScaled(x[0], cos1, x[1]), cos2, x[2]);
   const Z<V> even2 = addScaled(addScaled(x[0], cos2, x[1]), cos1, x[2]);
   const Z<V> odd1 = addScaled(x[4] * sin1, sin2, x[3]);
@@ -86,21 +84,19 @@ ARGAND_INLINE void dft5(Z<V>* x) {
   conjugatePair(even2, odd2, x[2], x[3]);
 }
 
-template <class V>
-ARGAND_INLINE void dft8(Z<V>* x) {
-  dft4(x[0], x[2], x[4], x[6]);
-  dft4(x[1], x[3], x[5], x[7]);
-  const std::array<Z<V>, 4> even{x[0], x[2], x[4], x[6]};
-  const V rootHalf = simd::constantOf<V, std::numbers::sqrt2 / 2>();
-  const Z<V> odd0 = x[1];
-  const Z<V> odd1 = Z<V>{x[3].re + x[3].im, x[3].im - x[3].re} * rootHalf;
-  const Z<V> odd3 = Z<V>{x[7].re + x[7].im, x[7].im - x[7].re} * rootHalf;
-  conjugatePair(even[2], x[5], x[2], x[6]);
-  conjugatePair(even[3], odd3, x[3], x[7]);
-  x[0] = even[0] + odd0;
-  x[4] = even[0] - odd0;
-  x[1] = even[1] + odd1;
-  x[5] = even[1] - odd1;
+/// The even points and the odd points have each had their DFT of four.
+template <class V, class Put>
+ARGAND_INLINE void finish8(const Z<V>* x, const Put& put) {
+  const auto overEighthTurn = [](Z<V> z) {
+    return Z<V>{z.re + z.im, z.im - z.re} * simd::constantOf<V, std::numbers::sqrt2 / 2>();
+  };
+  simd::unrolled<4>([&](int k) __attribute__((always_inline)) {
+    Z<V> low = x[2 * k];
+    Z<V> high = k % 2 == 0 ? x[2 * k + 1] : overEighthTurn(x[2 * k + 1]);
+    k < 2 ? dft2(low, high) : conjugatePair(low, high, low, high);
+    put(k, low);
+    put(k + 4, high);
+  });
 }
 
 /// Pairs each input with its mirror image, which halves the plain DFT's work twice.
@@ -129,15 +125,19 @@ template <class T>
 
 }  // namespace detail
 
-/// The points of one butterfly: in registers if R is known.
+/// The DFT of R points, which are in registers if R is known.
 template <class T, int R>
 struct Butterfly {
   // Room for whole vectors of lanes, for the pass that transposes them in.
-  std::array<Point<T>, roundUp(R == kAnyOdd ? kMaxRadix : R, simd::kLanes<T>)> x;
+  using Points = std::array<Point<T>, roundUp(R == kAnyOdd ? kMaxRadix : R, simd::kLanes<T>)>;
+
+  Radix<T> radix;
+
+  [[nodiscard]] ARGAND_INLINE int size() const { return R == kAnyOdd ? radix.size : R; }
 
   /// Calls `body(j)` for j in steps of Step below the radix.
   template <int Step = 1, class Body>
-  ARGAND_INLINE static void each(Radix<T> radix, const Body& body) {
+  ARGAND_INLINE void each(const Body& body) const {
     if constexpr (R == kAnyOdd) {
       for (int j = 0; j < radix.size; j += Step) body(j);
     } else {
@@ -146,15 +146,50 @@ struct Butterfly {
     }
   }
 
-  ARGAND_INLINE static int size(Radix<T> radix) { return R == kAnyOdd ? radix.size : R; }
-
-  ARGAND_INLINE void transform(Radix<T> radix) {
-    if constexpr (R == 2) detail::dft2(x[0], x[1]);
-    if constexpr (R == 3) detail::dft3(x.data());
-    if constexpr (R == 4) detail::dft4(x[0], x[1], x[2], x[3]);
-    if constexpr (R == 5) detail::dft5(x.data());
-    if constexpr (R == 8) detail::dft8(x.data());
-    if constexpr (R == kAnyOdd) detail::dftOdd(x.data(), radix);
+  /// Gets all inputs from `fetch(j)`, and then gives each output to `put(k, point)`. Inputs are
+  /// fetched a pair at a time, so that few values are live at once; `cursor` is for simd::settle.
+  template <class Fetch, class Put>
+  ARGAND_INLINE void transform(const void* cursor, const Fetch& fetch, const Put& put) const {
+    Points x;
+    const auto pair = [&](int a, int b) __attribute__((always_inline)) {
+      x[a] = fetch(a);
+      x[b] = fetch(b);
+      detail::dft2(x[a], x[b]);
+    };
+    if constexpr (R == 8) {
+      pair(2, 6);
+      simd::settle(cursor, 1, x[2], x[6]);
+      pair(0, 4);
+      detail::finish4(x[0], x[2], x[4], x[6]);
+      simd::settle(cursor, 2, x[0], x[2], x[4], x[6]);
+      pair(3, 7);
+      simd::settle(cursor, 3, x[0], x[2], x[4], x[6], x[3], x[7]);
+      pair(1, 5);
+      detail::finish4(x[1], x[3], x[5], x[7]);
+      return detail::finish8(x.data(), put);
+    } else if constexpr (R == 5) {
+      pair(1, 4);
+      simd::settle(cursor, 1, x[1], x[4]);
+      pair(2, 3);
+      simd::settle(cursor, 2, x[1], x[4], x[2], x[3]);
+      x[0] = fetch(0);
+      detail::finish5(x.data());
+    } else if constexpr (R == 4) {
+      pair(1, 3);
+      simd::settle(cursor, 1, x[1], x[3]);
+      pair(0, 2);
+      detail::finish4(x[0], x[1], x[2], x[3]);
+    } else if constexpr (R == 3) {
+      pair(1, 2);
+      x[0] = fetch(0);
+      detail::finish3(x.data());
+    } else if constexpr (R == 2) {
+      pair(0, 1);
+    } else {
+      each([&](int j) { x[j] = fetch(j); });
+      detail::dftOdd(x.data(), radix);
+    }
+    each([&](int k) __attribute__((always_inline)) { put(k, x[k]); });
   }
 };
 

@@ -30,12 +30,12 @@ Ints radicesOf(Int length) {
 template <class T, int R>
 void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
                 const std::int32_t* places, Index count, Point<T>* out) {
-  Butterfly<T, R> fly;
+  const Butterfly<T, R> fly{radix};
   for (const std::int32_t* end = places + count; places != end; ++places, in = in + stride) {
-    fly.each(radix, [&](int j) { fly.x[j] = in.load(j * apart); });
-    fly.transform(radix);
     Point<T>* to = out + *places;
-    fly.each(radix, [&](int j) { to[j] = fly.x[j]; });
+    fly.transform(
+        to, [&](int j) { return in.load(j * apart); },
+        [&](int k, Point<T> point) { to[k] = point; });
   }
 }
 
@@ -43,22 +43,21 @@ void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
 template <class T, int R, Half Part>
 void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Index blocks, Index begin,
               Index end) {
-  Butterfly<T, R> fly;
-  const Radix<T> radix = pass.radix;
-  const int size = fly.size(radix);
+  const Butterfly<T, R> fly{pass.radix};
+  const int size = fly.size();
   const Index span = pass.span;
   const Root<T>* firstTwiddles = pass.twiddles.data() + begin * (size - 1);
   for (; blocks > 0; --blocks, data += size * span) {
     const Root<T>* twiddles = firstTwiddles;
     for (Point<T>*at = data + begin, *last = data + end; at != last; ++at, twiddles += size - 1) {
-      fly.each(radix,
-               [&](int j) { fly.x[j] = j == 0 ? *at : at[j * span] * splatRoot(twiddles[j - 1]); });
-      fly.transform(radix);
-      fly.each(radix, [&](int j) {
-        if (Part == Half::Lower && j > size / 2) {
-          data[(size - j) * span - (at - data)] = conj(fly.x[j]);
+      const auto fetch = [&](int j) __attribute__((always_inline)) {
+        return j == 0 ? *at : at[j * span] * splatRoot(twiddles[j - 1]);
+      };
+      fly.transform(at, fetch, [&](int k, Point<T> point) {
+        if (Part == Half::Lower && k > size / 2) {
+          data[(size - k) * span - (at - data)] = conj(point);
         } else {
-          at[j * span] = fly.x[j];
+          at[k * span] = point;
         }
       });
     }

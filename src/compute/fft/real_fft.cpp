@@ -19,8 +19,10 @@ ARGAND_INLINE Point<T> reversed(Point<T> z) {
 /// each other. `out` may be `in`, and both have `points + 1` values.
 template <class T, bool IsInverse>
 void untangle(Planes<const T> in, Planes<T> out, Planes<const T> twiddles, Index points) {
+  const auto half = simd::constantOf<simd::Vec<T>, 0.5>();
   const auto mix = [&](Index k, Point<T>& low, Point<T>& high) __attribute__((always_inline)) {
-    const Point<T> even{low.re + high.re, low.im - high.im};
+    // The twiddles are halved, as the forward direction needs, and so the inverse is half its size.
+    const Point<T> even = Point<T>{low.re + high.re, low.im - high.im} * half;
     const Point<T> twiddle = twiddles.load(k);
     const Point<T> odd =
         Point<T>{low.re - high.re, low.im + high.im} * (IsInverse ? conj(twiddle) : twiddle);
@@ -91,8 +93,8 @@ RealFft<T>::RealFft(Index length)
   const Planes<T> twiddles = planesAt(twiddles_.data(), points_ / 2);
   for (Index k = 0; k < points_ / 2 + kLanes<T>; ++k) {
     const Root<double> root = rootOfUnity(k, length);
-    twiddles.re[k] = static_cast<T>(root.im);
-    twiddles.im[k] = static_cast<T>(-root.re);
+    twiddles.re[k] = static_cast<T>(root.im / 2);
+    twiddles.im[k] = static_cast<T>(-root.re / 2);
   }
 }
 
@@ -102,7 +104,7 @@ void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch
   T* rest = scratch + 2 * planePitch(points_);
   if (isEven()) {
     (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
-    complex_.transform(work, work, scale / 2, rest);
+    complex_.transform(work, work, scale, rest);
     work.re[points_] = work.re[0];
     work.im[points_] = work.im[0];
     untangle<T, false>(work, bins, planesAt(twiddles_.data(), points_ / 2), points_);
@@ -123,9 +125,9 @@ void RealFft<T>::inverse(Planes<const T> bins, T* samples, T scale, T* scratch) 
   T* rest = scratch + 2 * planePitch(points_);
   if (isEven()) {
     untangle<T, true>(bins, work, planesAt(twiddles_.data(), points_ / 2), points_);
-    work.re[0] = bins.re[0] + bins.re[points_];
-    work.im[0] = bins.re[0] - bins.re[points_];
-    complex_.transform(work.swapped(), work.swapped(), scale, rest);
+    work.re[0] = (bins.re[0] + bins.re[points_]) / 2;
+    work.im[0] = (bins.re[0] - bins.re[points_]) / 2;
+    complex_.transform(work.swapped(), work.swapped(), 2 * scale, rest);
     return joinPairs<T>(work.re, work.im, points_, samples);
   }
   // Real minus imaginary is the Hartley transform, which is real and its own inverse.

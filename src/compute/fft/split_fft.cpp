@@ -35,31 +35,33 @@ ARGAND_INLINE Index startOfBlock(Index block, Index span) {
   return std::min(block * kLanes<T>, span - kLanes<T>);
 }
 
-template <class T, int R>
+template <class T, int R, bool IsScaled>
 void joinLanes(const typename SplitFft<T>::Join& join, const Point<T>* parts, Planes<T> out,
                T scale, Index begin, Index end) {
   constexpr int kSide = kLanes<T>;
-  Butterfly<T, R> fly;
-  const Radix<T> radix = join.radix;
+  const Butterfly<T, R> fly{join.radix};
   const Index span = join.span;
-  const Point<T>* twiddles = join.twiddles + begin * (fly.size(radix) - 1);
-  const simd::Vec<T> factor = simd::splat(scale);
-  for (Index block = begin; block < end; ++block, twiddles += fly.size(radix) - 1) {
+  const Point<T>* twiddles = join.twiddles + begin * (fly.size() - 1);
+  for (Index block = begin; block < end; ++block, twiddles += fly.size() - 1) {
     const Index k = startOfBlock<T>(block, span);
-    fly.template each<kSide>(radix, [&](int first) {
+    typename Butterfly<T, R>::Points x;
+    fly.template each<kSide>([&](int first) __attribute__((always_inline)) {
       const Point<T>* points = parts + first / kSide * span + k;
       std::array<simd::Vec<T>, kSide> re, im;
       simd::unrolled<kSide>([&](int i) { re[i] = points[i].re; });
       simd::transpose(re.data());
       simd::unrolled<kSide>([&](int i) { im[i] = points[i].im; });
       simd::transpose(im.data());
-      simd::unrolled<kSide>([&](int i) { fly.x[first + i] = {re[i], im[i]}; });
+      simd::unrolled<kSide>([&](int i) { x[first + i] = {re[i], im[i]}; });
     });
-    fly.each(radix, [&](int j) {
-      if (j > 0) fly.x[j] = fly.x[j] * twiddles[j - 1];
+    if constexpr (R == 4) simd::settle(twiddles, 0, x[0], x[1], x[2], x[3]);
+    const auto fetch = [&](int j) __attribute__((always_inline)) {
+      return j == 0 ? x[0] : x[j] * twiddles[j - 1];
+    };
+    const Planes<T> to = out + k;
+    fly.transform(twiddles, fetch, [&](int j, Point<T> point) {
+      to.store(j * span, IsScaled ? point * simd::splat(scale) : point);
     });
-    fly.transform(radix);
-    fly.each(radix, [&](int j) { out.store(k + j * span, fly.x[j] * factor); });
   }
 }
 
@@ -82,8 +84,11 @@ SplitFft<T>::SplitFft(Index length, Half half)
       twiddles_[i].im[lane] = static_cast<T>(root.im);
     }
   }
-  // No split is eight ways, so that butterfly need not be compiled.
-  join_ = withButterfly(ways_, []<int R> { return joinLanes < T, R == 8 ? 4 : R > ; });
+  // No split is eight ways, and only the usual four repay a version that does not scale.
+  joins_ = withButterfly(ways_, []<int R> {
+    constexpr int kWays = R == 8 ? 4 : R;
+    return std::array<JoinLanes, 2>{joinLanes<T, kWays, kWays != 4>, joinLanes<T, kWays, true>};
+  });
 }
 
 template <class T>
@@ -99,12 +104,13 @@ void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scrat
   }
   const Index blocks = (wanted + kLanes<T> - 1) / kLanes<T>;
   const Join join{{ways_, roots_.data()}, span_, twiddles_.data()};
+  const JoinLanes joinBlocks = joins_[scale != 1];
   if (blocks < kBlocksWorthSharing) {
-    join_(join, parts, out, scale, 0, blocks);
+    joinBlocks(join, parts, out, scale, 0, blocks);
   } else {
     // The two blocks that may overlap stay on one thread.
     parallelFor(blocks - 1, 8.0 * ways_, [&](Index begin, Index end) {
-      join_(join, parts, out, scale, begin, end == blocks - 1 ? blocks : end);
+      joinBlocks(join, parts, out, scale, begin, end == blocks - 1 ? blocks : end);
     });
   }
   if (half_ == Half::Lower) mirrorIntoLowerHalf(out);

@@ -29,6 +29,9 @@ class SplitFft {
   };
 
  private:
+  using JoinLanes = void (*)(const Join&, const Point<T>*, Planes<T>, T scale, Index begin,
+                             Index end);
+
   void mirrorIntoLowerHalf(Planes<T> out) const;
 
   int ways_;
@@ -37,7 +40,7 @@ class SplitFft {
   LaneFft<T> lanes_;
   Array<Root<T>> roots_;
   Array<Point<T>> twiddles_;
-  void (*join_)(const Join&, const Point<T>*, Planes<T>, T scale, Index begin, Index end) = nullptr;
+  std::array<JoinLanes, 2> joins_{};  // for a scale of one, and for any
 };
 
 }  // namespace argand::compute
