@@ -29,9 +29,14 @@ inline Floats asinh(Floats x) {
   return patched(timesSignOf(value, x), a > constant<1e18F>, std::asinh, x);
 }
 
+/// musl's returns a number for some large negative arguments.
+inline double acoshOrNan(double x) {
+  return x < 1 ? std::numeric_limits<double>::quiet_NaN() : std::acosh(x);
+}
+
 inline Floats acosh(Floats x) {
   const Floats t = x - constant<1.0F>;
-  return patched(log1p(t + sqrt(madd(t, t, t + t))), outside<1.0F, 1e18F>(x), std::acosh, x);
+  return patched(log1p(t + sqrt(madd(t, t, t + t))), outside<1.0F, 1e18F>(x), acoshOrNan, x);
 }
 
 inline Floats atanh(Floats x) {
@@ -43,7 +48,7 @@ inline Doubles sinh(Doubles x) { return viaLibm(std::sinh, x); }
 inline Doubles cosh(Doubles x) { return viaLibm(std::cosh, x); }
 inline Doubles tanh(Doubles x) { return viaLibm(std::tanh, x); }
 inline Doubles asinh(Doubles x) { return viaLibm(std::asinh, x); }
-inline Doubles acosh(Doubles x) { return viaLibm(std::acosh, x); }
+inline Doubles acosh(Doubles x) { return viaLibm(acoshOrNan, x); }
 inline Doubles atanh(Doubles x) { return viaLibm(std::atanh, x); }
 
 }  // namespace argand::simd

@@ -61,9 +61,11 @@ export function drawsOf(seed, dtype, scale) {
     const isListed = Array.isArray(specials) && /float|complex/.test(type);
     const pool = hasSpecials && (isListed ? specials : specials === true && SPECIALS[type]);
     const rate = isListed ? Math.min(0.2, 2 / sizeOf(extents)) : 0.4;
+    const anySize = () => (2 * unit() - 1) * 2 ** pick([integer(-30, 30), integer(-140, 127)]);
+    const special = () => (isListed || chance(0.6) ? pick(pool) : anySize());
     const plane = () =>
       listOf(sizeOf(extents), () =>
-        pool && chance(rate) ? rounded(pick(pool), type) : number(type, low, high),
+        pool && chance(rate) ? rounded(special(), type) : number(type, low, high),
       );
     const planes = listOf(isComplex(type) ? 2 : 1, plane);
     const isMixed = scale === 'mixed';
