@@ -39,7 +39,11 @@ test('docs/kernels.md ends with the dtypes that each kernel takes', () => {
   });
   const table = [rowOf(['kernel', ...DTYPES]), rowOf(['---', ...DTYPES.map(() => ':-:')]), ...rows];
   const page = readFileSync(PAGE, 'utf8');
-  const fresh = page.slice(0, page.indexOf('| kernel | bool |')) + table.join('');
-  if (process.env.ARGAND_UPDATE_DOCS) writeFileSync(PAGE, fresh);
-  assert.equal(readFileSync(PAGE, 'utf8'), fresh, 'stale: run this test with ARGAND_UPDATE_DOCS=1');
+  const start = page.search(/^\| kernel +\| bool/m);
+  assert(start > 0, 'the page has no table');
+  // The formatter aligns the columns.
+  const unaligned = (text) => text.replace(/ +/g, ' ').replace(/-+/g, '-');
+  if (unaligned(page.slice(start)) === unaligned(table.join(''))) return;
+  assert(process.env.ARGAND_UPDATE_DOCS, 'stale: run this test with ARGAND_UPDATE_DOCS=1');
+  writeFileSync(PAGE, page.slice(0, start) + table.join(''));
 });
