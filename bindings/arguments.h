@@ -23,7 +23,9 @@ enum class Tag : std::uint8_t { Absent, Number, List, Text, Tensor, Tensors, Oth
 class Arguments {
  public:
   Arguments(std::span<const double> message, std::string_view names, TensorStore& store)
-      : message_(message), names_(names), store_(store) {}
+      : message_(message), names_(names), store_(store) {
+    handles_.reserve(4);
+  }
 
   [[nodiscard]] Tag nextTag() const;
   [[nodiscard]] bool isFinished() const { return message_.empty() && names_.empty(); }

@@ -10,17 +10,17 @@ namespace argand::bindings {
 int Session::run(const Kernel& kernel, int length) noexcept {
   return guarded(kernel.name, [&] {
     Arguments arguments(std::span(message_).first(length), kernel.parameters, store_);
-    const Result result = kernel.run(arguments);
+    Result result = kernel.run(arguments);
     require(arguments.isFinished(), "the table names more parameters than the function has");
-    return reply(result, arguments.handles());
+    return reply(std::move(result), arguments.handles());
   });
 }
 
-int Session::reply(const Result& result, const Ints& inputHandles) {
-  std::span<const Tensor> tensors;
+int Session::reply(Result result, const Ints& inputHandles) {
+  std::span<Tensor> tensors;
   std::span<const Int> numbers;
-  if (const auto* one = std::get_if<Tensor>(&result)) tensors = {one, 1};
-  if (const auto* many = std::get_if<Tensors>(&result)) tensors = *many;
+  if (auto* one = std::get_if<Tensor>(&result)) tensors = {one, 1};
+  if (auto* many = std::get_if<Tensors>(&result)) tensors = *many;
   if (const auto* list = std::get_if<Ints>(&result)) numbers = *list;
 
   std::size_t length = 2 + numbers.size();
@@ -31,7 +31,6 @@ int Session::reply(const Result& result, const Ints& inputHandles) {
   }
   if (message_.size() < length) message_.resize(length);
   store_.reserve(tensors.size());
-  Tensors kept(tensors.begin(), tensors.end());
 
   // Nothing below can fail, so the host gets all of the results or none.
   double* out = message_.data();
@@ -39,15 +38,15 @@ int Session::reply(const Result& result, const Ints& inputHandles) {
   put(result.index());
   put(tensors.size() + numbers.size());
   std::ranges::for_each(numbers, put);
-  for (std::size_t i = 0; i < tensors.size(); ++i) {
-    const Tensor& tensor = tensors[i];
-    const auto input = std::ranges::find_if(
-        inputHandles, [&](Int handle) { return store_.at(handle).sharesDataWith(tensor); });
-    put(input != inputHandles.end() ? inputHandles.begin() - input - 1
-                                    : store_.add(std::move(kept[i])));
+  for (Tensor& tensor : tensors) {
+    double& handle = *out++;
     put(static_cast<int>(tensor.dtype()));
     put(tensor.rank());
     std::ranges::for_each(tensor.shape(), put);
+    const auto input = std::ranges::find_if(
+        inputHandles, [&](Int given) { return store_.at(given).sharesDataWith(tensor); });
+    handle = input != inputHandles.end() ? inputHandles.begin() - input - 1
+                                         : store_.add(std::move(tensor));
   }
   return static_cast<int>(length);
 }

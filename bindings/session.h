@@ -40,7 +40,7 @@ class Session {
   [[nodiscard]] const char* error() const { return error_.data(); }
 
  private:
-  int reply(const Result& result, const Ints& inputHandles);
+  int reply(Result result, const Ints& inputHandles);
   void record(const char* name, const std::exception& cause) noexcept;
 
   TensorStore store_;

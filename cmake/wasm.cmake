@@ -8,6 +8,13 @@ set(hot_options -O3 -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
 add_library(cold OBJECT ${cold_sources} bindings/wasm/exports.cpp)
 target_compile_options(cold PRIVATE -Oz)
 
+# Every call passes through these, and for small tensors they are most of its time.
+set_source_files_properties(
+  bindings/arguments.cpp bindings/session.cpp bindings/tensor_store.cpp
+  src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
+  src/core/tensor.cpp src/ops/elementwise.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
+
 add_library(lent_threads OBJECT bindings/wasm/lent_threads.cpp)
 target_compile_options(lent_threads PRIVATE -O2)
 
@@ -24,7 +31,7 @@ add_link_options(
   $<$<BOOL:${ARGAND_FUNCTION_NAMES}>:--profiling-funcs>
   -sMODULARIZE -sENVIRONMENT=web,worker -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
-  -sDYNAMIC_EXECUTION=0
+  -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
   # Binaryen ignores noinline, and would fold every short loop into its only caller.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
   -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)

@@ -1,6 +1,7 @@
 import {
   engine,
   type NamedAttrMap,
+  type NamedTensorMap,
   Tensor,
   type TensorLike,
   tensor,
@@ -64,12 +65,17 @@ export function runKernel(
   attrs: object = {},
 ): Tensor {
   activeBackend(caller);
+  const given = Object.values(operands);
+  const tensors = given.filter((operand) => operand instanceof Tensor);
+  const run = (inputs: object) =>
+    engine().runKernel<Tensor>(kernel, inputs as NamedTensorMap, attrs as NamedAttrMap);
+  // The tape needs a scope to save tensors in; otherwise there may be nothing to tidy away.
+  if (tensors.length === given.length && engine().state.gradientDepth === 0) return run(operands);
   return tidy(caller, () => {
-    const tensors = Object.values(operands).filter((operand) => operand instanceof Tensor);
     const inputs = Object.entries(operands).map(([name, operand]) => [
       name,
       toTensor(caller, operand, tensors),
     ]);
-    return engine().runKernel<Tensor>(kernel, Object.fromEntries(inputs), attrs as NamedAttrMap);
+    return run(Object.fromEntries(inputs));
   });
 }

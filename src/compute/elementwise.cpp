@@ -1,9 +1,13 @@
 #include "compute/elementwise.h"
 
+#include <bit>
+#include <utility>
+
 #include "compute/copy.h"
 #include "compute/loop_nest.h"
 #include "core/block.h"
 #include "core/parallel.h"
+#include "simd/vec.h"
 
 namespace argand::compute {
 namespace {
@@ -22,6 +26,29 @@ struct Stage {
   Index filledRows = 0;
 };
 
+/// The last, partial vector is computed whole, and only its share is kept.
+void runRow(const RowLoop& loop, DType inputType, RowInputs& inputs, Index count,
+            std::array<std::byte*, 2> output) {
+  const std::size_t inputBytes = planeElementBytes(inputType);
+  const std::size_t outputBytes = planeElementBytes(loop.result);
+  const int laneBits = 4 - std::countr_zero(inputBytes);
+  const Index vectors = count >> laneBits;
+  loop.run(inputs, vectors, output[0], output[1]);
+  const std::size_t done = vectors << laneBits;
+  if (std::cmp_equal(done, count)) return;
+
+  for (RowInput& input : inputs) {
+    for (const std::byte*& plane : input.planes)
+      plane += plane != nullptr && input.step > 0 ? done * inputBytes : 0;
+  }
+  alignas(16) std::array<std::array<std::byte, 16>, 2> last;
+  loop.run(inputs, 1, last[0].data(), last[1].data());
+  for (int plane = 0; plane < planeCount(loop.result); ++plane) {
+    std::byte* to = output[plane] + done * outputBytes;
+    for (std::size_t i = 0; i < (count - done) * outputBytes; ++i) to[i] = last[plane][i];
+  }
+}
+
 struct Job {
   const RowLoop& loop;
   DType inputType;
@@ -30,7 +57,7 @@ struct Job {
   LoopNest::Loop rows, columns;
 
   /// Input `k` over a tile, as one run.
-  Row::Input supply(int k, Index offset, Index rowCount, Index columnCount, Stage& stage) const {
+  RowInput supply(int k, Index offset, Index rowCount, Index columnCount, Stage& stage) const {
     const int bytes = planeElementBytes(inputType);
     const Index rowStride = rowCount > 1 ? rows.strides[k] : 0;
     const Index columnStride = columns.strides[k];
@@ -38,11 +65,17 @@ struct Job {
     const bool isOneRun = columnStride == 1 && (rowCount == 1 || rowStride == columnCount);
     const bool isStaged = stage.filledFrom == offset && stage.filledRows >= rowCount;
 
-    Row::Input input{{}, !repeats};
+    RowInput input{{}, repeats ? 0 : 16 >> std::countr_zero<unsigned>(bytes)};
     for (int plane = 0; plane < planeCount(inputType); ++plane) {
       const std::byte* source = inputs[k].planes[plane] + static_cast<std::size_t>(offset) * bytes;
       input.planes[plane] = isOneRun ? source : stage.planes[plane].data();
       if (isOneRun || isStaged) continue;
+      if (repeats && bytes == sizeof(std::int32_t)) {
+        const auto value = simd::splat(*reinterpret_cast<const std::int32_t*>(source));
+        simd::unrolled<kVectorsPerStep>(
+            [&](int i) { simd::store(&stage.planes[plane][16 * i], value); });
+        continue;
+      }
       copyMatrix(bytes, repeats ? 1 : rowCount, repeats ? kRepeatBytes / bytes : columnCount,
                  {stage.planes[plane].data(), columnCount, 1}, {source, rowStride, columnStride});
     }
@@ -55,19 +88,16 @@ struct Job {
 
   void runTile(const Tiling::Tile& tile, Index rowsAtOnce, std::span<Stage> stages) const {
     const auto arity = static_cast<int>(inputs.size());
+    RowInputs row{};
     for (Index first = 0; first < tile.rows; first += rowsAtOnce) {
       const Index rowCount = std::min(rowsAtOnce, tile.rows - first);
-      Row row;
-      row.count = rowCount * tile.columns;
       for (int k = 0; k < arity; ++k) {
         const Index offset = tile.offsets[k] + first * rows.strides[k];
-        row.inputs[k] = supply(k, offset, rowCount, tile.columns, stages[k]);
+        row[k] = supply(k, offset, rowCount, tile.columns, stages[k]);
       }
       const std::size_t offset = tile.offsets[arity] + first * rows.strides[arity];
-      for (int plane = 0; plane < planeCount(loop.result); ++plane) {
-        row.output[plane] = output[plane] + offset * planeElementBytes(loop.result);
-      }
-      loop.run(row);
+      const std::size_t bytes = offset * planeElementBytes(loop.result);
+      runRow(loop, inputType, row, rowCount * tile.columns, {output[0] + bytes, output[1] + bytes});
     }
   }
 };
@@ -80,9 +110,10 @@ void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operan
   if (count == 0) return;
   const auto hasFullShape = [&](const Operand& input) { return *input.shape == shape; };
   if (count <= kTileElements && std::ranges::all_of(inputs, hasFullShape)) {
-    Row row{{}, output, count};
-    for (std::size_t k = 0; k < inputs.size(); ++k) row.inputs[k] = {inputs[k].planes, true};
-    return loop.run(row);
+    RowInputs row{};
+    for (std::size_t k = 0; k < inputs.size(); ++k)
+      row[k] = {inputs[k].planes, 16 / planeElementBytes(inputType)};
+    return runRow(loop, inputType, row, count, output);
   }
 
   std::array<Ints, kMaxArity + 1> strides;

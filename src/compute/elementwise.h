@@ -16,20 +16,16 @@ inline constexpr int kMaxArity = 4;
 /// A loop takes up to this many vectors per step, and a repeated operand supplies as many.
 inline constexpr int kVectorsPerStep = 4;
 
-struct Row {
-  struct Input {
-    std::array<const std::byte*, 2> planes;
-    bool advances;  // if not, it repeats one value
-  };
-
-  std::array<Input, kMaxArity> inputs;
-  std::array<std::byte*, 2> output;
-  Index count;
+struct RowInput {
+  std::array<const std::byte*, 2> planes;
+  Index step;  // elements from one vector to the next: 0 if it repeats one value
 };
+using RowInputs = std::array<RowInput, kMaxArity>;
 
 /// A functor at one dtype, which all of its inputs have.
 struct RowLoop {
-  void (*run)(const Row&) = nullptr;
+  /// Does a whole number of the inputs' vectors.
+  void (*run)(const RowInputs&, Index vectors, void* firstPlane, void* secondPlane) = nullptr;
   DType result{};
   std::uint8_t cyclesPerElement = 0;
 };

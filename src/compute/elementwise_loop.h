@@ -30,9 +30,7 @@ struct Stored {
   static constexpr DType kDType = dtypeOf<Lane>();
 
   ARGAND_INLINE static V load(const Lane* re, const Lane* /*im*/) { return simd::load(re); }
-  ARGAND_INLINE static void store(Lane* re, Lane* /*im*/, V value, Index count) {
-    simd::storeUpTo(re, value, count);
-  }
+  ARGAND_INLINE static void store(Lane* re, Lane* /*im*/, V value) { simd::store(re, value); }
 };
 
 template <class V>
@@ -43,9 +41,9 @@ struct Stored<simd::Complex<V>> {
   ARGAND_INLINE static simd::Complex<V> load(const Lane* re, const Lane* im) {
     return {simd::load(re), simd::load(im)};
   }
-  ARGAND_INLINE static void store(Lane* re, Lane* im, simd::Complex<V> value, Index count) {
-    simd::storeUpTo(re, value.re, count);
-    simd::storeUpTo(im, value.im, count);
+  ARGAND_INLINE static void store(Lane* re, Lane* im, simd::Complex<V> value) {
+    simd::store(re, value.re);
+    simd::store(im, value.im);
   }
 };
 
@@ -54,61 +52,43 @@ struct Stored<Truth<Mask>> {
   using Lane = std::uint8_t;
   static constexpr DType kDType = DType::Bool;
 
-  ARGAND_INLINE static void store(Lane* re, Lane* /*im*/, Truth<Mask> value, Index count) {
+  ARGAND_INLINE static void store(Lane* re, Lane* /*im*/, Truth<Mask> value) {
     using Bytes = simd::Vec<Lane, simd::kLanesOf<Mask>>;
-    simd::storeUpTo(re, __builtin_convertvector(value.mask & 1, Bytes), count);
-  }
-};
-
-/// A position in the one or two planes of a V.
-template <class V, class Lane>
-struct Cursor {
-  Lane* re;
-  Lane* im;
-
-  template <class Byte>
-  explicit Cursor(const std::array<Byte*, 2>& planes)
-      : re(reinterpret_cast<Lane*>(planes[0])),
-        im(reinterpret_cast<Lane*>(planes[planeCount(Stored<V>::kDType) - 1])) {}
-
-  ARGAND_INLINE void advance(Index elements) {
-    re += elements;
-    im += elements;
+    simd::store(re, __builtin_convertvector(value.mask & 1, Bytes));
   }
 };
 
 template <class V, int>
 using Same = V;
 
+/// The output planes are `restrict`, which lets a functor's constants stay in registers.
 template <class F, class V, int... K>
-void runRow(const Row& row) {
-  using Result = std::invoke_result_t<F, Same<V, K>...>;
-  using In = Cursor<V, const typename Stored<V>::Lane>;
-  constexpr Index kLanes = simd::kLanes<typename Stored<V>::Lane>;
+void runRow(const RowInputs& inputs, Index vectors, void* __restrict first,
+            void* __restrict second) {
+  using In = Stored<V>;
+  using Out = Stored<std::invoke_result_t<F, Same<V, K>...>>;
+  constexpr Index kLanes = simd::kLanes<typename In::Lane>;
+  constexpr int kLastPlane = planeCount(In::kDType) - 1;
 
-  std::array<In, sizeof...(K)> in{In(row.inputs[K].planes)...};
-  const std::array<Index, sizeof...(K)> step{(row.inputs[K].advances ? kLanes : 0)...};
-  Cursor<Result, typename Stored<Result>::Lane> out(row.output);
-  const auto compute = [&](Index at, Index count) __attribute__((always_inline)) {
-    const Result value = F{}(Stored<V>::load(in[K].re + at, in[K].im + at)...);
-    Stored<Result>::store(out.re + at, out.im + at, value, count);
+  std::array re{reinterpret_cast<const typename In::Lane*>(inputs[K].planes[0])...};
+  std::array im{reinterpret_cast<const typename In::Lane*>(inputs[K].planes[kLastPlane])...};
+  const std::array step{inputs[K].step...};
+  auto* outRe = static_cast<typename Out::Lane*>(first);
+  auto* outIm = static_cast<typename Out::Lane*>(second);
+  const auto doVectors = [&]<int Count>() __attribute__((always_inline)) {
+    simd::unrolled<Count>([&](int i) __attribute__((always_inline)) {
+      const Index at = i * kLanes;
+      Out::store(outRe + at, outIm + at, F{}(In::load(re[K] + at, im[K] + at)...));
+    });
+    ((re[K] += Count * step[K], im[K] += Count * step[K]), ...);
+    outRe += Count * kLanes;
+    outIm += Count * kLanes;
   };
-  const auto advance = [&](Index vectors) {
-    (in[K].advance(step[K] * vectors), ...);
-    out.advance(kLanes * vectors);
-  };
-
-  Index left = row.count;
-  if constexpr (std::derived_from<F, Cheap> && realOf(Stored<V>::kDType) == DType::Float32) {
-    for (; left >= kVectorsPerStep * kLanes; left -= kVectorsPerStep * kLanes) {
-      simd::unrolled<kVectorsPerStep>([&](int vector) { compute(vector * kLanes, kLanes); });
-      advance(kVectorsPerStep);
-    }
+  if constexpr (std::derived_from<F, Cheap> && realOf(In::kDType) == DType::Float32) {
+    for (; vectors >= kVectorsPerStep; vectors -= kVectorsPerStep)
+      doVectors.template operator()<kVectorsPerStep>();
   }
-  for (; left > 0; left -= kLanes) {
-    compute(0, left);
-    advance(1);
-  }
+  for (; vectors > 0; --vectors) doVectors.template operator()<1>();
 }
 
 template <class F, class V, int... K>

@@ -16,7 +16,7 @@ constexpr int kTileRows = 4;
 
 // A block of the right matrix stays in the second-level cache while tiles of rows pass over it.
 // Sums restart at each block of depth, which also keeps their rounding error down.
-constexpr Index kBlockDepth = 512;
+constexpr Index kBlockDepth = 1024;
 constexpr Index kBlockBytes = 192 * 1024;
 constexpr Index kBlockRows = 24 * kTileRows;
 constexpr Index kMaxBlockColumns = 256;

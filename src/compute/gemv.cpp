@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/parallel.h"
-#include "simd/vec.h"
+#include "simd/schedule.h"
 
 namespace argand::compute {
 namespace {
@@ -14,20 +14,22 @@ using simd::kLanes, simd::Vec;
 // The sums of a strip stay in the first-level cache while the matrix streams past.
 constexpr Index kStripBytes = 4096;
 constexpr Index kRowsPerPartialSum = 1024;
+constexpr int kStreams = 6;
 
 template <class T, int Rows>
-[[gnu::noinline]] void addScaledRows(const T* factors, const T* rows, Index rowStride, Index width,
-                                     T* sums) {
+[[gnu::noinline]] void addScaledRows(const T* factors, Index apart, const T* rows, Index rowStride,
+                                     Index width, T* sums) {
   std::array<Vec<T>, Rows> splats;
-  simd::unrolled<Rows>([&](int r) { splats[r] = simd::splat(factors[r]); });
+  simd::unrolled<Rows>([&](int r) { splats[r] = simd::splat(factors[r * apart]); });
   for (const T* end = sums + width; sums < end; sums += 4 * kLanes<T>, rows += 4 * kLanes<T>) {
     std::array<Vec<T>, 4> totals;
     simd::unrolled<4>([&](int v) { totals[v] = simd::load(sums + v * kLanes<T>); });
     simd::unrolled<Rows>([&](int r) {
-      const T* row = rows + r * rowStride;
+      const T* row = rows + r * apart * rowStride;
       simd::unrolled<4>([&](int v) {
         totals[v] = simd::madd(splats[r], simd::load(row + v * kLanes<T>), totals[v]);
       });
+      if (r + 1 < Rows) simd::settle(sums, r, totals[0], totals[1], totals[2], totals[3]);
     });
     simd::unrolled<4>([&](int v) { simd::store(sums + v * kLanes<T>, totals[v]); });
   }
@@ -41,10 +43,13 @@ void multiplyStrip(const T* vector, Index depth, const T* matrix, Index rowStrid
     const bool isFirst = k == 0;
     const Index end = k + std::min(depth - k, kRowsPerPartialSum);
     std::fill_n(sums.begin(), roundUp(width, 4 * kLanes<T>), T{0});
-    for (; k + 4 <= end; k += 4)
-      addScaledRows<T, 4>(vector + k, matrix + k * rowStride, rowStride, width, sums.data());
-    for (; k < end; ++k)
-      addScaledRows<T, 1>(vector + k, matrix + k * rowStride, 0, width, sums.data());
+    // The rows of one call lie far apart, so that each is part of a long stream for the prefetcher.
+    const Index apart = (end - k) / kStreams;
+    for (Index i = k; i < k + apart; ++i)
+      addScaledRows<T, kStreams>(vector + i, apart, matrix + i * rowStride, rowStride, width,
+                                 sums.data());
+    for (k += kStreams * apart; k < end; ++k)
+      addScaledRows<T, 1>(vector + k, 0, matrix + k * rowStride, 0, width, sums.data());
     for (Index i = 0; i < width; ++i) out[i] = isFirst ? sums[i] : out[i] + sums[i];
   }
 }

@@ -13,6 +13,7 @@ namespace {
 using simd::kLanes, simd::Vec;
 
 constexpr Index kLeafElements = 1024;
+constexpr Index kSoftmaxRun = 256;
 constexpr Index kLeafRows = 64;
 constexpr Index kStripBytes = 4096;
 
@@ -123,18 +124,43 @@ ReduceItems reducerOf(Reduction kind) {
   }
 }
 
+/// Something proportional to e^x, for x <= 0.
+ARGAND_INLINE simd::Floats softmaxWeight(simd::Floats x) {
+  return x < simd::constant<simd::kLeastExponent + 1> ? simd::Floats{} : simd::boostedExp(x);
+}
+ARGAND_INLINE simd::Doubles softmaxWeight(simd::Doubles x) { return simd::exp(x); }
+
+/// Writes the weights of whole vectors, and returns their sum.
+template <class T>
+[[gnu::noinline]] T weigh(const T* in, Index count, Vec<T> largest, T* __restrict out) {
+  Vec<T> total{};
+  for (const T* end = in + count; in < end; in += kLanes<T>, out += kLanes<T>) {
+    const Vec<T> weight = softmaxWeight(simd::load(in) - largest);
+    simd::store(out, weight);
+    total += weight;
+  }
+  return simd::sumOfLanes(total);
+}
+
 template <class T>
 [[gnu::noinline]] void softmaxRow(const T* in, Index length, T* out) {
+  constexpr Index kStep = kLanes<T>;
   const Vec<T> largest = simd::splat(Reducer<Maximum, T>::reduceRun(in, length));
-  for (Index i = 0; i < length; i += kLanes<T>) {
-    simd::storeUpTo(out + i, simd::exp(simd::load(in + i) - largest), length - i);
-  }
-  // What lies past the row may be another thread's, so the last partial vector goes one by one.
-  const Index whole = length - length % kLanes<T>;
-  T total = Reducer<Add, T>::reduceRun(out, whole);
-  for (Index i = whole; i < length; ++i) total += out[i];
-  const T scale = 1 / total;
-  for (Index i = 0; i < length; ++i) out[i] *= scale;
+  const Index whole = length - length % kStep;
+  const Vec<T> last = simd::firstLanes<Vec<T>>(length - whole)
+                          ? softmaxWeight(simd::load(in + whole) - largest)
+                          : Vec<T>{};
+  double total = simd::sumOfLanes(last);
+  for (Index i = 0; i < whole; i += kSoftmaxRun)
+    total += weigh(in + i, std::min(kSoftmaxRun, whole - i), largest, out + i);
+
+  const Vec<T> scale = simd::splat(static_cast<T>(1 / total));
+  const auto normalize = [&](T* at) { simd::store(at, simd::load(at) * scale); };
+  T* const end = out + whole;
+  for (; end - out >= 4 * kStep; out += 4 * kStep)
+    simd::unrolled<4>([&](int i) { normalize(out + i * kStep); });
+  for (; out < end; out += kStep) normalize(out);
+  simd::storeUpTo(end, last * scale, length - whole);
 }
 
 }  // namespace

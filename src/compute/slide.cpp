@@ -13,6 +13,7 @@ using simd::Floats, simd::unrolled;
 
 // Seven sums and five weights fit the registers, and seven divides the widths of most networks.
 constexpr int kPixels = 7;
+constexpr Index kWideChannels = 32;
 
 constexpr float identityOf(Slide kind) {
   const bool isMax = kind == Slide::Max || kind == Slide::WeightedMax;
@@ -59,7 +60,8 @@ template <Slide Kind, int Taps, int Stride>
           if constexpr (Kind == Slide::Max) total = simd::max(total, value);
           if constexpr (Kind == Slide::WeightedMax) total = simd::max(total, value + weights[tap]);
         });
-        if (Taps > 1 && x % 3 == 2 && x + 1 < kInputs) {
+        constexpr int kInputsPerBlock = Taps > 3 ? 2 : 3;
+        if (Taps > 1 && (x + 1) % kInputsPerBlock == 0 && x + 2 < kInputs) {
           std::apply([&](auto... sums) { simd::settle(group, x, sums...); }, totals);
         }
       });
@@ -79,9 +81,33 @@ template <Slide Kind, int Taps, int Stride>
   }
 }
 
+/// The same a pixel at a time, with groups of one tap, for kWideChannels or more. It shares no
+/// loads between pixels, but reads memory in order and needs few pointers.
+template <Slide Kind>
+[[gnu::noinline]] void slidePixels(const Strip& strip) {
+  constexpr int kVectors = kWideChannels / 4;
+  const Index channels = strip.channels;
+  for (Index pixel = 0; pixel < strip.pixels; ++pixel) {
+    for (Index next = 0; next < channels; next += kWideChannels) {
+      const Index channel = std::min(next, channels - kWideChannels);
+      auto totals = simd::repeated<kVectors>(simd::constant<identityOf(Kind)>);
+      for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kPixels) {
+        const float* in = group[1 + pixel] + strip.shift + channel;
+        unrolled<kVectors>([&](int i) {
+          const Floats value = simd::load(in + 4 * i);
+          totals[i] = Kind == Slide::Max ? simd::max(totals[i], value) : totals[i] + value;
+        });
+      }
+      unrolled<kVectors>(
+          [&](int i) { simd::store(strip.out + pixel * channels + channel + 4 * i, totals[i]); });
+    }
+  }
+}
+
 struct StripKernel {
   void (*run)(const Strip&);
   int taps, stride;
+  bool readsInOrder = false;
 
   [[nodiscard]] int inputs() const { return (kPixels - 1) * stride + taps; }
 };
@@ -90,10 +116,11 @@ template <Slide Kind, int Taps, int Stride>
 constexpr StripKernel kKernel{slideStrip<Kind, Taps, Stride>, Taps, Stride};
 
 /// Groups of one tap serve any filter; the common widths get whole rows.
-StripKernel kernelFor(Slide kind, const WindowAxis& width) {
+StripKernel kernelFor(Slide kind, const WindowAxis& width, Index channels) {
   using enum Slide;
-  if (kind == Sum) return kKernel<Sum, 1, 1>;
-  if (kind == Max) return kKernel<Max, 1, 1>;
+  const bool isWide = channels >= kWideChannels;
+  if (kind == Sum) return isWide ? StripKernel{slidePixels<Sum>, 1, 1, true} : kKernel<Sum, 1, 1>;
+  if (kind == Max) return isWide ? StripKernel{slidePixels<Max>, 1, 1, true} : kKernel<Max, 1, 1>;
   if (kind == WeightedMax) return kKernel<WeightedMax, 1, 1>;
   for (const StripKernel& kernel : {kKernel<WeightedSum, 3, 1>, kKernel<WeightedSum, 3, 2>,
                                     kKernel<WeightedSum, 5, 1>, kKernel<WeightedSum, 5, 2>}) {
@@ -133,6 +160,17 @@ struct Job {
     return entry;
   }
 
+  /// Strips read in an order that the processor's prefetcher cannot follow, so the input rows that
+  /// this output row is the first to use are touched in plain order first.
+  void prefetch(Index row, Index& untouchedRow) const {
+    const Index rowLength = window.width().input * window.channels;
+    window.forEachRowInside(row, [&](Index inputRow, Index) {
+      if (inputRow < untouchedRow) return;
+      untouchedRow = inputRow + 1;
+      simd::touch(in + inputRow * rowLength, rowLength);
+    });
+  }
+
   void slideRow(Index row, Strip strip) const {
     const WindowAxis& width = window.width();
     bool canReuse = false;
@@ -160,7 +198,7 @@ void slide(Slide kind, const Window& window, const float* in, const float* weigh
   const Array<float> padding(window.channels);
   std::ranges::fill(padding, identityOf(kind));
   const WindowAxis& width = window.width();
-  const Job job{window, kernelFor(kind, width), in, weights, padding.data()};
+  const Job job{window, kernelFor(kind, width, window.channels), in, weights, padding.data()};
 
   const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
   const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
@@ -171,7 +209,8 @@ void slide(Slide kind, const Window& window, const float* in, const float* weigh
   parallelFor<const float*>(
       window.outputRows(), cycles, groups * (1 + job.kernel.inputs()),
       [&](Index begin, Index end, const float** table) {
-        for (Index row = begin; row < end; ++row) {
+        for (Index row = begin, untouchedRow = 0; row < end; ++row) {
+          if (!job.kernel.readsInOrder) job.prefetch(row, untouchedRow);
           float* to = out + row * rowLength;
           job.slideRow(row, {table, table, 0, window.channels, 0, to, &epilogue});
           epilogue.finish(to, width.output, window.channels, 0, window.channels);

@@ -21,7 +21,7 @@ using Scalar2 = double (*)(double, double);
 
 /// Replaces the lanes in `special` by the scalar function's values.
 template <class V>
-[[gnu::noinline]] V patchLanes(V value, MaskOf<V> special, Scalar1 exact, V x) {
+[[gnu::noinline, gnu::pure]] V patchLanes(V value, MaskOf<V> special, Scalar1 exact, V x) {
   for (int lane = 0; lane < kLanesOf<V>; ++lane) {
     if (special[lane]) value[lane] = exact(x[lane]);
   }
@@ -29,7 +29,7 @@ template <class V>
 }
 
 template <class V>
-[[gnu::noinline]] V patchLanes(V value, MaskOf<V> special, Scalar2 exact, V x, V y) {
+[[gnu::noinline, gnu::pure]] V patchLanes(V value, MaskOf<V> special, Scalar2 exact, V x, V y) {
   for (int lane = 0; lane < kLanesOf<V>; ++lane) {
     if (special[lane]) value[lane] = exact(x[lane], y[lane]);
   }

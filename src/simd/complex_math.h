@@ -12,8 +12,9 @@ namespace detail {
 __extension__ using ScalarComplex = __complex__ double;
 
 template <class V>
-[[gnu::noinline]] Complex<V> patchLanes(Complex<V> value, MaskOf<V> special,
-                                        ScalarComplex (*exact)(ScalarComplex), Complex<V> z) {
+[[gnu::noinline, gnu::pure]] Complex<V> patchLanes(Complex<V> value, MaskOf<V> special,
+                                                   ScalarComplex (*exact)(ScalarComplex),
+                                                   Complex<V> z) {
   for (int lane = 0; lane < kLanesOf<V>; ++lane) {
     if (!special[lane]) continue;
     const ScalarComplex result = exact(ScalarComplex{z.re[lane], z.im[lane]});

@@ -11,17 +11,18 @@ namespace detail {
 inline constexpr float kLn2High = 0.693359375F;
 inline constexpr float kLn2Low = -2.12194440e-4F;
 
-/// e^x = 2^n (1 + excess).
+/// e^x = 2^n (1 + excess). `powerOfTwo` is 2^(n + Boost).
 struct SplitExp {
-  Int32s biasedExponent;  // n + 127, in the low bits
+  Int32s biasedExponent;  // n + Boost + 127, in the low bits
   Floats excess;
 
   [[nodiscard]] Floats powerOfTwo() const { return bitCast<Floats>(biasedExponent << 23); }
 };
 
+template <int Boost = 0>
 ARGAND_INLINE SplitExp splitExp(Floats x) {
   // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits of the sum.
-  constexpr float kRounder = 0x1.8p23F + 127;
+  constexpr float kRounder = 0x1.8p23F + 127 + Boost;
   const Floats shifted = madd(x, constant<std::numbers::log2e_v<float>>, constant<kRounder>);
   const Floats n = shifted - constant<kRounder>;
   const Floats r = nmadd(n, constant<kLn2Low>, nmadd(n, constant<kLn2High>, x));
@@ -39,7 +40,7 @@ ARGAND_INLINE Floats expInRange(Floats x) {
 
 /// Scales in two steps, to reach infinity and the subnormals. Masked attention scores come here in
 /// bulk, so it is vector code too.
-[[gnu::noinline]] inline Floats expAnyRange(Floats x) {
+[[gnu::noinline, gnu::pure]] inline Floats expAnyRange(Floats x) {
   const Int32s vanishes = x < constant<-104.0F>;
   const SplitExp parts = splitExp(min(vanishes ? Floats{} : x, constant<89.0F>));
   const Int32s n = parts.biasedExponent - (bitCast<std::int32_t>(0x1.8p23F) + 127);
@@ -93,9 +94,20 @@ ARGAND_INLINE Doubles powOfParts(Doubles exponent, Doubles mantissa, Doubles y) 
 }  // namespace detail
 
 ARGAND_INLINE Floats exp(Floats x) {
-  if (any(abs(x) > constant<86.0F>)) [[unlikely]]
+  const Floats value = detail::expInRange(x);
+  if (any(x * x > constant<86.0F * 86>)) [[unlikely]]
     return detail::expAnyRange(x);
-  return detail::expInRange(x);
+  return value;
+}
+
+/// Below this, e^x rounds to zero.
+inline constexpr float kLeastExponent = -104;
+
+/// 2^24 e^x, for x from kLeastExponent to 70: a normal number even where e^x is not. For quotients,
+/// in which the factor cancels.
+ARGAND_INLINE Floats boostedExp(Floats x) {
+  const detail::SplitExp parts = detail::splitExp<24>(x);
+  return madd(parts.excess, parts.powerOfTwo(), parts.powerOfTwo());
 }
 
 ARGAND_INLINE Floats expm1(Floats x) {
@@ -137,19 +149,11 @@ inline double sigmoid(double x) {
   return (x < 0 ? small : 1) / (1 + small);
 }
 
-/// Below -86 the denominator overflows long before the result vanishes, and e^x is the result.
-[[gnu::noinline]] inline Floats sigmoidAnyRange(Floats x) {
-  const Floats moderate = min(max(x, constant<-86.0F>), constant<86.0F>);
-  const Floats value = constant<1.0F> / (constant<1.0F> + expInRange(-moderate));
-  return x < constant<-86.0F> ? expAnyRange(x) : value;
-}
-
 }  // namespace detail
 
 ARGAND_INLINE Floats sigmoid(Floats x) {
-  if (any(abs(x) > constant<86.0F>)) [[unlikely]]
-    return detail::sigmoidAnyRange(x);
-  return constant<1.0F> / (constant<1.0F> + detail::expInRange(-x));
+  const Floats e = boostedExp(min(max(x, constant<kLeastExponent>), constant<20.0F>));
+  return e / (e + constant<0x1p24F>);
 }
 
 inline Doubles sigmoid(Doubles x) { return viaLibm(detail::sigmoid, x); }

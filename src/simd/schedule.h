@@ -40,4 +40,14 @@ ARGAND_INLINE void settle([[maybe_unused]] const void* cursor, [[maybe_unused]] 
 #endif
 }
 
+/// Loads from each cache line of a range, in order. WebAssembly has no prefetch instruction, but
+/// this is a pattern that the processor's prefetcher follows, where the loop to come may not be.
+template <class T>
+ARGAND_INLINE void touch(const T* first, Index count) {
+  constexpr Index kLine = 64 / sizeof(T);
+  for (const volatile T* line = first; count >= 4 * kLine; count -= 4 * kLine, line += 4 * kLine) {
+    unrolled<4>([&](int i) { [[maybe_unused]] const T value = line[i * kLine]; });
+  }
+}
+
 }  // namespace argand::simd

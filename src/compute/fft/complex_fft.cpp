@@ -38,7 +38,7 @@ ComplexFft<T>::ComplexFft(Index length, Half half)
       outputs_(half == Half::Lower ? length / 2 + 1 : length),
       splitLength_(splitLengthFor<T>(length, outputs_)),
       split_(splitLength_, splitLength_ == length ? half : Half::Both) {
-  if (splitLength_ != length) planChirp();
+  if (!isDirect()) planChirp();
 }
 
 template <class T>
@@ -63,8 +63,8 @@ void ComplexFft<T>::planChirp() {
 }
 
 template <class T>
-void ComplexFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
-  if (splitLength_ == length_) return split_.transform(in, out, scale, scratch);
+void ComplexFft<T>::convolveWithChirp(Planes<const T> in, Planes<T> out, T scale,
+                                      T* scratch) const {
   const Planes<T> chirp = planesAt(chirp_.data(), length_);
   const Planes<T> work = planesAt(scratch, splitLength_);
   T* rest = scratch + 2 * planePitch(splitLength_);
@@ -79,7 +79,7 @@ void ComplexFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scr
 
 template <class T>
 Int ComplexFft<T>::scratchCount() const {
-  return split_.scratchCount() + (splitLength_ == length_ ? 0 : 2 * planePitch(splitLength_));
+  return split_.scratchCount() + (isDirect() ? 0 : 2 * planePitch(splitLength_));
 }
 
 template class ComplexFft<float>;

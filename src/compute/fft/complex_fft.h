@@ -20,13 +20,24 @@ class ComplexFft {
   explicit ComplexFft(Index length, Half half = Half::Both);
 
   /// As SplitFft::transform.
-  void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
+  void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
+    isDirect() ? split_.transform(in, out, scale, scratch)
+               : convolveWithChirp(in, out, scale, scratch);
+  }
+
+  /// Whether the plan is one SplitFft, which `transformPairs` needs.
+  [[nodiscard]] bool isDirect() const { return splitLength_ == length_; }
+
+  void transformPairs(const T* pairs, Planes<T> out, T scale, T* scratch) const {
+    split_.transform({pairs, pairs}, out, scale, scratch, Source::Pairs);
+  }
 
   [[nodiscard]] Int scratchCount() const;
   [[nodiscard]] Int bytes() const { return split_.bytes() + chirp_.bytes() + response_.bytes(); }
 
  private:
   void planChirp();
+  void convolveWithChirp(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
 
   Index length_;
   Index outputs_;

@@ -4,13 +4,14 @@
 #include <bit>
 
 #include "core/parallel.h"
+#include "simd/shuffle.h"
 
 namespace argand::compute {
 namespace {
 
 // 16 KB of points, which stay in the first-level cache through all of their passes.
 constexpr Index kPointsInCache = 512;
-constexpr Index kPointsWorthSharing = 4096;
+
 constexpr double kCyclesPerPoint = 4;
 
 /// Radix 8 spills registers, but saves enough passes over the data to be worth it.
@@ -27,27 +28,35 @@ Ints radicesOf(Int length) {
   return radices;
 }
 
-template <class T, int R>
+template <class T, Source From>
+ARGAND_INLINE Point<T> loadPoint(Planes<const T> in, Index at) {
+  if constexpr (From == Source::Planes) return in.load(at);
+  Point<T> point{simd::load(in.re + at), simd::load(in.re + at + simd::kLanes<T>)};
+  simd::deinterleave(point.re, point.im);
+  return point;
+}
+
+template <class T, int R, Source From>
 void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
                 const std::int32_t* places, Index count, Point<T>* out) {
   const Butterfly<T, R> fly{radix};
   for (const std::int32_t* end = places + count; places != end; ++places, in = in + stride) {
     Point<T>* to = out + *places;
     fly.transform(
-        to, [&](int j) { return in.load(j * apart); },
+        to, [&](int j) { return loadPoint<T, From>(in, j * apart); },
         [&](int k, Point<T> point) { to[k] = point; });
   }
 }
 
-/// Does butterflies [begin, end) of each of `blocks` neighbouring blocks.
+/// Does butterflies [begin, end) of each block of the data.
 template <class T, int R, Half Part>
-void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Index blocks, Index begin,
+void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Point<T>* dataEnd, Index begin,
               Index end) {
   const Butterfly<T, R> fly{pass.radix};
   const int size = fly.size();
   const Index span = pass.span;
   const Root<T>* firstTwiddles = pass.twiddles.data() + begin * (size - 1);
-  for (; blocks > 0; --blocks, data += size * span) {
+  for (; data != dataEnd; data += size * span) {
     const Root<T>* twiddles = firstTwiddles;
     for (Point<T>*at = data + begin, *last = data + end; at != last; ++at, twiddles += size - 1) {
       const auto fetch = [&](int j) __attribute__((always_inline)) {
@@ -71,8 +80,12 @@ Root<T> narrowed(Root<double> root) {
 
 template <class T>
 typename LaneFft<T>::Pass planPass(int size, Index span, Half half) {
-  typename LaneFft<T>::Pass pass{
-      {size, nullptr}, span, rootsOfOrder<T>(size), Array<Root<T>>(span * (size - 1)), nullptr};
+  typename LaneFft<T>::Pass pass{{size, nullptr},
+                                 span,
+                                 half == Half::Lower ? span / 2 + 1 : span,
+                                 rootsOfOrder<T>(size),
+                                 Array<Root<T>>(span * (size - 1)),
+                                 nullptr};
   pass.radix.roots = pass.roots.data();
   Root<T>* twiddle = pass.twiddles.data();
   for (Int k = 0; k < span; ++k) {
@@ -96,15 +109,18 @@ Array<Root<T>> rootsOfOrder(Index order) {
 }
 
 template <class T>
-LaneFft<T>::LaneFft(Index length, Half half) : length_(length), half_(half) {
+LaneFft<T>::LaneFft(Index length, Half half) : length_(length) {
   Index span = 1;
   for (const Int size : radicesOf(length)) {
     passes_.push_back(planPass<T>(static_cast<int>(size), span, half));
     span *= size;
   }
   if (passes_.empty()) return;
-  gather_ = withButterfly(passes_[0].radix.size, []<int R> { return gatherPass<T, R>; });
-  places_ = Array<std::int32_t>(length / passes_[0].radix.size);
+  gatherFrom_ = withButterfly(passes_[0].radix.size, []<int R> {
+    return std::array<Gather, 2>{gatherPass<T, R, Source::Planes>, gatherPass<T, R, Source::Pairs>};
+  });
+  gathers_ = length / passes_[0].radix.size;
+  places_ = Array<std::int32_t>(gathers_);
   for (Index butterfly = 0; butterfly < places_.size(); ++butterfly) {
     Index digits = butterfly;
     Index place = 0;
@@ -117,43 +133,46 @@ LaneFft<T>::LaneFft(Index length, Half half) : length_(length), half_(half) {
 }
 
 template <class T>
-void LaneFft<T>::joinUpTo(Index level, Point<T>* data) const {
-  const auto butterfliesOf = [&](const Pass& pass) {
-    return half_ == Half::Lower ? pass.span / 2 + 1 : pass.span;
-  };
-  const Pass& top = passes_[level];
-  const Index points = top.span * top.radix.size;
-  if (points <= kPointsInCache || level == 1) {
-    for (const Pass* pass = &passes_[1]; pass <= &top; ++pass) {
-      pass->join(*pass, data, points / (pass->span * pass->radix.size), 0, butterfliesOf(*pass));
-    }
-    return;
-  }
-  parallelFor(top.radix.size, kCyclesPerPoint * level * top.span, [&](Index begin, Index end) {
-    for (Index part = begin; part < end; ++part) joinUpTo(level - 1, data + part * top.span);
-  });
-  parallelFor(butterfliesOf(top), kCyclesPerPoint * top.radix.size,
-              [&](Index begin, Index end) { top.join(top, data, 1, begin, end); });
+ARGAND_INLINE void LaneFft<T>::joinInCache(Index level, Point<T>* data) const {
+  const Pass* top = &passes_[level];
+  Point<T>* const end = data + top->span * top->radix.size;
+  for (const Pass* pass = passes_.data() + 1; pass <= top; ++pass)
+    pass->join(*pass, data, end, 0, pass->butterflies);
 }
 
 template <class T>
-void LaneFft<T>::transform(Planes<const T> in, Index stride, Point<T>* out) const {
+void LaneFft<T>::joinUpTo(Index level, Point<T>* data) const {
+  const Pass& top = passes_[level];
+  const Index points = top.span * top.radix.size;
+  if (points <= kPointsInCache || level <= 1) return joinInCache(level, data);
+  parallelFor(top.radix.size, kCyclesPerPoint * level * top.span, [&](Index begin, Index end) {
+    for (Index part = begin; part < end; ++part) joinUpTo(level - 1, data + part * top.span);
+  });
+  parallelFor(top.butterflies, kCyclesPerPoint * top.radix.size,
+              [&](Index begin, Index end) { top.join(top, data, data + points, begin, end); });
+}
+
+template <class T>
+void LaneFft<T>::transform(Source source, Planes<const T> in, Index first, Index stride,
+                           Point<T>* out) const {
+  const Index width = source == Source::Pairs ? 2 : 1;
+  in = in + first * width;
+  stride *= width;
   if (passes_.empty()) {
-    *out = in.load(0);
+    *out = source == Source::Pairs ? loadPoint<T, Source::Pairs>(in, 0) : in.load(0);
     return;
   }
+  const Gather gather = gatherFrom_[static_cast<int>(source)];
   const Radix<T> radix = passes_[0].radix;
-  const Index butterflies = places_.size();
-  const auto gather = [&](Index begin, Index end) {
-    gather_(radix, in + begin * stride, stride, butterflies * stride, &places_[begin], end - begin,
-            out);
-  };
-  if (length_ < kPointsWorthSharing) {
-    gather(0, butterflies);
-  } else {
-    parallelFor(butterflies, kCyclesPerPoint * radix.size, gather);
+  if (length_ <= kPointsInCache) {
+    gather(radix, in, stride, gathers_ * stride, places_.data(), gathers_, out);
+    return joinInCache(std::ssize(passes_) - 1, out);
   }
-  if (passes_.size() > 1) joinUpTo(std::ssize(passes_) - 1, out);
+  parallelFor(gathers_, kCyclesPerPoint * radix.size, [=, this](Index begin, Index end) {
+    gather(radix, in + begin * stride, stride, gathers_ * stride, &places_[begin], end - begin,
+           out);
+  });
+  joinUpTo(std::ssize(passes_) - 1, out);
 }
 
 template <class T>

@@ -14,6 +14,9 @@ Array<Root<T>> rootsOfOrder(Index order);
 /// leaves out the upper half, at half the cost.
 enum class Half : std::uint8_t { Both, Lower };
 
+/// How the input lies: in two planes, or in pairs of (re, im) starting at the first plane.
+enum class Source : std::uint8_t { Planes, Pairs };
+
 /// Independent transforms of one length, one in each lane, so that no pass needs a shuffle.
 ///
 /// It decimates in time. The first pass reads the input, needs no twiddles, and writes each
@@ -24,8 +27,8 @@ class LaneFft {
   /// No prime factor of `length` may exceed kMaxRadix.
   explicit LaneFft(Index length, Half half = Half::Both);
 
-  /// Point j of lane l is element `j * stride + l` of the input.
-  void transform(Planes<const T> in, Index stride, Point<T>* out) const;
+  /// Point j of lane l is value `first + j * stride + l` of the input.
+  void transform(Source source, Planes<const T> in, Index first, Index stride, Point<T>* out) const;
 
   [[nodiscard]] Int bytes() const;
 
@@ -34,20 +37,24 @@ class LaneFft {
 
   struct Pass {
     Radix<T> radix;
-    Index span;  // the length of the transforms that it joins
+    Index span;         // the length of the transforms that it joins
+    Index butterflies;  // in each block
     Array<Root<T>> roots, twiddles;
-    void (*join)(const Pass&, Point<T>* data, Index blocks, Index begin, Index end);
+    void (*join)(const Pass&, Point<T>* data, Point<T>* dataEnd, Index begin, Index end);
   };
 
  private:
+  using Gather = void (*)(Radix<T>, Planes<const T> in, Index stride, Index apart,
+                          const std::int32_t* places, Index count, Point<T>* out);
+
+  void joinInCache(Index level, Point<T>* data) const;
   void joinUpTo(Index level, Point<T>* data) const;
 
   Index length_;
-  Half half_;
+  Index gathers_ = 0;
   std::vector<Pass> passes_;
   Array<std::int32_t> places_;
-  void (*gather_)(Radix<T>, Planes<const T> in, Index stride, Index apart,
-                  const std::int32_t* places, Index count, Point<T>* out) = nullptr;
+  std::array<Gather, 2> gatherFrom_{};
 };
 
 }  // namespace argand::compute

@@ -16,33 +16,44 @@ ARGAND_INLINE Point<T> reversed(Point<T> z) {
 }
 
 /// Turns the transform of packed samples into their spectrum, or back: bins k and `points - k` make
-/// each other. `out` may be `in`, and both have `points + 1` values.
+/// each other. Both arrays have `points + 1` values.
 template <class T, bool IsInverse>
-void untangle(Planes<const T> in, Planes<T> out, Planes<const T> twiddles, Index points) {
+[[gnu::noinline]] void untangle(Planes<const T> in, Planes<T> out, const Point<T>* twiddles,
+                                Index points) {
   const auto half = simd::constantOf<simd::Vec<T>, 0.5>();
-  const auto mix = [&](Index k, Point<T>& low, Point<T>& high) __attribute__((always_inline)) {
-    // The twiddles are halved, as the forward direction needs, and so the inverse is half its size.
-    const Point<T> even = Point<T>{low.re + high.re, low.im - high.im} * half;
-    const Point<T> twiddle = twiddles.load(k);
-    const Point<T> odd =
-        Point<T>{low.re - high.re, low.im + high.im} * (IsInverse ? conj(twiddle) : twiddle);
-    low = even + odd;
-    high = {even.re - odd.re, odd.im - even.im};
-  };
-  Index k = 0;
-  for (Index mirror = points - (kLanes<T> - 1); k <= mirror; k += kLanes<T>, mirror -= kLanes<T>) {
-    Point<T> low = in.load(k);
-    Point<T> high = reversed<T>(in.load(mirror));
-    mix(k, low, high);
-    out.store(mirror, reversed<T>(high));
-    out.store(k, low);
+  const auto mix = [&](Point<T> twiddle, Point<T>& low, Point<T>& high)
+                       __attribute__((always_inline)) {
+                         // The twiddles are halved, as the forward direction needs, and so the
+                         // inverse is half its size.
+                         const Point<T> even = Point<T>{low.re + high.re, low.im - high.im} * half;
+
+                         const Point<T> odd = Point<T>{low.re - high.re, low.im + high.im} *
+                                              (IsInverse ? conj(twiddle) : twiddle);
+                         low = even + odd;
+                         high = {even.re - odd.re, odd.im - even.im};
+                       };
+  // The last vector may cross the middle, and write some bins twice. Only tiny lengths have none.
+  const Index vectors = std::min(points / 2 / kLanes<T> + 1, (points + 1) / kLanes<T>);
+  const Index k = vectors * kLanes<T>;
+  Planes<const T> inLow = in, inHigh = in + (points + 1);
+  Planes<T> outLow = out, outHigh = out + (points + 1);
+  for (const Point<T>* end = twiddles + vectors; twiddles != end; ++twiddles) {
+    inHigh = inHigh + -kLanes<T>;
+    outHigh = outHigh + -kLanes<T>;
+    Point<T> low = inLow.load(0);
+    Point<T> high = reversed<T>(inHigh.load(0));
+    mix(*twiddles, low, high);
+    outHigh.store(0, reversed<T>(high));
+    outLow.store(0, low);
+    inLow = inLow + kLanes<T>;
+    outLow = outLow + kLanes<T>;
   }
-  for (; k <= points - k; ++k) {
-    Point<T> low = splatRoot<T>({in.re[k], in.im[k]});
-    Point<T> high = splatRoot<T>({in.re[points - k], in.im[points - k]});
-    mix(k, low, high);
-    out.store(points - k, high, 1);
-    out.store(k, low, 1);
+  for (int lane = 0; k + lane <= points / 2; ++lane) {
+    Point<T> low = splatRoot<T>({in.re[k + lane], in.im[k + lane]});
+    Point<T> high = splatRoot<T>({in.re[points - k - lane], in.im[points - k - lane]});
+    mix(splatRoot<T>({twiddles->re[lane], twiddles->im[lane]}), low, high);
+    out.store(points - k - lane, high, 1);
+    out.store(k + lane, low, 1);
   }
 }
 
@@ -89,25 +100,28 @@ RealFft<T>::RealFft(Index length)
       points_(isEven() ? length / 2 : length),
       complex_(points_, isEven() ? Half::Both : Half::Lower) {
   if (!isEven()) return;
-  twiddles_ = Array<T>(2 * planePitch(points_ / 2));
-  const Planes<T> twiddles = planesAt(twiddles_.data(), points_ / 2);
-  for (Index k = 0; k < points_ / 2 + kLanes<T>; ++k) {
+  twiddles_ = Array<Point<T>>(points_ / 2 / kLanes<T> + 1);
+  for (Index k = 0; k < twiddles_.size() * kLanes<T>; ++k) {
     const Root<double> root = rootOfUnity(k, length);
-    twiddles.re[k] = static_cast<T>(root.im / 2);
-    twiddles.im[k] = static_cast<T>(-root.re / 2);
+    twiddles_[k / kLanes<T>].re[k % kLanes<T>] = static_cast<T>(root.im / 2);
+    twiddles_[k / kLanes<T>].im[k % kLanes<T>] = static_cast<T>(-root.re / 2);
   }
 }
 
 template <class T>
 void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch) const {
-  const Planes<T> work = planesAt(scratch, points_);
-  T* rest = scratch + 2 * planePitch(points_);
+  const Planes<T> work{scratch, scratch + workCount_ / 2};
+  T* rest = scratch + workCount_;
   if (isEven()) {
-    (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
-    complex_.transform(work, work, scale, rest);
+    if (frame.window == nullptr && frame.count == length_ && complex_.isDirect()) {
+      complex_.transformPairs(frame.samples, work, scale, rest);
+    } else {
+      (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
+      complex_.transform(work, work, scale, rest);
+    }
     work.re[points_] = work.re[0];
     work.im[points_] = work.im[0];
-    untangle<T, false>(work, bins, planesAt(twiddles_.data(), points_ / 2), points_);
+    untangle<T, false>(work, bins, twiddles_.data(), points_);
     bins.im[points_] = 0;
   } else {
     for (Index i = 0; i < length_; ++i) work.re[i] = sampleOf<T>(frame, i);
@@ -121,10 +135,10 @@ void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch
 
 template <class T>
 void RealFft<T>::inverse(Planes<const T> bins, T* samples, T scale, T* scratch) const {
-  const Planes<T> work = planesAt(scratch, points_);
-  T* rest = scratch + 2 * planePitch(points_);
+  const Planes<T> work{scratch, scratch + workCount_ / 2};
+  T* rest = scratch + workCount_;
   if (isEven()) {
-    untangle<T, true>(bins, work, planesAt(twiddles_.data(), points_ / 2), points_);
+    untangle<T, true>(bins, work, twiddles_.data(), points_);
     work.re[0] = (bins.re[0] + bins.re[points_]) / 2;
     work.im[0] = (bins.re[0] - bins.re[points_]) / 2;
     complex_.transform(work.swapped(), work.swapped(), 2 * scale, rest);

@@ -24,9 +24,7 @@ class RealFft {
   /// As in NumPy, the imaginary parts of the bins that must be real are ignored.
   void inverse(Planes<const T> bins, T* samples, T scale, T* scratch) const;
 
-  [[nodiscard]] Int scratchCount() const {
-    return 2 * planePitch(points_) + complex_.scratchCount();
-  }
+  [[nodiscard]] Int scratchCount() const { return workCount_ + complex_.scratchCount(); }
   [[nodiscard]] Int bytes() const { return complex_.bytes() + twiddles_.bytes(); }
 
  private:
@@ -35,7 +33,8 @@ class RealFft {
   Index length_;
   Index points_;
   ComplexFft<T> complex_;
-  Array<T> twiddles_;
+  Array<Point<T>> twiddles_;
+  Index workCount_ = 2 * planePitch(points_);
 };
 
 }  // namespace argand::compute

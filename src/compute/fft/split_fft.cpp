@@ -92,10 +92,11 @@ SplitFft<T>::SplitFft(Index length, Half half)
 }
 
 template <class T>
-void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
+void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scratch,
+                            Source source) const {
   auto* parts = reinterpret_cast<Point<T>*>(scratch);
   for (int first = 0; first < ways_; first += kLanes<T>) {
-    lanes_.transform(in + first, ways_, parts + first / kLanes<T> * span_);
+    lanes_.transform(source, in, first, ways_, parts + first / kLanes<T> * span_);
   }
   const Index wanted = half_ == Half::Lower ? span_ / 2 + 1 : span_;
   if (ways_ == 1) {
