@@ -202,8 +202,9 @@ void slide(Slide kind, const Window& window, const float* in, const float* weigh
 
   const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
   const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
-  const Int groups =
-      reach(window.depth()) * reach(window.height()) * (job.kernel.taps > 1 ? 1 : tapsInRow);
+  // A table of the capped size cannot be allocated; that of a larger one could overflow to nothing.
+  const Int groups = std::min(Int{1} << 32, reach(window.depth()) * reach(window.height()) *
+                                                (job.kernel.taps > 1 ? 1 : tapsInRow));
   const Index rowLength = width.output * window.channels;
   const double cycles = 0.2 * rowLength * static_cast<double>(groups * job.kernel.taps);
   parallelFor<const float*>(

@@ -67,6 +67,9 @@ TEST_CASE("every kernel survives the failure of each of its allocations", "[kern
 }
 
 TEST_CASE("the huge dimensions of an empty tensor cause no huge scratch", "[kernels]") {
+  // The bytes of this pooling's table are 2^63.
+  CHECK(errorOf(Call("MaxPool f[1,536870912,0,1] 536870912 536870912 [0,0,0,0,536870912,0,0,0]"))
+            .starts_with("MaxPool: out of memory: cannot allocate a size of"));
   CHECK(errorOf(Call("GatherNd f[0] i[1000000000,0]")).ends_with("4000000000 bytes"));
   CHECK(errorOf(Call("ISTFT c[0,268435457] 'hann' 4 2 536870912 0 5")).empty());
 }
