@@ -19,6 +19,7 @@ const folder = path.join(cacheFolder, 'argand', 'toolchain-1');
 const finishedMark = path.join(folder, 'installed');
 
 const LEAST_EMSCRIPTEN_MAJOR = 4;
+const LEAST_BINARYEN = 121;
 
 const BOTH_WAYS = `Argand needs Emscripten ${LEAST_EMSCRIPTEN_MAJOR} or later to build. Either
   - put its emcc on PATH, with CMake 3.25 or later (https://emscripten.org), or
@@ -28,6 +29,16 @@ const BOTH_WAYS = `Argand needs Emscripten ${LEAST_EMSCRIPTEN_MAJOR} or later to
 function hasOwnEmscripten(): boolean {
   const major = outputOf('emcc', ['--version'])?.match(/\) (\d+)\.\d+\.\d+/)?.[1];
   return Number(major) >= LEAST_EMSCRIPTEN_MAJOR && findOnPath('cmake') !== undefined;
+}
+
+/** conda-forge pairs Emscripten with a binaryen that rejects its options, so npm's takes its place. */
+function withWorkingBinaryen(env: Environment): Environment {
+  const root = outputOf('em-config', ['BINARYEN_ROOT'], env)?.trim() ?? '';
+  const version = outputOf(path.join(root, 'bin', 'wasm-opt'), ['--version'], env)?.match(
+    /\d+/,
+  )?.[0];
+  if (Number(version) >= LEAST_BINARYEN) return env;
+  return { ...env, EM_BINARYEN_ROOT: path.resolve('node_modules/binaryen') };
 }
 
 /** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
@@ -45,14 +56,14 @@ function pinnedEnvironment(): Environment | undefined {
     ...process.env,
     PATH: [path.join(folder, 'bin'), process.env.PATH].join(path.delimiter),
     CMAKE_GENERATOR: 'Ninja',
-    // The binaryen that conda-forge pairs with this Emscripten rejects its options.
-    EM_BINARYEN_ROOT: path.resolve('node_modules/binaryen'),
   };
 }
 
 /** An environment with emcc and cmake. */
 export function wasmEnvironment(): Environment {
-  return hasOwnEmscripten() ? process.env : (pinnedEnvironment() ?? stop(BOTH_WAYS));
+  return withWorkingBinaryen(
+    hasOwnEmscripten() ? process.env : (pinnedEnvironment() ?? stop(BOTH_WAYS)),
+  );
 }
 
 /** An environment for native tests and linters: the pinned tools, or else the user's own. */

@@ -74,8 +74,9 @@ Tensor padOrCrop(const Tensor& x, const Ints& paddings, double value) {
 }
 
 Tensor withLength(const Tensor& x, int axis, Int length) {
+  if (x.dim(axis) == length) return x;
   Ints paddings(2 * x.shape().size(), 0);
-  paddings[2 * normalizeAxis(axis, x.rank()) + 1] = length - x.dim(axis);
+  paddings[2 * axis + 1] = length - x.dim(axis);
   return padOrCrop(x, paddings, 0);
 }
 

@@ -60,9 +60,10 @@ Tensor transpose(const Tensor& x, const Ints& permutation) {
 }
 
 Tensor swapAxes(const Tensor& x, Int first, Int second) {
+  const int one = normalizeAxis(first, x.rank()), other = normalizeAxis(second, x.rank());
+  if (one == other) return x;
   Ints permutation = firstIntegers(x.rank());
-  std::swap(permutation[normalizeAxis(first, x.rank())],
-            permutation[normalizeAxis(second, x.rank())]);
+  std::swap(permutation[one], permutation[other]);
   return transpose(x, permutation);
 }
 

@@ -38,7 +38,7 @@ ComplexFft<T>::ComplexFft(Index length, Half half)
       outputs_(half == Half::Lower ? length / 2 + 1 : length),
       splitLength_(splitLengthFor<T>(length, outputs_)),
       split_(splitLength_, splitLength_ == length ? half : Half::Both) {
-  if (!isDirect()) planChirp();
+  if (splitLength_ != length) planChirp();
 }
 
 template <class T>
@@ -79,7 +79,7 @@ void ComplexFft<T>::convolveWithChirp(Planes<const T> in, Planes<T> out, T scale
 
 template <class T>
 Int ComplexFft<T>::scratchCount() const {
-  return split_.scratchCount() + (isDirect() ? 0 : 2 * planePitch(splitLength_));
+  return split_.scratchCount() + (splitLength_ == length_ ? 0 : 2 * planePitch(splitLength_));
 }
 
 template class ComplexFft<float>;

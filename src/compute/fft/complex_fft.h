@@ -21,15 +21,8 @@ class ComplexFft {
 
   /// As SplitFft::transform.
   void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
-    isDirect() ? split_.transform(in, out, scale, scratch)
-               : convolveWithChirp(in, out, scale, scratch);
-  }
-
-  /// Whether the plan is one SplitFft, which `transformPairs` needs.
-  [[nodiscard]] bool isDirect() const { return splitLength_ == length_; }
-
-  void transformPairs(const T* pairs, Planes<T> out, T scale, T* scratch) const {
-    split_.transform({pairs, pairs}, out, scale, scratch, Source::Pairs);
+    if (splitLength_ == length_) return split_.transform(in, out, scale, scratch);
+    convolveWithChirp(in, out, scale, scratch);
   }
 
   [[nodiscard]] Int scratchCount() const;

@@ -12,7 +12,6 @@ namespace {
 // Beyond this, a strip of transforms outgrows the second-level cache.
 constexpr Index kLongestAcross = 2048;
 constexpr Index kLongestAlwaysAcross = 32;
-constexpr std::size_t kShortRowBytes = 16384;
 
 bool fitsAcross(Index length, Index count) {
   return count >= 4 && length > 1 && length <= kLongestAcross &&
@@ -44,7 +43,7 @@ void transformAcross(const Grid& grid, Planes<const T> in, Planes<T> out, T scal
                    {from + offset, grid.pointStride, grid.transformStride});
       }
       for (Index lane = 0; lane < width; lane += simd::kLanes<T>) {
-        plan->transform(Source::Planes, stage, lane, kStrip, points);
+        plan->transform(stage + lane, kStrip, points);
         for (Index k = 0; k < grid.length; ++k)
           stage.store(k * kStrip + lane, points[k] * simd::splat(scale));
       }
@@ -56,13 +55,6 @@ void transformAcross(const Grid& grid, Planes<const T> in, Planes<T> out, T scal
   };
   parallelFor<T>(grid.slices * strips, kStrip * transformCycles(grid.length),
                  stageCount + 2 * simd::kLanes<T> * grid.length, doStrips);
-}
-
-/// The first pass reads a row as eight streams, which in a short row end before they are
-/// prefetched.
-template <class T>
-ARGAND_INLINE void touchShortRow(const T* row, Index length) {
-  if (length * sizeof(T) <= kShortRowBytes) simd::touch(row, length);
 }
 
 /// Calls `body(plan, row, scratch)` for each row.
@@ -91,8 +83,6 @@ void fft(const AxisView& view, Planes<const T> in, Planes<T> out, T scale) {
     return transformAcross<T>({1, view.outer, length, 1, length}, in, out, scale);
   }
   forEachRow<ComplexFft, T>(view.outer, length, [&](const auto& plan, Index row, T* scratch) {
-    touchShortRow(in.re + row * length, length);
-    touchShortRow(in.im + row * length, length);
     plan.transform(in + row * length, out + row * length, scale, scratch);
   });
 }
@@ -100,7 +90,6 @@ void fft(const AxisView& view, Planes<const T> in, Planes<T> out, T scale) {
 template <class T>
 void rfft(Index rows, Index length, const T* samples, Planes<T> bins, T scale) {
   forEachRow<RealFft, T>(rows, length, [&](const auto& plan, Index row, T* scratch) {
-    touchShortRow(samples + row * length, length);
     plan.forward({samples + row * length, length, nullptr}, bins + row * (length / 2 + 1), scale,
                  scratch);
   });

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "core/parallel.h"
-#include "simd/shuffle.h"
 
 namespace argand::compute {
 namespace {
@@ -28,22 +27,14 @@ Ints radicesOf(Int length) {
   return radices;
 }
 
-template <class T, Source From>
-ARGAND_INLINE Point<T> loadPoint(Planes<const T> in, Index at) {
-  if constexpr (From == Source::Planes) return in.load(at);
-  Point<T> point{simd::load(in.re + at), simd::load(in.re + at + simd::kLanes<T>)};
-  simd::deinterleave(point.re, point.im);
-  return point;
-}
-
-template <class T, int R, Source From>
+template <class T, int R>
 void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
                 const std::int32_t* places, Index count, Point<T>* out) {
   const Butterfly<T, R> fly{radix};
   for (const std::int32_t* end = places + count; places != end; ++places, in = in + stride) {
     Point<T>* to = out + *places;
     fly.transform(
-        to, [&](int j) { return loadPoint<T, From>(in, j * apart); },
+        to, [&](int j) { return in.load(j * apart); },
         [&](int k, Point<T> point) { to[k] = point; });
   }
 }
@@ -116,9 +107,7 @@ LaneFft<T>::LaneFft(Index length, Half half) : length_(length) {
     span *= size;
   }
   if (passes_.empty()) return;
-  gatherFrom_ = withButterfly(passes_[0].radix.size, []<int R> {
-    return std::array<Gather, 2>{gatherPass<T, R, Source::Planes>, gatherPass<T, R, Source::Pairs>};
-  });
+  gather_ = withButterfly(passes_[0].radix.size, []<int R> { return gatherPass<T, R>; });
   gathers_ = length / passes_[0].radix.size;
   places_ = Array<std::int32_t>(gathers_);
   for (Index butterfly = 0; butterfly < places_.size(); ++butterfly) {
@@ -153,24 +142,19 @@ void LaneFft<T>::joinUpTo(Index level, Point<T>* data) const {
 }
 
 template <class T>
-void LaneFft<T>::transform(Source source, Planes<const T> in, Index first, Index stride,
-                           Point<T>* out) const {
-  const Index width = source == Source::Pairs ? 2 : 1;
-  in = in + first * width;
-  stride *= width;
+void LaneFft<T>::transform(Planes<const T> in, Index stride, Point<T>* out) const {
   if (passes_.empty()) {
-    *out = source == Source::Pairs ? loadPoint<T, Source::Pairs>(in, 0) : in.load(0);
+    *out = in.load(0);
     return;
   }
-  const Gather gather = gatherFrom_[static_cast<int>(source)];
   const Radix<T> radix = passes_[0].radix;
   if (length_ <= kPointsInCache) {
-    gather(radix, in, stride, gathers_ * stride, places_.data(), gathers_, out);
+    gather_(radix, in, stride, gathers_ * stride, places_.data(), gathers_, out);
     return joinInCache(std::ssize(passes_) - 1, out);
   }
   parallelFor(gathers_, kCyclesPerPoint * radix.size, [=, this](Index begin, Index end) {
-    gather(radix, in + begin * stride, stride, gathers_ * stride, &places_[begin], end - begin,
-           out);
+    gather_(radix, in + begin * stride, stride, gathers_ * stride, &places_[begin], end - begin,
+            out);
   });
   joinUpTo(std::ssize(passes_) - 1, out);
 }

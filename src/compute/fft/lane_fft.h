@@ -14,9 +14,6 @@ Array<Root<T>> rootsOfOrder(Index order);
 /// leaves out the upper half, at half the cost.
 enum class Half : std::uint8_t { Both, Lower };
 
-/// How the input lies: in two planes, or in pairs of (re, im) starting at the first plane.
-enum class Source : std::uint8_t { Planes, Pairs };
-
 /// Independent transforms of one length, one in each lane, so that no pass needs a shuffle.
 ///
 /// It decimates in time. The first pass reads the input, needs no twiddles, and writes each
@@ -27,8 +24,8 @@ class LaneFft {
   /// No prime factor of `length` may exceed kMaxRadix.
   explicit LaneFft(Index length, Half half = Half::Both);
 
-  /// Point j of lane l is value `first + j * stride + l` of the input.
-  void transform(Source source, Planes<const T> in, Index first, Index stride, Point<T>* out) const;
+  /// Point j of lane l is element `j * stride + l` of the input.
+  void transform(Planes<const T> in, Index stride, Point<T>* out) const;
 
   [[nodiscard]] Int bytes() const;
 
@@ -54,7 +51,7 @@ class LaneFft {
   Index gathers_ = 0;
   std::vector<Pass> passes_;
   Array<std::int32_t> places_;
-  std::array<Gather, 2> gatherFrom_{};
+  Gather gather_ = nullptr;
 };
 
 }  // namespace argand::compute

@@ -66,23 +66,23 @@ T sampleOf(const typename RealFft<T>::Frame& frame, Index i) {
 /// Even samples go to the real plane and odd ones to the imaginary.
 template <class T, bool HasWindow>
 void packPairs(const typename RealFft<T>::Frame& frame, Index points, Planes<T> out) {
-  constexpr Index kStep = 2 * kLanes<T>;
-  const T* samples = frame.samples;
-  const T* window = frame.window;
+  constexpr int kVectors = 4;
+  constexpr Index kStep = kVectors * kLanes<T>;
+  const T* from = frame.samples;
+  const T* weights = frame.window;
   const Index whole = frame.count / (2 * kStep) * kStep;
-  for (Index i = 0; i < whole; i += kStep) {
-    const T* from = samples + 2 * i;
-    const Planes<T> to = out + i;
-    simd::unrolled<2>([&](int half) {
-      Point<T> pair{simd::load(from + half * kStep), simd::load(from + half * kStep + kLanes<T>)};
+  for (Planes<T> to = out; to.re != out.re + whole; to = to + kStep, from += 2 * kStep) {
+    simd::unrolled<kVectors>([&](int v) {
+      const Index at = 2 * v * kLanes<T>;
+      Point<T> pair{simd::load(from + at), simd::load(from + at + kLanes<T>)};
       if constexpr (HasWindow) {
-        const T* weights = window + 2 * i;
-        pair.re *= simd::load(weights + half * kStep);
-        pair.im *= simd::load(weights + half * kStep + kLanes<T>);
+        pair.re *= simd::load(weights + at);
+        pair.im *= simd::load(weights + at + kLanes<T>);
       }
       simd::deinterleave(pair.re, pair.im);
-      to.store(half * kLanes<T>, pair);
+      to.store(v * kLanes<T>, pair);
     });
+    if constexpr (HasWindow) weights += 2 * kStep;
   }
   Index i = whole;
   for (; 2 * i < frame.count; ++i) {
@@ -113,12 +113,8 @@ void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch
   const Planes<T> work{scratch, scratch + workCount_ / 2};
   T* rest = scratch + workCount_;
   if (isEven()) {
-    if (frame.window == nullptr && frame.count == length_ && complex_.isDirect()) {
-      complex_.transformPairs(frame.samples, work, scale, rest);
-    } else {
-      (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
-      complex_.transform(work, work, scale, rest);
-    }
+    (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
+    complex_.transform(work, work, scale, rest);
     work.re[points_] = work.re[0];
     work.im[points_] = work.im[0];
     untangle<T, false>(work, bins, twiddles_.data(), points_);

@@ -92,11 +92,10 @@ SplitFft<T>::SplitFft(Index length, Half half)
 }
 
 template <class T>
-void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scratch,
-                            Source source) const {
+void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
   auto* parts = reinterpret_cast<Point<T>*>(scratch);
   for (int first = 0; first < ways_; first += kLanes<T>) {
-    lanes_.transform(source, in, first, ways_, parts + first / kLanes<T> * span_);
+    lanes_.transform(in + first, ways_, parts + first / kLanes<T> * span_);
   }
   const Index wanted = half_ == Half::Lower ? span_ / 2 + 1 : span_;
   if (ways_ == 1) {
@@ -110,7 +109,7 @@ void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scrat
     joinBlocks(join, parts, out, scale, 0, blocks);
   } else {
     // The two blocks that may overlap stay on one thread.
-    parallelFor(blocks - 1, 8.0 * ways_, [&](Index begin, Index end) {
+    parallelFor(blocks - 1, 8.0 * ways_, [=](Index begin, Index end) {
       joinBlocks(join, parts, out, scale, begin, end == blocks - 1 ? blocks : end);
     });
   }

@@ -14,8 +14,7 @@ class SplitFft {
   explicit SplitFft(Index length, Half half = Half::Both);
 
   /// `out` may be `in`. It needs room for the whole spectrum, even where half is wanted.
-  void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch,
-                 Source source = Source::Planes) const;
+  void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
 
   [[nodiscard]] Int scratchCount() const;
   [[nodiscard]] Int bytes() const { return lanes_.bytes() + twiddles_.bytes(); }
