@@ -42,5 +42,5 @@ foreach(simd plain relaxed)
 
   add_executable(${simd}-threads)
   target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops lent_threads)
-  target_link_options(${simd}-threads PRIVATE -sSHARED_MEMORY)
+  target_link_options(${simd}-threads PRIVATE -sSHARED_MEMORY -sIMPORTED_MEMORY)
 endforeach()

@@ -1,4 +1,4 @@
-// usage: npm run bench [-- pattern] [--relaxed | --chromium] [--threads] [--chart] [--interchange]
+// usage: npm run bench [-- pattern] [--relaxed | --chromium] [--threads] [--chart] [--interchange | --scaling]
 // docs/performance.md explains the options.
 import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
@@ -8,6 +8,7 @@ import { chartOf } from '../bench/chart.js';
 import { chromiumHost, type Host, nodeHost } from '../bench/hosts.js';
 import { benchInterchange } from '../bench/interchange.js';
 import { chosenWorkloads, type Request } from '../bench/measure.js';
+import { benchScaling } from '../bench/scaling.js';
 import { buildPackage, importPackage } from './lib/build.js';
 import { announce } from './lib/shell.js';
 import { relaxedSimdNode } from './lib/toolchain.js';
@@ -24,7 +25,7 @@ const PEER_NAMES = {
 const flag = { type: 'boolean' } as const;
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { relaxed: flag, chromium: flag, threads: flag, chart: flag, interchange: flag },
+  options: { relaxed: flag, chromium: flag, threads: flag, chart: flag, interchange: flag, scaling: flag },
 });
 const only = positionals[0] ?? '';
 const workloads = chosenWorkloads(only);
@@ -88,7 +89,9 @@ async function compareWithPeers(): Promise<void> {
 }
 
 await buildPackage();
-if (options.interchange) {
+if (options.scaling) {
+  await benchScaling({ tf, ag: await importPackage() });
+} else if (options.interchange) {
   const ag = await importPackage();
   await tf.setBackend('wasm');
   await benchInterchange(tf, ag);

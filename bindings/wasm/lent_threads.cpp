@@ -38,6 +38,7 @@ EMSCRIPTEN_BINDINGS(threads) {
   using emscripten::function;
   function("prepareSeats", prepareSeats);
   function("setThreads", +[](int threads) { ThreadPool::instance().setThreads(threads); });
+  function("lentChunks", +[] { return ThreadPool::instance().lentChunks(); });
   function("dismissThreads", +[] { ThreadPool::instance().dismiss(); });
 }
 

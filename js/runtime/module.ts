@@ -37,6 +37,7 @@ export interface WasmModule {
   // Only in the builds with threads.
   prepareSeats(threads: number): number;
   setThreads(threads: number): void;
+  lentChunks(): number;
   dismissThreads(): void;
 }
 

@@ -45,6 +45,7 @@ void ThreadPool::drain(int seat) {
     if (!unclaimed_.compare_exchange_weak(offer, offer - 1)) continue;
     // The job's fields are read only with a chunk in hand, when the job cannot end or change.
     work_(context_, chunks_ - chunksIn(offer), seat);
+    if (seat > 0) ++lentChunks_;
     --unfinished_;
     offer = unclaimed_;
   }

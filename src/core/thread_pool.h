@@ -32,6 +32,9 @@ class ThreadPool {
   void serve(int seat);
   void dismiss();
 
+  /// How many chunks lent threads have done. Results cannot show that they ever do one.
+  [[nodiscard]] unsigned lentChunks() const { return lentChunks_; }
+
  private:
   /// Does chunks until none is left.
   void drain(int seat);
@@ -46,6 +49,7 @@ class ThreadPool {
   alignas(64) std::atomic<std::int32_t> unfinished_ = 0;
   alignas(64) std::atomic<std::int32_t> wakeups_ = 0;
   std::atomic<std::int32_t> sleepers_ = 0;
+  std::atomic<unsigned> lentChunks_ = 0;
   std::atomic<bool> dismissed_ = false;
 };
 

@@ -1,6 +1,6 @@
 // The built package starts in a page with no configuration, however it gets there.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { build } from 'vite';
@@ -110,6 +110,14 @@ test('the script-tag file starts alone', async () => {
   const site = scriptSite('alone');
   rmSync(path.join(site, 'builds'), { recursive: true });
   assertWorks(await visit(site), 'plain', 1);
+});
+
+test("the manual's script-tag example prints a spectrum", async () => {
+  const [, html] = readFileSync('docs/loading.md', 'utf8').match(/```html\n(.*?)```/s);
+  const server = await serveFolder(scriptSite('manual', { 'index.html': html }));
+  const tab = await browser.newPage();
+  const [line] = await Promise.all([tab.waitForEvent('console', (message) => message.type() === 'log'), tab.goto(server.url)]).finally(server.close);
+  assert.equal(line.text(), '10,0,-2,2,-2,0');
 });
 
 test('a classic worker starts by importScripts', async () => {

@@ -65,6 +65,16 @@ test('results do not depend on the number of threads', async () => {
   assert.deepEqual(results[0], results[1]);
 });
 
+test('workers take part in a large product', async () => {
+  ag.setThreadsCount(2);
+  assert(await restart());
+  const { wasm } = tf.backend();
+  const x = tf.ones([512, 512]);
+  // On a busy machine a worker may be slow to wake, and the caller does not wait for it.
+  for (let tries = 0; tries < 500 && wasm.lentChunks() === 0; tries++) tf.matMul(x, x).dispose();
+  assert(wasm.lentChunks() > 0);
+});
+
 test('idle workers sleep, and removing the backend ends them', async () => {
   const exits = [];
   const watch = (worker) => exits.push(new Promise((resolve) => worker.once('exit', resolve)));

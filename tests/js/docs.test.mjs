@@ -1,0 +1,48 @@
+// Keeps the manual true: its examples run, its C++ is quoted from the source, and its API is whole.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import '@tensorflow/tfjs-layers';
+import { ag, tf } from './support/backend.mjs';
+
+const AsyncFunction = (async () => {}).constructor;
+const read = (file) => readFileSync(file, 'utf8');
+const filesIn = (folder, pattern) =>
+  readdirSync(folder, { recursive: true }).filter((file) => pattern.test(file)).map((file) => path.join(folder, file));
+const squeezed = (code) => code.replace(/\s+/g, ' ').trim();
+
+const cppSource = squeezed(['src', 'bindings'].flatMap((folder) => filesIn(folder, /\.(h|cpp)$/)).map(read).join());
+
+/** An example with imports is a whole program, which prints what its comments say. */
+function runProgram(code) {
+  const printed = execFileSync(process.execPath, ['--input-type=module', '--eval', code], { encoding: 'utf8' });
+  const promised = [...code.matchAll(/^console\.log.*\/\/ (.*)$/gm)].map(([, line]) => line);
+  assert.deepEqual(printed.trim().split('\n'), promised);
+}
+
+for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
+  const text = read(page);
+  for (const { 1: language, 2: code, index } of text.matchAll(/```(js|ts|cpp)\n(.*?)```/gs)) {
+    test(`${page}:${text.slice(0, index).split('\n').length}`, async () => {
+      if (language === 'cpp') assert(cppSource.includes(squeezed(code)), 'not in the source');
+      else if (code.startsWith('import')) runProgram(code);
+      else await new AsyncFunction('tf', 'ag', 'assert', code)(tf, ag, assert);
+    });
+  }
+
+  test(`${page} points to files that exist`, () => {
+    const links = [...text.matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, link]) => path.join(path.dirname(page), link));
+    const sources = text.match(/(?<=`)(src|js|bindings|tests)\/[\w/.]+(?=`)/g) ?? [];
+    assert.deepEqual([...links, ...sources].filter((file) => !existsSync(file)), []);
+  });
+}
+
+test('the API reference lists the exports, and nothing else', () => {
+  const firstCells = read('docs/api.md').match(/^\|[^|]+/gm).join();
+  const listed = [...firstCells.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
+  // Node adds the last two to a CommonJS module's names.
+  const exported = Object.keys(ag).filter((name) => !['__esModule', 'module.exports'].includes(name));
+  assert.deepEqual(listed.sort(), exported.sort());
+});
