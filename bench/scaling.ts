@@ -16,14 +16,37 @@ const on =
 const CASES: [name: string, sizes: number[], prepare: Prepare][] = [
   ['fft', [1_000_000, 10_000_000], on(({ ag }, x) => ag.fft(x))],
   ['fft, prime length', [400_009, 4_000_037], on(({ ag }, x) => ag.fft(x))],
-  ['stft', [2_000_000, 20_000_000], on(({ ag }, x) => ag.stft(x, { frameLength: 512, frameStep: 128 }))],
-  ['convolve, 1000 taps', [2_000_000, 20_000_000], on(({ tf, ag }, x) => ag.convolve(x, tf.ones([1000])))],
-  ['conv2d, 5×5×16×16', [2_048_000, 20_480_000], on(({ tf }, x) => tf.conv2d(tf.reshape<Core.Rank.R3>(x, [-1, 128, 16]), tf.ones<Core.Rank.R4>([5, 5, 16, 16]), 1, 'same'))],
+  [
+    'stft',
+    [2_000_000, 20_000_000],
+    on(({ ag }, x) => ag.stft(x, { frameLength: 512, frameStep: 128 })),
+  ],
+  [
+    'convolve, 1000 taps',
+    [2_000_000, 20_000_000],
+    on(({ tf, ag }, x) => ag.convolve(x, tf.ones([1000]))),
+  ],
+  [
+    'conv2d, 5×5×16×16',
+    [2_048_000, 20_480_000],
+    on(({ tf }, x) =>
+      tf.conv2d(
+        tf.reshape<Core.Rank.R3>(x, [-1, 128, 16]),
+        tf.ones<Core.Rank.R4>([5, 5, 16, 16]),
+        1,
+        'same',
+      ),
+    ),
+  ],
   ['topk, k = 100', [2_000_000, 20_000_000], on(({ tf }, x) => tf.topk(x, 100))],
-  ['concat, inputs of 256', [10_000, 100_000], (tools, n) => {
-    const parts = tools.tf.split(signal(tools, 256 * n), n);
-    return () => tools.tf.concat(parts);
-  }],
+  [
+    'concat, inputs of 256',
+    [10_000, 100_000],
+    (tools, n) => {
+      const parts = tools.tf.split(signal(tools, 256 * n), n);
+      return () => tools.tf.concat(parts);
+    },
+  ],
 ];
 
 /** On a fresh heap, so that its growth is this call's. */
@@ -41,7 +64,11 @@ async function measureOnce(tools: Tools, prepare: Prepare, n: number): Promise<s
     });
     call();
     const spare = (memory().numBytesInWasmHeap - memory().numBytesInWasm) / 2 ** 20;
-    return `${n}`.padStart(10) + `${Math.min(...times).toFixed(1)} ms`.padStart(11) + `${spare.toFixed(0)} MiB`.padStart(9);
+    return (
+      `${n}`.padStart(10) +
+      `${Math.min(...times).toFixed(1)} ms`.padStart(11) +
+      `${spare.toFixed(0)} MiB`.padStart(9)
+    );
   });
 }
 

@@ -25,7 +25,14 @@ const PEER_NAMES = {
 const flag = { type: 'boolean' } as const;
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
-  options: { relaxed: flag, chromium: flag, threads: flag, chart: flag, interchange: flag, scaling: flag },
+  options: {
+    relaxed: flag,
+    chromium: flag,
+    threads: flag,
+    chart: flag,
+    interchange: flag,
+    scaling: flag,
+  },
 });
 const only = positionals[0] ?? '';
 const workloads = chosenWorkloads(only);

@@ -17,6 +17,14 @@ constexpr Index kSoftmaxRun = 256;
 constexpr Index kLeafRows = 64;
 constexpr Index kStripBytes = 4096;
 
+/// A maximum that passes over NaN, which is cheaper. In a softmax, NaN spreads through the sum.
+struct Larger {
+  template <class V>
+  V operator()(V a, V b) const {
+    return simd::max(a, b);
+  }
+};
+
 template <class Combine, class T>
 constexpr T identityOf() {
   using Limits = std::numeric_limits<T>;
@@ -25,7 +33,8 @@ constexpr T identityOf() {
                              : (Limits::has_infinity ? Limits::infinity() : Limits::max());
   if (std::same_as<Combine, Multiply>) return 1;
   if (std::same_as<Combine, Minimum>) return kHighest;
-  if (std::same_as<Combine, Maximum>) return Limits::has_infinity ? -kHighest : Limits::min();
+  if (std::same_as<Combine, Maximum> || std::same_as<Combine, Larger>)
+    return Limits::has_infinity ? -kHighest : Limits::min();
   return 0;
 }
 
@@ -145,7 +154,7 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void softmaxRow(const T* in, Index length, T* out) {
   constexpr Index kStep = kLanes<T>;
-  const Vec<T> largest = simd::splat(Reducer<Maximum, T>::reduceRun(in, length));
+  const Vec<T> largest = simd::splat(Reducer<Larger, T>::reduceRun(in, length));
   const Index whole = length - length % kStep;
   const Vec<T> last = simd::firstLanes<Vec<T>>(length - whole)
                           ? softmaxWeight(simd::load(in + whole) - largest)

@@ -96,6 +96,8 @@ template <Slide Kind>
         unrolled<kVectors>([&](int i) {
           const Floats value = simd::load(in + 4 * i);
           totals[i] = Kind == Slide::Max ? simd::max(totals[i], value) : totals[i] + value;
+          if (i == kVectors / 2 - 1)
+            simd::settle(group, 0, totals[0], totals[1], totals[2], totals[3]);
         });
       }
       unrolled<kVectors>(

@@ -116,7 +116,10 @@ test("the manual's script-tag example prints a spectrum", async () => {
   const [, html] = readFileSync('docs/loading.md', 'utf8').match(/```html\n(.*?)```/s);
   const server = await serveFolder(scriptSite('manual', { 'index.html': html }));
   const tab = await browser.newPage();
-  const [line] = await Promise.all([tab.waitForEvent('console', (message) => message.type() === 'log'), tab.goto(server.url)]).finally(server.close);
+  const [line] = await Promise.all([
+    tab.waitForEvent('console', (message) => message.type() === 'log'),
+    tab.goto(server.url),
+  ]).finally(server.close);
   assert.equal(line.text(), '10,0,-2,2,-2,0');
 });
 

@@ -10,14 +10,23 @@ import { ag, tf } from './support/backend.mjs';
 const AsyncFunction = (async () => {}).constructor;
 const read = (file) => readFileSync(file, 'utf8');
 const filesIn = (folder, pattern) =>
-  readdirSync(folder, { recursive: true }).filter((file) => pattern.test(file)).map((file) => path.join(folder, file));
+  readdirSync(folder, { recursive: true })
+    .filter((file) => pattern.test(file))
+    .map((file) => path.join(folder, file));
 const squeezed = (code) => code.replace(/\s+/g, ' ').trim();
 
-const cppSource = squeezed(['src', 'bindings'].flatMap((folder) => filesIn(folder, /\.(h|cpp)$/)).map(read).join());
+const cppSource = squeezed(
+  ['src', 'bindings']
+    .flatMap((folder) => filesIn(folder, /\.(h|cpp)$/))
+    .map(read)
+    .join(),
+);
 
 /** An example with imports is a whole program, which prints what its comments say. */
 function runProgram(code) {
-  const printed = execFileSync(process.execPath, ['--input-type=module', '--eval', code], { encoding: 'utf8' });
+  const printed = execFileSync(process.execPath, ['--input-type=module', '--eval', code], {
+    encoding: 'utf8',
+  });
   const promised = [...code.matchAll(/^console\.log.*\/\/ (.*)$/gm)].map(([, line]) => line);
   assert.deepEqual(printed.trim().split('\n'), promised);
 }
@@ -33,16 +42,25 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
   }
 
   test(`${page} points to files that exist`, () => {
-    const links = [...text.matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, link]) => path.join(path.dirname(page), link));
+    const links = [...text.matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, link]) =>
+      path.join(path.dirname(page), link),
+    );
     const sources = text.match(/(?<=`)(src|js|bindings|tests)\/[\w/.]+(?=`)/g) ?? [];
-    assert.deepEqual([...links, ...sources].filter((file) => !existsSync(file)), []);
+    assert.deepEqual(
+      [...links, ...sources].filter((file) => !existsSync(file)),
+      [],
+    );
   });
 }
 
 test('the API reference lists the exports, and nothing else', () => {
-  const firstCells = read('docs/api.md').match(/^\|[^|]+/gm).join();
+  const firstCells = read('docs/api.md')
+    .match(/^\|[^|]+/gm)
+    .join();
   const listed = [...firstCells.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
   // Node adds the last two to a CommonJS module's names.
-  const exported = Object.keys(ag).filter((name) => !['__esModule', 'module.exports'].includes(name));
+  const exported = Object.keys(ag).filter(
+    (name) => !['__esModule', 'module.exports'].includes(name),
+  );
   assert.deepEqual(listed.sort(), exported.sort());
 });
