@@ -69,7 +69,7 @@ test('real and string tensors move both ways, and complex ones only in', async (
   await tf.setBackend('cpu');
   assert.deepEqual(tf.neg(numbers).arraySync(), [-1, -2]);
   assert.deepEqual(tf.tile(words, [2]).arraySync(), ['b', 'a', 'b', 'a']);
-  for (const x of [double, staying]) assert.throws(() => tf.neg(x), /cannot move/);
+  for (const x of [double, staying]) assert.throws(() => tf.add(x, x), /cannot move/);
   assert.throws(() => ag.fft(numbers), /fft: the current backend is 'cpu'/);
   const z = tf.complex([1, 2], [3, 4]);
   // The cpu backend's cast only relabels the data.
@@ -113,7 +113,7 @@ test('addresses above 2 GiB work, and running out of memory loses nothing', () =
   const length = 2 ** 26;
   const blocks = [];
   assert.throws(() => {
-    for (;;) blocks.push(tf.fill([length], blocks.length));
+    while (blocks.length < 16) blocks.push(tf.fill([length], blocks.length));
   }, /Fill: out of memory.*268435456 bytes/);
   assert(blocks.length >= 14, `${blocks.length} blocks`);
 

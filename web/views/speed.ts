@@ -22,7 +22,7 @@ export function startSpeed(view: View): void {
     drawChart(view.find('.bars'), () => ({
       height: 250,
       marginLeft: 115,
-      marginRight: 50,
+      marginRight: 64,
       x: { type: 'log', label: 'Times faster (log scale)', grid: true, ticks: 4, tickFormat: '~s' },
       y: { label: null, tickSize: 0, domain: rows.map(({ name }) => name) },
       marks: [
