@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
@@ -20,7 +21,7 @@ To convertValue(From value) {
     return static_cast<To>(__builtin_wasm_trunc_saturate_s_i32_f64(value));
 #else
     using Limits = std::numeric_limits<To>;
-    return value != value
+    return std::isnan(value)
                ? 0
                : static_cast<To>(std::clamp<double>(value, Limits::min(), Limits::max()));
 #endif

@@ -33,7 +33,7 @@ Tensor bilinear(const Tensor& a, const Tensor& b, const Product& product) {
   const auto timesA = [&](const Tensor& factor) {
     return onEachPlane(a, [&](const Tensor& part) { return product(part, factor); });
   };
-  const Tensor byReal = timesA(b.plane(0));
+  Tensor byReal = timesA(b.plane(0));
   if (!isComplex(b.dtype())) return byReal;
   const Tensor byImag = timesA(b.plane(1));
   return Tensor::fromPlanes(sub(byReal.plane(0), byImag.plane(1)),

@@ -51,7 +51,7 @@ std::vector<Step> stepsOf(const Tensor& x, const FftOptions& options, Direction 
 Tensor toComplex(const Tensor& x) { return cast(x, complexOf(toInexact(x).dtype())); }
 
 Tensor transformComplex(const Tensor& given, const Step& step, Direction direction) {
-  const Tensor x = withLength(given, step.axis, step.length);
+  Tensor x = withLength(given, step.axis, step.length);
   if (x.size() == 0 || step.length == 1) return x;
   const AxisView view = viewAround(x.shape(), step.axis);
   if (!compute::fftSuits(view)) {
