@@ -9,7 +9,7 @@ export interface Bar {
 
 /** An SVG of the ratios, with a background of its own so that it reads on any page. */
 export function chartOf(bars: Bar[], host: string): string {
-  const { document } = parseHTML('<!doctype html>');
+  const { document } = parseHTML('<html></html>');
   const ratio = { x: 'ratio', y: 'label' };
   const svg = Plot.plot({
     document,

@@ -23,8 +23,7 @@ std::shared_ptr<const void> Cache::find(const Key& key) {
 
 void Cache::insert(const Key& key, std::shared_ptr<const void> value, Int valueBytes) {
   const Int cost = valueBytes + kEntryOverhead;
-  if (cost > capacity_) return;
-  while (bytes_ + cost > capacity_) erase(lookup_.find(newestFirst_.back().key));
+  while (bytes_ > 0 && bytes_ + cost > capacity_) erase(lookup_.find(newestFirst_.back().key));
 
   // Both allocations come before the splice, so a failure leaves the two containers in step.
   std::list<Entry> node;

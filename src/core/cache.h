@@ -10,7 +10,7 @@
 namespace argand {
 
 /// Keeps values that are costly to make, up to a number of bytes; the least recently used go first.
-/// A value in use outlives its eviction.
+/// A larger value is kept alone. A value in use outlives its eviction.
 class Cache {
  public:
   /// The first number is the owner; the others tell its entries apart, their type included.

@@ -57,6 +57,12 @@ TEST_CASE("a cache keeps within its bytes, and drops the least recently used") {
   use(2);
   CHECK(made == 5);
   CHECK(cache.bytes() <= 40'000);
+
+  cache.obtain<Block>({0, 5}, [] { return Block(100'000); });
+  CHECK(cache.bytes() >= 100'000);
+  CHECK(cache.bytes() < 110'000);
+  use(1);
+  CHECK(cache.bytes() <= 40'000);
 }
 
 TEST_CASE("what is cached for a buffer goes with the buffer") {
