@@ -12,6 +12,8 @@
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" void _emscripten_stack_restore(void* top);
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" void __wasm_init_tls(void* block);
 
 namespace argand::bindings {
 namespace {
@@ -35,6 +37,10 @@ unsigned prepareSeats(int threads) {
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(threads) {
+  // Catching an exception needs the addresses of thread-local variables, which the linker leaves to
+  // a thread runtime to fill in. Without this, every catch misses and the module traps.
+  __wasm_init_tls(__builtin_wasm_tls_base());
+
   using emscripten::function;
   function("prepareSeats", prepareSeats);
   function("setThreads", +[](int threads) { ThreadPool::instance().setThreads(threads); });
