@@ -1,4 +1,6 @@
 // usage: npm test [-- native node browser package]      Every suite, or only those named.
+//        npm test -- tests/js/graph.test.mjs            Only these files, on one build: ARGAND_BUILD, or plain.
+import path from 'node:path';
 import { buildPackage } from './lib/build.js';
 import { findChromium } from './lib/chromium.js';
 import { buildPreset } from './lib/cmake.js';
@@ -6,14 +8,14 @@ import { BUILDS } from './lib/package.js';
 import { announce, filesUnder, run, stop } from './lib/shell.js';
 import { nativeEnvironment, relaxedSimdNode } from './lib/toolchain.js';
 
-function runNodeTests(
-  folder: string,
-  options: string[],
-  node = process.execPath,
-  env = process.env,
-): void {
-  const files = filesUnder([folder], /\.test\.mjs$/);
-  run(node, [...options, '--test', '--test-reporter=spec', ...files], env);
+const testsIn = (folder: string) => filesUnder([folder], /\.test\.mjs$/);
+
+function runNodeTests(files: string[], build = 'plain'): void {
+  const node = build.startsWith('relaxed') ? relaxedSimdNode() : process.execPath;
+  // The browser tests start Chromium through scripts/lib, which is TypeScript.
+  const loader = files.some((file) => file.startsWith('tests/browser')) ? ['--import', 'tsx'] : [];
+  const env = { ...process.env, ARGAND_BUILD: build };
+  run(node, [...loader, '--test', '--test-reporter=spec', ...files], env);
 }
 
 const SUITES: Record<string, () => void> = {
@@ -28,25 +30,36 @@ const SUITES: Record<string, () => void> = {
   node() {
     for (const build of BUILDS) {
       announce(`Node tests: ${build}`);
-      const node = build.startsWith('relaxed') ? relaxedSimdNode() : process.execPath;
-      runNodeTests('tests/js', [], node, { ...process.env, ARGAND_BUILD: build });
+      runNodeTests(testsIn('tests/js'), build);
     }
   },
   browser() {
     announce('Browser tests');
-    // They start Chromium through scripts/lib, which is TypeScript.
-    runNodeTests('tests/browser', ['--import', 'tsx']);
+    runNodeTests(testsIn('tests/browser'));
   },
   package() {
     announce('Tests of the package and its commands');
-    runNodeTests('tests/package', []);
+    runNodeTests(testsIn('tests/package'));
   },
 };
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
-if (!chosen.every((name) => name in SUITES))
-  stop(`The suites are: ${Object.keys(SUITES).join(', ')}.`);
-if (chosen.includes('browser')) findChromium();
-if (chosen.some((name) => name !== 'native')) await buildPackage();
-for (const name of chosen) SUITES[name]();
+async function runSuites(names: string[]): Promise<void> {
+  if (!names.every((name) => name in SUITES)) {
+    stop(`Name test files, or some of the suites: ${Object.keys(SUITES).join(', ')}.`);
+  }
+  if (names.includes('browser')) findChromium();
+  if (names.some((name) => name !== 'native')) await buildPackage();
+  for (const name of names) SUITES[name]();
+}
+
+/** The edit loop. Only the Node tests can do with one build. */
+async function runFiles(files: string[]): Promise<void> {
+  const build = process.env.ARGAND_BUILD ?? 'plain';
+  await buildPackage(files.every((file) => file.startsWith('tests/js')) ? [build] : BUILDS);
+  runNodeTests(files, build);
+}
+
+const chosen = process.argv.slice(2);
+if (chosen.some((name) => name.endsWith('.mjs'))) await runFiles(chosen.map(path.normalize));
+else await runSuites(chosen.length > 0 ? chosen : Object.keys(SUITES));
 announce('All tests passed');

@@ -1,4 +1,4 @@
-// Takes the place of builds.ts in the script-tag file.
+// The table of builds.d.ts for the script-tag file, which embeds the plain build.
 import * as plain from 'build:plain';
 import type { Build, BuildName } from './module.js';
 

@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { buildPreset } from './cmake.js';
-import { BUILDS, writePackage } from './package.js';
+import { BUILDS, packagedBuilds, writePackage } from './package.js';
 import { announce, filesUnder } from './shell.js';
 import { wasmEnvironment } from './toolchain.js';
 
 const ENTRY = 'dist/node/index.mjs';
 
-/** Brings dist/ up to date, with the named WebAssembly builds in it. */
-export async function buildPackage(names: string[] = BUILDS): Promise<void> {
+/** Brings dist/ up to date, with the wanted builds in it and the plain one, which all fall back on. */
+export async function buildPackage(wanted: string[] = BUILDS): Promise<void> {
+  const names = [...new Set(['plain', ...wanted])];
   const env = wasmEnvironment();
   announce(`Compiling WebAssembly: ${names.join(', ')} (the first time takes a few minutes)`);
   buildPreset('wasm', env, names);
@@ -16,12 +17,12 @@ export async function buildPackage(names: string[] = BUILDS): Promise<void> {
   await writePackage(names);
 }
 
-/** Builds the plain build, the quickest to make, unless dist/ is newer than every source. */
+/** If a source is newer than dist/, rebuilds the builds that it holds: at first, only the plain one. */
 export async function ensurePackage(): Promise<void> {
   const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const builtAt = changedAt(ENTRY);
   const sources = filesUnder(['src', 'bindings', 'js', 'cmake'], /\./);
-  if (sources.some((file) => changedAt(file) > builtAt)) await buildPackage(['plain']);
+  if (sources.some((file) => changedAt(file) > builtAt)) await buildPackage(packagedBuilds());
 }
 
 /** The package as Node loads it from dist/. */

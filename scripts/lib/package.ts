@@ -1,5 +1,5 @@
 // Lays out dist/ from the TypeScript sources and the WebAssembly modules in build/wasm.
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
@@ -24,21 +24,28 @@ function buildSource(name: string): string {
   return `export { default as createModule } from './${name}.js'; export const binary = '${binary}';`;
 }
 
-/** Makes `import('build:plain')` import a file at `locate('plain')`, or embeds the build if none. */
-function resolveBuilds(locate?: (name: string) => string): Plugin {
-  return {
-    name: 'builds',
-    setup(bundler) {
-      bundler.onResolve({ filter: /^build:/ }, (request) => {
-        const name = request.path.slice('build:'.length);
-        return locate ? { path: locate(name), external: true } : { path: name, namespace: 'build' };
-      });
-      bundler.onLoad({ filter: /./, namespace: 'build' }, (request) => ({
-        contents: buildSource(request.path),
-        resolveDir: 'build/wasm',
-      }));
-    },
-  };
+/** Embeds a build where the source says `import ... from 'build:plain'`. */
+const embedBuilds: Plugin = {
+  name: 'builds',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^build:/ }, (request) => ({
+      path: request.path.slice('build:'.length),
+      namespace: 'build',
+    }));
+    bundler.onLoad({ filter: /./, namespace: 'build' }, (request) => ({
+      contents: buildSource(request.path),
+      resolveDir: 'build/wasm',
+    }));
+  },
+};
+
+/**
+ * The module that js/runtime/builds.d.ts declares. It names only the builds that are written, and
+ * spells out each import, so that bundlers give each build a chunk and a page fetches one.
+ */
+function buildTableSource(names: string[], locate: (name: string) => string): string {
+  const rows = names.map((name) => `  '${name}': () => import('${locate(name)}'),\n`);
+  return `export const BUILDS = {\n${rows.join('')}};\n`;
 }
 
 function writeBuilds(names: string[], outdir: string, options: BuildOptions): Promise<unknown> {
@@ -49,7 +56,7 @@ function writeBuilds(names: string[], outdir: string, options: BuildOptions): Pr
     entryPoints,
     outdir,
     minify: true,
-    plugins: [resolveBuilds()],
+    plugins: [embedBuilds],
   });
 }
 
@@ -67,13 +74,27 @@ async function writeEsm(names: string[]): Promise<void> {
     entryPoints: filesUnder(['js'], /(?<!\.d|\.script)\.ts$/),
     format: 'esm',
     outdir: 'dist/esm',
-    plugins: [resolveBuilds((name) => `../builds/${name}.js`), keepImports],
+    plugins: [keepImports],
   });
+  writeFileSync(
+    'dist/esm/runtime/builds.js',
+    buildTableSource(names, (name) => `../builds/${name}.js`),
+  );
   await writeBuilds(names, 'dist/esm/builds', { format: 'esm' });
 }
 
 /** For Node: CommonJS, and a thin ES module over it, so that a process has one copy of the state. */
 async function writeNode(names: string[]): Promise<void> {
+  const buildTable: Plugin = {
+    name: 'build-table',
+    setup(bundler) {
+      bundler.onResolve({ filter: /^\.\/builds\.js$/ }, () => ({ path: '.', namespace: 'table' }));
+      bundler.onResolve({ filter: /./, namespace: 'table' }, () => ({ external: true }));
+      bundler.onLoad({ filter: /./, namespace: 'table' }, () => ({
+        contents: buildTableSource(names, (name) => `./builds/${name}.cjs`),
+      }));
+    },
+  };
   await build({
     ...shared,
     entryPoints: ['js/index.ts'],
@@ -81,7 +102,7 @@ async function writeNode(names: string[]): Promise<void> {
     packages: 'external',
     supported: { 'dynamic-import': false },
     outfile: 'dist/node/index.cjs',
-    plugins: [resolveBuilds((name) => `./builds/${name}.cjs`)],
+    plugins: [buildTable],
   });
   await writeBuilds(names, 'dist/node/builds', { format: 'cjs', outExtension: { '.js': '.cjs' } });
   writeFileSync('dist/node/index.mjs', "export * from './index.cjs';\n");
@@ -111,7 +132,7 @@ async function writeScript(names: string[]): Promise<void> {
     globalName: 'globalThis.tf.wasm',
     minify: true,
     outfile: unpkg,
-    plugins: [resolveBuilds(), forScriptTags],
+    plugins: [embedBuilds, forScriptTags],
   });
   const others = names.filter((name) => name !== 'plain');
   await writeBuilds(others, path.join(path.dirname(unpkg), 'builds'), { format: 'esm' });
@@ -125,6 +146,11 @@ function writeTypes(): void {
   }
 }
 
+/** The builds that dist/ holds now. */
+export const packagedBuilds = (): string[] =>
+  BUILDS.filter((name) => existsSync(`dist/node/builds/${name}.cjs`));
+
+/** Replaces dist/ by a package that holds, and imports, exactly these builds. */
 export async function writePackage(names: string[]): Promise<void> {
   rmSync('dist', { recursive: true, force: true });
   // The glue is CommonJS, whatever the project around it is.

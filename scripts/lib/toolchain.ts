@@ -16,7 +16,6 @@ const PACKAGES = [
 ];
 const cacheFolder = process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache');
 const folder = path.join(cacheFolder, 'argand', 'toolchain-1');
-const finishedMark = path.join(folder, 'installed');
 
 const LEAST_EMSCRIPTEN_MAJOR = 4;
 const LEAST_BINARYEN = 121;
@@ -31,27 +30,40 @@ function hasOwnEmscripten(): boolean {
   return Number(major) >= LEAST_EMSCRIPTEN_MAJOR && findOnPath('cmake') !== undefined;
 }
 
-/** conda-forge pairs Emscripten with a binaryen that rejects its options, so npm's takes its place. */
+/** Installs conda-forge packages into `prefix`, once. Returns false if there is no installer. */
+function install(prefix: string, packages: string[], description: string): boolean {
+  const finishedMark = path.join(prefix, 'installed');
+  if (existsSync(finishedMark)) return true;
+  const installer = findOnPath('micromamba', 'mamba', 'conda');
+  if (installer === undefined) return false;
+  announce(`Installing ${description} into ${prefix}`);
+  rmSync(prefix, { recursive: true, force: true });
+  const source = ['--override-channels', '--channel', 'conda-forge'];
+  run(installer, ['create', '--yes', '--prefix', prefix, ...source, ...packages]);
+  writeFileSync(finishedMark, packages.join('\n'));
+  return true;
+}
+
+/**
+ * conda-forge pins Emscripten to a binaryen that rejects its options. A newer one cannot share its
+ * folder, so it gets one of its own.
+ */
 function withWorkingBinaryen(env: Environment): Environment {
   const root = outputOf('em-config', ['BINARYEN_ROOT'], env)?.trim() ?? '';
   const version = outputOf(path.join(root, 'bin', 'wasm-opt'), ['--version'], env)?.match(
     /\d+/,
   )?.[0];
   if (Number(version) >= LEAST_BINARYEN) return env;
-  return { ...env, EM_BINARYEN_ROOT: path.resolve('node_modules/binaryen') };
+  const prefix = path.join(cacheFolder, 'argand', `binaryen-${LEAST_BINARYEN}`);
+  if (!install(prefix, [`binaryen=${LEAST_BINARYEN}`], 'binaryen')) {
+    stop(`Emscripten needs binaryen ${LEAST_BINARYEN} or later: set EM_BINARYEN_ROOT to one.`);
+  }
+  return { ...env, EM_BINARYEN_ROOT: prefix };
 }
 
 /** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
 function pinnedEnvironment(): Environment | undefined {
-  if (!existsSync(finishedMark)) {
-    const installer = findOnPath('micromamba', 'mamba', 'conda');
-    if (installer === undefined) return undefined;
-    announce(`Installing the toolchain (2 GB, once) into ${folder}`);
-    rmSync(folder, { recursive: true, force: true });
-    const source = ['--override-channels', '--channel', 'conda-forge'];
-    run(installer, ['create', '--yes', '--prefix', folder, ...source, ...PACKAGES]);
-    writeFileSync(finishedMark, PACKAGES.join('\n'));
-  }
+  if (!install(folder, PACKAGES, 'the toolchain (2 GB, once)')) return undefined;
   return {
     ...process.env,
     PATH: [path.join(folder, 'bin'), process.env.PATH].join(path.delimiter),
