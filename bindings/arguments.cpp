@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "ops/cast.h"
+#include "ops/elementwise/cast.h"
 
 namespace argand::bindings {
 

@@ -17,6 +17,7 @@ Kernels allKernels() {
              reductionKernels(),
              networkKernels(),
              spectralKernels(),
+             signalKernels(),
          }) {
       for (const Kernel& row : family) rows.push_back(row);
     }

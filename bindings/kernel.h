@@ -51,6 +51,7 @@ Kernels dataFormatKernels();
 Kernels reductionKernels();
 Kernels networkKernels();
 Kernels spectralKernels();
+Kernels signalKernels();
 
 /// All of those, joined.
 Kernels allKernels();

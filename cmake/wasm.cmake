@@ -12,7 +12,7 @@ target_compile_options(cold PRIVATE -Oz)
 set_source_files_properties(
   bindings/arguments.cpp bindings/session.cpp bindings/tensor_store.cpp
   src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
-  src/core/tensor.cpp src/ops/elementwise.cpp
+  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 add_library(lent_threads OBJECT bindings/wasm/lent_threads.cpp)

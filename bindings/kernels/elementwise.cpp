@@ -1,4 +1,4 @@
-#include "ops/elementwise.h"
+#include "ops/elementwise/elementwise.h"
 
 #include <array>
 
@@ -7,7 +7,7 @@
 #include "compute/functors/arithmetic.h"
 #include "compute/functors/elementary.h"
 #include "compute/functors/logic.h"
-#include "ops/arithmetic.h"
+#include "ops/elementwise/arithmetic.h"
 
 namespace argand::bindings {
 namespace {

@@ -1,10 +1,9 @@
 #include <array>
 
 #include "bindings/kernel.h"
-#include "ops/local_response.h"
-#include "ops/non_max_suppression.h"
-#include "ops/resize.h"
-#include "ops/warp.h"
+#include "ops/image/non_max_suppression.h"
+#include "ops/image/resize.h"
+#include "ops/image/warp.h"
 
 namespace argand::bindings {
 namespace {
@@ -32,8 +31,6 @@ constexpr std::array kRows{
         "NonMaxSuppressionV5",
         "boxes scores maxOutputSize iouThreshold scoreThreshold softNmsSigma"),
 
-    kernel<localResponseNorm>("LRN", "x depthRadius bias alpha beta"),
-    kernel<localResponseNormGrad>("LRNGrad", "x y dy depthRadius bias alpha beta"),
 };
 
 }  // namespace

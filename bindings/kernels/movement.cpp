@@ -1,12 +1,12 @@
 #include <array>
 
 #include "bindings/kernel.h"
-#include "ops/cast.h"
-#include "ops/create.h"
-#include "ops/gather.h"
-#include "ops/pad.h"
-#include "ops/reshape.h"
-#include "ops/slice.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/create.h"
+#include "ops/movement/gather.h"
+#include "ops/movement/pad.h"
+#include "ops/movement/reshape.h"
+#include "ops/movement/slice.h"
 
 namespace argand::bindings {
 namespace {

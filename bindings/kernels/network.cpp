@@ -1,11 +1,12 @@
 #include <array>
 
 #include "bindings/kernel.h"
-#include "ops/conv.h"
-#include "ops/depthwise.h"
-#include "ops/einsum.h"
-#include "ops/matmul.h"
-#include "ops/pool.h"
+#include "ops/network/conv.h"
+#include "ops/network/depthwise.h"
+#include "ops/network/einsum.h"
+#include "ops/network/local_response.h"
+#include "ops/network/matmul.h"
+#include "ops/network/pool.h"
 
 // The names of the members of these two structs. A kernel that lacks some leaves them absent.
 #define WINDOW " strides pad dilations dataFormat dimRoundingMode"
@@ -60,6 +61,9 @@ constexpr std::array kRows{
     kernel<dilate>("Dilation2D", "x filter" WINDOW),
     kernel<dilateInputGradient>("Dilation2DBackpropInput", "dy x filter" WINDOW),
     kernel<dilateFilterGradient>("Dilation2DBackpropFilter", "dy x filter" WINDOW),
+
+    kernel<localResponseNorm>("LRN", "x depthRadius bias alpha beta"),
+    kernel<localResponseNormGrad>("LRNGrad", "x y dy depthRadius bias alpha beta"),
 };
 
 }  // namespace

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "bindings/kernel.h"
-#include "ops/reduce.h"
+#include "ops/reduction/reduce.h"
 
 namespace argand::bindings {
 namespace {

@@ -1,10 +1,10 @@
-#include "ops/search.h"
+#include "ops/search/search.h"
 
 #include <array>
 
 #include "bindings/kernel.h"
-#include "ops/bincount.h"
-#include "ops/multinomial.h"
+#include "ops/search/bincount.h"
+#include "ops/search/multinomial.h"
 
 namespace argand::bindings {
 namespace {

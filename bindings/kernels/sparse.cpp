@@ -1,9 +1,9 @@
-#include "ops/sparse.h"
+#include "ops/sparse/sparse.h"
 
 #include <array>
 
 #include "bindings/kernel.h"
-#include "ops/ragged.h"
+#include "ops/sparse/ragged.h"
 
 namespace argand::bindings {
 namespace {

@@ -1,8 +1,8 @@
-#include "ops/conv.h"
-#include "ops/depthwise.h"
-#include "ops/matmul.h"
-#include "ops/reduce.h"
-#include "ops/region.h"
+#include "ops/movement/region.h"
+#include "ops/network/conv.h"
+#include "ops/network/depthwise.h"
+#include "ops/network/matmul.h"
+#include "ops/reduction/reduce.h"
 #include "support/tensors.h"
 #include "support/watched_heap.h"
 

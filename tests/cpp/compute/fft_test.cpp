@@ -1,9 +1,9 @@
-#include "ops/fft.h"
+#include "ops/spectral/fft.h"
 
 #include <cstdio>
 #include <numbers>
 
-#include "ops/cast.h"
+#include "ops/elementwise/cast.h"
 #include "support/tensors.h"
 #include "support/watched_heap.h"
 

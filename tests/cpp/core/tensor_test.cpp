@@ -1,8 +1,8 @@
 #include "core/tensor.h"
 
 #include "core/cache.h"
-#include "ops/cast.h"
-#include "ops/reshape.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/reshape.h"
 #include "support/tensors.h"
 
 namespace argand::testing {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "compute/epilogue.h"
+#include "ops/elementwise/cast.h"
+#include "ops/elementwise/elementwise.h"
+
+/// The elementwise ops that other ops are made of, and those that need more than a table row.
+namespace argand::ops {
+
+Tensor add(const Tensor& a, const TensorOrNumber& b);
+Tensor sub(const Tensor& a, const TensorOrNumber& b);
+Tensor multiply(const Tensor& a, const TensorOrNumber& b);
+Tensor divide(const Tensor& a, const TensorOrNumber& b);
+Tensor maximum(const Tensor& a, const TensorOrNumber& b);
+Tensor pow(const Tensor& base, const TensorOrNumber& exponent);
+Tensor neg(const Tensor& x);
+
+/// `slopes` is there if the activation is Prelu.
+Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes);
+
+Tensor addN(const Tensors& terms);
+Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b);
+Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,
+                 const OptionalTensor& scale, const OptionalTensor& offset,
+                 std::optional<double> epsilon);
+
+/// Extends a product of real tensors that is linear in each, such as a matrix product, to complex
+/// ones.
+template <class Product>
+Tensor bilinear(const Tensor& a, const Tensor& b, const Product& product) {
+  if (!isComplex(a.dtype()))
+    return onEachPlane(b, [&](const Tensor& part) { return product(a, part); });
+  const auto timesA = [&](const Tensor& factor) {
+    return onEachPlane(a, [&](const Tensor& part) { return product(part, factor); });
+  };
+  Tensor byReal = timesA(b.plane(0));
+  if (!isComplex(b.dtype())) return byReal;
+  const Tensor byImag = timesA(b.plane(1));
+  return Tensor::fromPlanes(sub(byReal.plane(0), byImag.plane(1)),
+                            add(byReal.plane(1), byImag.plane(0)));
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,56 @@
+#include "ops/elementwise/elementwise.h"
+
+#include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/create.h"
+
+namespace argand::ops {
+namespace {
+
+DType commonDType(std::span<const TensorOrNumber> operands) {
+  std::optional<DType> common;
+  for (const TensorOrNumber& operand : operands) {
+    if (const auto* tensor = std::get_if<Tensor>(&operand)) {
+      common = promote(common.value_or(tensor->dtype()), tensor->dtype());
+    }
+  }
+  if (!common) fail("needs a tensor");
+  return *common;
+}
+
+DType supportedDType(const compute::Elementwise& functor, DType given) {
+  for (int code = static_cast<int>(given);; ++code) {
+    const auto dtype = static_cast<DType>(code);
+    if (functor.loops[code].run != nullptr) return dtype;
+    if (dtype >= DType::Float32) refuse(given);
+  }
+}
+
+const std::byte* planeOrNull(const Tensor& x, int plane) {
+  return plane < x.planes() ? x.data<std::byte>(plane) : nullptr;
+}
+
+}  // namespace
+
+Tensor mapElements(const compute::Elementwise& functor, std::span<const TensorOrNumber> operands) {
+  const DType dtype = supportedDType(functor, commonDType(operands));
+  std::array<OptionalTensor, compute::kMaxArity> converted;
+  std::array<compute::Operand, compute::kMaxArity> inputs{};
+  Shape shape;
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    const Tensor* x = std::get_if<Tensor>(&operands[k]);
+    if (x == nullptr) x = &converted[k].emplace(scalar(*std::get_if<double>(&operands[k]), dtype));
+    if (x->dtype() != dtype) x = &converted[k].emplace(cast(*x, dtype));
+    if (shape != x->shape()) shape = broadcastShapes(shape, x->shape());
+    inputs[k] = {{planeOrNull(*x, 0), planeOrNull(*x, 1)}, &x->shape()};
+  }
+
+  const compute::RowLoop& loop = functor.loops[static_cast<int>(dtype)];
+  Tensor result = Tensor::allocate(loop.result, std::move(shape));
+  compute::runElementwise(
+      loop, dtype, std::span(inputs).first(operands.size()), result.shape(),
+      {result.writable<std::byte>(0), result.writable<std::byte>(result.planes() - 1)});
+  return result;
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,99 @@
+#include "ops/movement/create.h"
+
+#include <cmath>
+
+#include "compute/convert.h"
+#include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/region.h"
+
+namespace argand::ops {
+namespace {
+
+Tensor progression(double start, double step, Int count, DType dtype) {
+  Tensor result = Tensor::allocate(dtype, {count});
+  dispatchNumber(dtype, [&]<class T> {
+    T* out = result.writable<T>();
+    for (Index i = 0; i < count; ++i) {
+      out[i] = compute::convertValue<T>(i == 0 ? start : start + static_cast<double>(i) * step);
+    }
+  });
+  return result;
+}
+
+}  // namespace
+
+Tensor scalar(double value, DType dtype) {
+  if (dtype == DType::String && value == 0) return Tensor::zeros(dtype, {});
+  Tensor real = Tensor::allocate(realOf(dtype), {});
+  dispatchReal(real.dtype(),
+               [&]<class T> { *real.writable<T>() = compute::convertValue<T>(value); });
+  return cast(real, dtype);
+}
+
+Tensor vectorOf(const Ints& values) {
+  Tensor result = Tensor::allocate(DType::Int32, {std::ssize(values)});
+  auto* out = result.writable<std::int32_t>();
+  for (const Int value : values) {
+    require(std::abs(value) <= kMaxElements, "the value ", value, " does not fit int32");
+    *out++ = static_cast<std::int32_t>(value);
+  }
+  return result;
+}
+
+Ints intsOf(const Tensor& x, std::string_view name) {
+  requireDType(x, DType::Int32, name);
+  const auto values = x.values<std::int32_t>();
+  return {values.begin(), values.end()};
+}
+
+Tensor fill(const Shape& shape, double value, DType dtype) {
+  return broadcastTo(scalar(value, dtype), shape);
+}
+
+Tensor zerosLike(const Tensor& x) {
+  if (x.dtype() == DType::String) refuse(x.dtype());
+  return Tensor::zeros(x.dtype(), x.shape());
+}
+
+Tensor onesLike(const Tensor& x) { return fill(x.shape(), 1, x.dtype()); }
+
+Tensor range(double start, double stop, double step, DType dtype) {
+  // tfjs counts down by default.
+  if (stop < start && step == 1) step = -1;
+  const double count = std::max(std::ceil((stop - start) / step), 0.0);
+  require(step != 0 && count <= kMaxElements, "the range from ", start, " to ", stop,
+          " in steps of ", step, " is too large: its size is ", count);
+  return progression(start, step, static_cast<Int>(count), dtype);
+}
+
+Tensor linSpace(double start, double stop, Int count) {
+  return progression(start, (stop - start) / static_cast<double>(count - 1), count, DType::Float32);
+}
+
+Tensor oneHot(const Tensor& indices, Int depth, double onValue, double offValue, DType dtype) {
+  requireDType(indices, DType::Int32, "indices");
+  Tensor result = fill(joined(indices.shape(), {depth}), offValue, realOf(dtype));
+  dispatchReal(result.dtype(), [&]<class T> {
+    T* row = result.writable<T>();
+    for (const std::int32_t index : indices.values<std::int32_t>()) {
+      if (index >= 0 && index < depth) row[index] = compute::convertValue<T>(onValue);
+      row += depth;
+    }
+  });
+  return cast(result, dtype);
+}
+
+Tensor diag(const Tensor& x) {
+  Tensor result = Tensor::zeros(x.dtype(), joined(x.shape(), x.shape()));
+  copyRegion({x.size()}, result, {0, {Int{x.size()} + 1}}, x, {0, {1}});
+  return result;
+}
+
+Tensor broadcastArgs(const Tensor& first, const Tensor& second) {
+  requireRank(first, 1, "s0");
+  requireRank(second, 1, "s1");
+  return vectorOf(broadcastShapes(intsOf(first, "s0"), intsOf(second, "s1")));
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ops/network/fusion.h"
+#include "ops/network/window.h"
+
+/// Filters that keep the channels apart.
+namespace argand::ops {
+
+/// The filter is [spatial..., channels, multiplier].
+Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
+                 const Fusion& fusion);
+Tensor depthwiseInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
+                              const WindowOptions& options);
+Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,
+                               const WindowOptions& options);
+
+}  // namespace argand::ops

@@ -1,0 +1,122 @@
+#include "ops/network/einsum.h"
+
+#include <string>
+
+#include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/reshape.h"
+#include "ops/network/matmul.h"
+#include "ops/reduction/reduce.h"
+
+namespace argand::ops {
+namespace {
+
+bool has(std::string_view labels, char label) {
+  return labels.find(label) != std::string_view::npos;
+}
+
+/// Those of `labels` that are, or are not, in `others`.
+std::string filtered(std::string_view labels, std::string_view others, bool wanted) {
+  std::string kept;
+  for (const char label : labels) {
+    if (has(others, label) == wanted) kept += label;
+  }
+  return kept;
+}
+
+/// A tensor with a letter for each axis.
+struct Labelled {
+  Tensor tensor;
+  std::string labels;
+
+  [[nodiscard]] Ints axesOf(std::string_view wanted) const {
+    Ints axes;
+    for (const char label : wanted) axes.push_back(static_cast<Int>(labels.find(label)));
+    return axes;
+  }
+
+  [[nodiscard]] Shape shapeOf(std::string_view wanted) const {
+    Shape shape = axesOf(wanted);
+    for (Int& entry : shape) entry = tensor.shape()[entry];
+    return shape;
+  }
+
+  void sumAllBut(std::string_view kept) {
+    tensor = sum(tensor, axesOf(filtered(labels, kept, false)), false);
+    labels = filtered(labels, kept, true);
+  }
+
+  /// With each of three groups of labels merged into one axis.
+  [[nodiscard]] Tensor asMatrices(const std::string& batch, const std::string& rows,
+                                  const std::string& columns) const {
+    return transpose(tensor, axesOf(batch + rows + columns))
+        .withShape({elementCount(shapeOf(batch)), elementCount(shapeOf(rows)),
+                    elementCount(shapeOf(columns))});
+  }
+};
+
+void checkLabels(std::string_view labels) {
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const char lower = static_cast<char>(labels[i] | ('a' - 'A'));
+    require(lower >= 'a' && lower <= 'z', "subscripts '", labels,
+            "' must be letters, with no ellipsis");
+    require(labels.find(labels[i]) == i, "a label that repeats, as in '", labels,
+            "', is not implemented yet");
+  }
+}
+
+Labelled contract(Labelled a, Labelled b, const std::string& output) {
+  for (const char label : filtered(b.labels, a.labels, true)) {
+    const Int extent = a.shapeOf({&label, 1})[0];
+    require(extent == b.shapeOf({&label, 1})[0], "expected dimension ", extent, " at axis ",
+            b.labels.find(label), " of the input shaped ", b.tensor.shape());
+  }
+  a.tensor = widened(a.tensor, b.tensor.dtype());
+  b.tensor = widened(b.tensor, a.tensor.dtype());
+  a.sumAllBut(b.labels + output);
+  b.sumAllBut(a.labels + output);
+  const std::string shared = filtered(a.labels, b.labels, true);
+  const std::string batch = filtered(shared, output, true),
+                    summed = filtered(shared, output, false);
+  const std::string rows = filtered(a.labels, shared, false),
+                    columns = filtered(b.labels, shared, false);
+  const bool endsInDepth = b.labels.ends_with(summed);
+  const Tensor right =
+      endsInDepth ? b.asMatrices(batch, columns, summed) : b.asMatrices(batch, summed, columns);
+  const Tensor product = matMul(a.asMatrices(batch, rows, summed), right, false, endsInDepth);
+  return {product.withShape(joined(a.shapeOf(batch + rows), b.shapeOf(columns))),
+          batch + rows + columns};
+}
+
+}  // namespace
+
+Tensor einsum(const Tensors& operands, std::string_view equation) {
+  const std::string text = filtered(equation, " \t\n", false);
+  const std::size_t arrow = text.find("->");
+  require(arrow != std::string::npos && arrow == text.rfind("->"),
+          "Expecting exactly one \"->\" in '", equation, "'");
+  const std::string inputs = text.substr(0, arrow), output = text.substr(arrow + 2);
+  const std::size_t count = filtered(inputs, ",", true).size() + 1;
+  require(count == operands.size(), "Expected ", count, " input tensors, received ",
+          operands.size());
+  require(count <= 2, "Expecting 1 or 2 input tensors, not ", count);
+  checkLabels(output);
+  if (const std::string unknown = filtered(output, inputs, false); !unknown.empty()) {
+    failVerbatim("Output subscripts contain the label ", unknown.substr(0, 1),
+                 " not present in the input subscripts.");
+  }
+
+  const auto operand = [&](int which) {
+    const std::size_t comma = inputs.find(',');
+    Labelled labelled{operands[which],
+                      which == 0 ? inputs.substr(0, comma) : inputs.substr(comma + 1)};
+    checkLabels(labelled.labels);
+    requireRank(labelled.tensor, static_cast<int>(labelled.labels.size()), "an input");
+    return labelled;
+  };
+  Labelled result = count == 2 ? contract(operand(0), operand(1), output) : operand(0);
+  result.sumAllBut(output);
+  return transpose(result.tensor, result.axesOf(output));
+}
+
+}  // namespace argand::ops

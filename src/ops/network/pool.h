@@ -1,0 +1,28 @@
+#pragma once
+
+#include "ops/network/window.h"
+
+/// Pooling over one to three spatial axes, and morphological dilation, which is max pooling of the
+/// input plus a filter of [spatial..., channels]. Padding is never counted, and maxima pass over
+/// NaN.
+namespace argand::ops {
+
+Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options);
+Tensor maxPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
+                       const WindowOptions& options);
+
+/// The maxima, and their flat indices in one image or in the whole batch.
+Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions& options,
+                          bool countsBatch);
+
+Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options);
+Tensor avgPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
+                       const WindowOptions& options);
+
+Tensor dilate(const Tensor& x, const Tensor& filter, const WindowOptions& options);
+Tensor dilateInputGradient(const Tensor& dy, const Tensor& x, const Tensor& filter,
+                           const WindowOptions& options);
+Tensor dilateFilterGradient(const Tensor& dy, const Tensor& x, const Tensor& filter,
+                            const WindowOptions& options);
+
+}  // namespace argand::ops

@@ -1,0 +1,127 @@
+#include "ops/network/window.h"
+
+#include <cmath>
+
+#include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/reshape.h"
+
+namespace argand::ops {
+namespace {
+
+using compute::Window, compute::WindowAxis;
+
+// Keeps every position along an axis, padding included, within 32 bits.
+constexpr Int kMaxExtent = Int{1} << 29;
+
+Int entryFor(const Ints& list, int axis, Int axes, std::string_view name) {
+  require(list.size() == 1 || std::ssize(list) == axes, name, " ", list, " must have 1 or ", axes,
+          " entries");
+  const Int value = list[list.size() == 1 ? 0 : axis];
+  require(value > 0 && value <= kMaxExtent, name, " ", list, " must be from 1 to ", kMaxExtent);
+  return value;
+}
+
+double rounded(double extent, const std::optional<std::string>& mode) {
+  if (!mode) return std::trunc(extent);
+  const int choice = indexOfChoice("dimRoundingMode", *mode, {"floor", "round", "ceil"});
+  return choice == 2 ? std::ceil(extent) : std::floor(extent + 0.5 * choice);
+}
+
+WindowAxis slideAlong(int axis, const Shape& shape, const Ints& filters,
+                      const WindowOptions& options) {
+  const Int axes = std::ssize(shape) - 2;
+  const Int input = spatialShapeOf(shape, options.format).spatial[axis];
+  const Int filter = entryFor(filters, axis, axes, "the filter size");
+  const Int stride = entryFor(options.strides, axis, axes, "strides");
+  const Int dilation = entryFor(options.dilations.value_or(Ints{1}), axis, axes, "dilations");
+  const Int reach = (filter - 1) * dilation + 1;
+
+  Int before = 0, after = 0;
+  double output = 0;
+  if (const auto* name = std::get_if<std::string>(&options.pad)) {
+    const bool isSame = indexOfChoice("pad", *name, {"valid", "same"}) == 1;
+    output = std::ceil(static_cast<double>(isSame ? input : input - reach + 1) /
+                       static_cast<double>(stride));
+    if (isSame)
+      before = std::max<Int>((static_cast<Int>(output) - 1) * stride + reach - input, 0) / 2;
+  } else {
+    if (const auto* pairs = std::get_if<Ints>(&options.pad)) {
+      require(pairs->size() == 2 * shape.size(), "pad needs a pair for each axis of shape ", shape);
+      const Int place = spatialShapeOf(firstIntegers(axes + 2), options.format).spatial[axis];
+      before = (*pairs)[2 * place];
+      after = (*pairs)[2 * place + 1];
+    } else {
+      before = after = *std::get_if<Int>(&options.pad);
+    }
+    require(before >= 0 && after >= 0, "pad must not be negative");
+    output = rounded(
+        static_cast<double>(input + before + after - reach) / static_cast<double>(stride) + 1,
+        options.rounding);
+  }
+  // tfjs gives a volume an empty output, however large the filter.
+  if (axes == 3) output = std::max(output, 0.0);
+  require(output >= 0, "a filter that spans ", reach, " is larger than the input of shape ", shape);
+  const Int padded = std::max(input + before + after, reach);
+  require(padded <= kMaxExtent, "a padded size of ", padded, " is too large: the limit is ",
+          kMaxExtent);
+  const auto narrow = [](auto value) { return static_cast<Index>(value); };
+  return {narrow(input),    narrow(filter), narrow(stride),
+          narrow(dilation), narrow(before), narrow(output)};
+}
+
+Shape shapeOf(const Window& window, int rank, Index WindowAxis::* extent, Int channels) {
+  Shape shape{window.batch};
+  for (const WindowAxis& axis : std::span(window.axes).last(rank - 2))
+    shape.push_back(axis.*extent);
+  return joined(shape, {channels});
+}
+
+}  // namespace
+
+Window windowOver(const Shape& input, const Ints& filter, const WindowOptions& options) {
+  elementCount(input);
+  const auto [batch, spatial, channels] = spatialShapeOf(input, options.format);
+  Window window{static_cast<Index>(batch), static_cast<Index>(channels), {}};
+  const int axes = static_cast<int>(spatial.size());
+  for (int axis = 0; axis < axes; ++axis)
+    window.axes[3 - axes + axis] = slideAlong(axis, input, filter, options);
+  return window;
+}
+
+Window windowBehind(const Tensor& dy, Int channels, const Shape& input, const Ints& filter,
+                    const WindowOptions& options) {
+  Window window = windowOver(input, filter, options);
+  requireRank(dy, static_cast<int>(input.size()), "dy");
+  const SpatialShape given = spatialShapeOf(dy.shape(), options.format);
+  // Some of tfjs's gradients do not pass on the rounding mode, so either rounding is believed.
+  const bool mayRoundUp = !options.rounding && !std::holds_alternative<std::string>(options.pad);
+  auto extent = given.spatial.begin();
+  for (WindowAxis& axis : std::span(window.axes).last(given.spatial.size())) {
+    if (*extent++ == axis.output + 1 && mayRoundUp) ++axis.output;
+  }
+  const Shape expected = outputShapeOf(window, dy.rank(), channels);
+  requireShape(dy, shapeFromFormat(options.format, spatialShapeOf(expected, DataFormat::NHWC)),
+               "dy");
+  return window;
+}
+
+Shape inputShapeOf(const Window& window, int rank) {
+  return shapeOf(window, rank, &WindowAxis::input, window.channels);
+}
+
+Shape outputShapeOf(const Window& window, int rank, Int channels) {
+  return shapeOf(window, rank, &WindowAxis::output, channels);
+}
+
+Tensor forEngine(const Tensor& x, DataFormat format) {
+  if (x.dtype() > DType::Float32) refuse(x.dtype());
+  const Tensor values = cast(x, DType::Float32);
+  return format == DataFormat::NHWC ? values : convertLayout(values, format, DataFormat::NHWC);
+}
+
+Tensor fromEngine(const Tensor& x, DataFormat format) {
+  return format == DataFormat::NHWC ? x : convertLayout(x, DataFormat::NHWC, format);
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,136 @@
+#include "ops/reduction/reduce.h"
+
+#include <algorithm>
+
+#include "compute/reduce.h"
+#include "compute/scan.h"
+#include "core/error.h"
+#include "ops/elementwise/arithmetic.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/create.h"
+#include "ops/movement/reshape.h"
+#include "ops/movement/slice.h"
+
+namespace argand::ops {
+namespace {
+
+using compute::Reduction;
+
+Tensor boolAsInt(const Tensor& x) { return x.dtype() == DType::Bool ? cast(x, DType::Int32) : x; }
+
+Tensor scan(Reduction kind, const Tensor& x, Int axis, bool exclusive, bool reverse) {
+  const AxisView view = viewAround(x.shape(), normalizeAxis(axis, x.rank()));
+  Tensor result = Tensor::allocate(x.dtype(), x.shape());
+  const int last = x.planes() - 1;
+  compute::scan({kind, exclusive, reverse}, x.dtype(), view, {x.data<void>(0), x.data<void>(last)},
+                {result.writable<void>(0), result.writable<void>(last)});
+  return result;
+}
+
+Tensor reduceMiddle(Reduction kind, const Tensor& x, const AxisView& view) {
+  if (isComplex(x.dtype()) && kind == Reduction::Product) {
+    // The only reduction that mixes the planes: it is the last of the running products.
+    if (view.length == 0) return fill({view.outer, view.inner}, 1, x.dtype());
+    const Tensor running =
+        cumprod(x.withShape({view.outer, view.length, view.inner}), 1, false, false);
+    return slice(running, {0, view.length - 1}, {});
+  }
+  Tensor result = Tensor::allocate(x.dtype(), {view.outer, view.inner});
+  for (int plane = 0; plane < x.planes(); ++plane) {
+    compute::reduce(kind, realOf(x.dtype()), view, x.data<void>(plane),
+                    result.writable<void>(plane));
+  }
+  return result;
+}
+
+/// One pass for each run of neighbouring axes.
+Tensor reduce(Reduction kind, const Tensor& x, const Axes& axes, bool keepDims) {
+  const bool needsOrder = kind == Reduction::Max || kind == Reduction::Min;
+  if (x.dtype() == DType::String || (needsOrder && isComplex(x.dtype()))) refuse(x.dtype());
+  const Ints reduced = normalizeAxes(axes.value_or(firstIntegers(x.rank())), x.rank());
+  const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
+
+  Tensor result = x;
+  Shape shape = x.shape(), kept;
+  for (int axis = 0; axis < x.rank();) {
+    if (!isReduced(axis)) {
+      kept.push_back(shape[axis++]);
+      continue;
+    }
+    AxisView view{productOf(shape, 0, axis), 1, 1};
+    for (; isReduced(axis); ++axis) view.length *= std::exchange(shape[axis], 1);
+    view.inner = productOf(shape, axis, x.rank());
+    if (view.length != 1) result = reduceMiddle(kind, result, view);
+  }
+  return result.withShape(keepDims ? shape : kept);
+}
+
+Tensor findExtreme(Reduction kind, const Tensor& x, Int axis) {
+  const int along = normalizeAxis(axis, x.rank());
+  require(x.dim(along) > 0, "axis ", along, " of shape ", x.shape(), " is empty");
+  Shape shape = x.shape();
+  shape.erase(shape.begin() + along);
+  Tensor result = Tensor::allocate(DType::Int32, shape);
+  const Tensor values = boolAsInt(x);
+  compute::findExtreme(kind, values.dtype(), viewAround(x.shape(), along), values.data<void>(),
+                       result.writable<std::int32_t>());
+  return result;
+}
+
+}  // namespace
+
+Tensor sum(const Tensor& x, const Axes& axes, bool keepDims) {
+  return reduce(Reduction::Sum, boolAsInt(x), axes, keepDims);
+}
+
+Tensor mean(const Tensor& x, const Axes& axes, bool keepDims) {
+  const Tensor total = sum(toInexact(x), axes, keepDims);
+  const double count = static_cast<double>(x.size()) / static_cast<double>(total.size());
+  return onEachPlane(total, [&](const Tensor& plane) { return divide(plane, count); });
+}
+
+Tensor prod(const Tensor& x, const Axes& axes, bool keepDims) {
+  return reduce(Reduction::Product, boolAsInt(x), axes, keepDims);
+}
+
+Tensor max(const Tensor& x, const Axes& axes, bool keepDims) {
+  return reduce(Reduction::Max, x, axes, keepDims);
+}
+
+Tensor min(const Tensor& x, const Axes& axes, bool keepDims) {
+  return reduce(Reduction::Min, x, axes, keepDims);
+}
+
+Tensor all(const Tensor& x, const Axes& axes, bool keepDims) {
+  requireDType(x, DType::Bool, "x");
+  return min(x, axes, keepDims);
+}
+
+Tensor any(const Tensor& x, const Axes& axes, bool keepDims) {
+  requireDType(x, DType::Bool, "x");
+  return max(x, axes, keepDims);
+}
+
+Tensor argMax(const Tensor& x, Int axis) { return findExtreme(Reduction::Max, x, axis); }
+Tensor argMin(const Tensor& x, Int axis) { return findExtreme(Reduction::Min, x, axis); }
+
+Tensor cumsum(const Tensor& x, Int axis, bool exclusive, bool reverse) {
+  return onEachPlane(boolAsInt(x), [&](const Tensor& plane) {
+    return scan(Reduction::Sum, plane, axis, exclusive, reverse);
+  });
+}
+
+Tensor cumprod(const Tensor& x, Int axis, bool exclusive, bool reverse) {
+  return scan(Reduction::Product, boolAsInt(x), axis, exclusive, reverse);
+}
+
+Tensor softmax(const Tensor& logits, Int axis) {
+  const Tensor rows = swapAxes(toInexact(logits), axis, -1);
+  Tensor result = Tensor::allocate(rows.dtype(), rows.shape());
+  const Index length = rows.dim(-1);
+  compute::softmaxRows(rows.dtype(), length > 0 ? rows.size() / length : 0, length,
+                       rows.data<void>(), result.writable<void>());
+  return swapAxes(result, axis, -1);
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,38 @@
+#include "ops/search/bincount.h"
+
+#include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/create.h"
+#include "ops/movement/gather.h"
+
+namespace argand::ops {
+
+Tensor bincount(const Tensor& x, const Tensor& weights, Int size) {
+  return denseBincount(x.withShape({x.size()}), weights, size, false);
+}
+
+Tensor denseBincount(const Tensor& x, const Tensor& weights, Int size, bool binary) {
+  requireDType(x, DType::Int32, "x");
+  require(x.rank() <= 2, "x must have rank 2 or less but has shape ", x.shape());
+  require(weights.size() == 0 || weights.size() == x.size(), "weights of shape ", weights.shape(),
+          " must be empty or match x, of shape ", x.shape());
+  if (weights.dtype() == DType::String) refuse(weights.dtype());
+  const Shape shape = x.rank() == 2 ? Shape{x.dim(0), size} : Shape{size};
+  const Index binCount = elementCount(shape);
+
+  Tensor bins = Tensor::allocate(DType::Int32, {x.size()});
+  const Index rowLength = x.rank() == 2 ? x.dim(1) : x.size();
+  for (Index i = 0; const std::int32_t value : x.values<std::int32_t>()) {
+    require(value >= 0, "x must be non-negative, but holds ", value);
+    bins.writable<std::int32_t>()[i] =
+        value < size ? static_cast<std::int32_t>(i / rowLength * size + value) : -1;
+    ++i;
+  }
+  // Counted as integers, since float32 stops counting at 2^24.
+  const Tensor terms = binary || weights.size() == 0 ? fill(bins.shape(), 1, DType::Int32)
+                                                     : weights.withShape(bins.shape());
+  const Tensor totals = unsortedSegmentSum(terms, bins, binCount).withShape(shape);
+  return cast(binary ? cast(totals, DType::Bool) : totals, weights.dtype());
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,169 @@
+#include "ops/sparse/sparse.h"
+
+#include <algorithm>
+
+#include "core/error.h"
+#include "ops/elementwise/arithmetic.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/create.h"
+#include "ops/movement/gather.h"
+#include "ops/movement/slice.h"
+
+namespace argand::ops {
+namespace {
+
+void requireIntegers(const Tensor& x, int rank, std::string_view name) {
+  requireRank(x, rank, name);
+  requireDType(x, DType::Int32, name);
+}
+
+/// Never allocated, so it may be far above the size limit of a tensor.
+Int denseSizeOf(const Shape& shape) {
+  double size = 1;
+  for (const Int extent : shape) {
+    require(extent >= 0, "shape ", shape, " has a negative dimension");
+    size *= static_cast<double>(extent);
+    require(size < 0x1p53, "shape ", shape, " is too large: its size is 2^53 or more");
+  }
+  return static_cast<Int>(size);
+}
+
+Shape resolvedShape(Shape shape, Int size) {
+  Int* unknown = nullptr;
+  for (Int& extent : shape) {
+    const Index axis = &extent - shape.data();
+    if (extent < -1) failVerbatim("size ", axis, " must be non-negative, not ", extent);
+    if (extent != -1) continue;
+    require(unknown == nullptr, "only one output dimension may be -1");
+    unknown = &extent;
+    extent = 1;
+  }
+  const Int known = denseSizeOf(shape);
+  if (unknown == nullptr) {
+    require(known == size, "Input to reshape is a tensor with ", size, " dense values, but shape ",
+            shape, " has ", known);
+    return shape;
+  }
+  require(known > 0, "-1 cannot be resolved unless all specified input sizes are non-zero");
+  require(size % known == 0, "the dense size, ", size, ", must be a multiple of ", known);
+  *unknown = size / known;
+  return shape;
+}
+
+Int countSegments(const Tensor& segmentIds) {
+  const auto ids = segmentIds.values<std::int32_t>();
+  if (ids.empty()) return 0;
+  if (ids.back() < 0) failVerbatim("segment ids must be >= 0");
+  const Int count = Int{ids.back()} + 1;
+  for (std::size_t i = 0; i + 1 < ids.size(); ++i) {
+    if (ids[i] > ids[i + 1]) failVerbatim("segment ids are not increasing");
+    if (ids[i] < 0 || ids[i] >= count) {
+      failVerbatim("Segment id ", ids[i], " out of range [0, ", count,
+                   "), possibly because segmentIds input is not sorted.");
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const Tensor& denseShape,
+                            const Tensor& defaultValue) {
+  requireIntegers(indices, 2, "indices");
+  requireIntegers(denseShape, 1, "denseShape");
+  const Index count = indices.dim(0);
+  const Index rank = indices.dim(1);
+  requireShape(values, {count}, "values");
+  requireRank(defaultValue, 0, "defaultValue");
+  requireDType(defaultValue, values.dtype(), "defaultValue");
+  require(rank > 0 && denseShape.size() > 0, "a sparse scalar has no rows");
+  const Index rows = *denseShape.data<std::int32_t>();
+  require(rows != 0 || count == 0, "there are no rows, but indices.shape[0] = ", count);
+  const auto indexAt = [&](Index entry) { return indices.data<std::int32_t>() + entry * rank; };
+
+  // First the number of entries in each row, then the place for its next one.
+  Tensor perRow = Tensor::zeros(DType::Int32, {rows});
+  auto* next = perRow.writable<std::int32_t>();
+  Int total = Int{count} + rows;
+  for (Index entry = 0; entry < count; ++entry) {
+    const std::int32_t row = *indexAt(entry);
+    if (row < 0) failVerbatim("indices(", entry, ", 0) is invalid: ", row, " < 0");
+    if (row >= rows) failVerbatim("indices(", entry, ", 0) is invalid: ", row, " >= ", rows);
+    if (next[row]++ == 0) --total;
+  }
+
+  Tensor filled = Tensor::zeros(DType::Int32, {total, rank});
+  Tensor sources = Tensor::allocate(DType::Int32, {total});
+  Tensor wasEmpty = Tensor::allocate(DType::Bool, {rows});
+  Tensor places = Tensor::allocate(DType::Int32, {count});
+  for (std::int32_t row = 0, place = 0; row < rows; ++row) {
+    const std::int32_t entries = std::exchange(next[row], place);
+    wasEmpty.writable<std::uint8_t>()[row] = entries == 0 ? 1 : 0;
+    // The default entry, which a row's own first entry overwrites.
+    filled.writable<std::int32_t>()[place * rank] = row;
+    sources.writable<std::int32_t>()[place] = static_cast<std::int32_t>(count);
+    place += std::max(entries, 1);
+  }
+  for (std::int32_t entry = 0; entry < count; ++entry) {
+    const std::int32_t place = next[*indexAt(entry)]++;
+    std::copy_n(indexAt(entry), rank, filled.writable<std::int32_t>() + place * rank);
+    sources.writable<std::int32_t>()[place] = entry;
+    places.writable<std::int32_t>()[entry] = place;
+  }
+  const Tensor choices = concat({values, defaultValue.withShape({1})}, 0);
+  return {filled, gather(choices, sources, 0, 0), wasEmpty, places};
+}
+
+Tensors sparseReshape(const Tensor& indices, const Tensor& shape, const Tensor& newShape) {
+  requireIntegers(indices, 2, "inputIndices");
+  requireShape(shape, {indices.dim(1)}, "inputShape");
+  requireRank(newShape, 1, "newShape");
+  const Shape from = intsOf(shape, "inputShape");
+  const Shape to = resolvedShape(intsOf(newShape, "newShape"), denseSizeOf(from));
+  const Tensor resolved = vectorOf(to);
+
+  const Index rank = std::ssize(to);
+  Tensor result = Tensor::allocate(DType::Int32, {indices.dim(0), rank});
+  if (indices.size() == 0) return {zerosLike(result), resolved};
+  const auto* index = indices.data<std::int32_t>();
+  for (Index entry = 0; entry < indices.dim(0); ++entry) {
+    Int offset = 0;
+    for (const Int extent : from) {
+      require(*index >= 0 && *index < extent, "index ", *index, " of entry ", entry,
+              " is out of range for shape ", from);
+      offset = offset * extent + *index++;
+    }
+    for (Index axis = rank - 1; axis >= 0; --axis) {
+      result.writable<std::int32_t>()[entry * rank + axis] =
+          static_cast<std::int32_t>(offset % to[axis]);
+      offset /= to[axis];
+    }
+  }
+  return {result, resolved};
+}
+
+Tensor sparseSegmentSum(const Tensor& data, const Tensor& indices, const Tensor& segmentIds) {
+  requireMinRank(data, 1, "data");
+  requireIntegers(indices, 1, "indices");
+  requireDType(segmentIds, DType::Int32, "segmentIds");
+  requireShape(segmentIds, indices.shape(), "segmentIds");
+  const Int segments = countSegments(segmentIds);
+  for (Index i = 0; const std::int32_t row : indices.values<std::int32_t>()) {
+    require(row >= 0 && row < data.dim(0), "indices[", i++, "] == ", row, " out of range [0, ",
+            data.dim(0), ")");
+  }
+  return unsortedSegmentSum(gather(data, indices, 0, 0), segmentIds, segments);
+}
+
+Tensor sparseSegmentMean(const Tensor& data, const Tensor& indices, const Tensor& segmentIds) {
+  const DType dtype = data.dtype();
+  const bool isInexact = isFloat(realOf(dtype));
+  const Tensor sums = sparseSegmentSum(isInexact ? data : toDoubles(data), indices, segmentIds);
+  const Tensor counts = unsortedSegmentSum(onesLike(segmentIds), segmentIds, sums.dim(0));
+  Shape column(data.rank(), 1);
+  column[0] = sums.dim(0);
+  const Tensor divisors = maximum(cast(counts, realOf(sums.dtype())), 1.0).withShape(column);
+  return cast(divide(sums, divisors), dtype);
+}
+
+}  // namespace argand::ops

@@ -1,0 +1,159 @@
+#include "ops/spectral/fft.h"
+
+#include <cmath>
+
+#include "compute/fft/fft.h"
+#include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/movement/pad.h"
+#include "ops/movement/reshape.h"
+#include "ops/movement/slice.h"
+#include "ops/spectral/planes.h"
+
+namespace argand::ops {
+namespace {
+
+enum class Direction : std::uint8_t { Forward, Inverse };
+
+/// The transform along one axis.
+struct Step {
+  int axis;
+  Int length;
+  double scale;
+};
+
+std::vector<Step> stepsOf(const Tensor& x, const FftOptions& options, Direction direction,
+                          bool lastIsHalved = false) {
+  const Int count = options.lengths ? std::ssize(*options.lengths) : x.rank();
+  require(count <= x.rank() || options.axes, "more lengths than the ", x.rank(), " axes are given");
+  const Ints axes =
+      options.axes ? *options.axes : subrange(firstIntegers(x.rank()), x.rank() - count, x.rank());
+  require(!options.lengths || count == std::ssize(axes), "shape and axes must be equally long");
+  const int norm =
+      indexOfChoice("norm", options.norm.value_or("backward"), {"backward", "ortho", "forward"});
+  const double power = (direction == Direction::Forward ? norm : 2 - norm) / -2.0;
+
+  std::vector<Step> steps;
+  Shape result = x.shape();
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const int axis = normalizeAxis(axes[i], x.rank());
+    const bool isHalved = lastIsHalved && i + 1 == axes.size();
+    const Int length = options.lengths ? (*options.lengths)[i]
+                                       : (isHalved ? 2 * (Int{x.dim(axis)} - 1) : x.dim(axis));
+    require(length > 0, "the length n along axis ", axis, " must be positive, not ", length);
+    result[axis] = length;
+    steps.push_back({axis, length, std::pow(static_cast<double>(length), power)});
+  }
+  elementCount(result);
+  return steps;
+}
+
+Tensor toComplex(const Tensor& x) { return cast(x, complexOf(toInexact(x).dtype())); }
+
+Tensor transformComplex(const Tensor& given, const Step& step, Direction direction) {
+  Tensor x = withLength(given, step.axis, step.length);
+  if (x.size() == 0 || step.length == 1) return x;
+  const AxisView view = viewAround(x.shape(), step.axis);
+  if (!compute::fftSuits(view)) {
+    const Step alongLast{x.rank() - 1, step.length, step.scale};
+    return swapAxes(transformComplex(swapAxes(x, step.axis, -1), alongLast, direction), step.axis,
+                    -1);
+  }
+  Tensor result = Tensor::allocate(x.dtype(), x.shape());
+  dispatchFloat(realOf(x.dtype()), [&]<class T> {
+    const auto in = planesOf<T>(x);
+    const auto out = writablePlanesOf<T>(result);
+    const bool swaps = direction == Direction::Inverse;
+    compute::fft<T>(view, swaps ? in.swapped() : in, swaps ? out.swapped() : out, step.scale);
+  });
+  return result;
+}
+
+Tensor transformComplex(Tensor x, std::span<const Step> steps, Direction direction) {
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step)
+    x = transformComplex(x, *step, direction);
+  return x;
+}
+
+/// From samples to bins, or back if `given` is complex.
+Tensor transformReal(const Tensor& given, const Step& step) {
+  const bool isInverse = isComplex(given.dtype());
+  const Int bins = step.length / 2 + 1;
+  const Tensor x =
+      swapAxes(withLength(given, step.axis, isInverse ? bins : step.length), step.axis, -1);
+  Shape shape = x.shape();
+  shape.back() = isInverse ? step.length : bins;
+  Tensor result = Tensor::allocate(isInverse ? realOf(x.dtype()) : complexOf(x.dtype()), shape);
+  const Index rows = x.size() / x.dim(-1);
+  dispatchFloat(realOf(x.dtype()), [&]<class T> {
+    if (rows == 0) return;
+    if (isInverse) {
+      compute::irfft<T>(rows, step.length, planesOf<T>(x), result.writable<T>(), step.scale);
+    } else {
+      compute::rfft<T>(rows, step.length, x.data<T>(), writablePlanesOf<T>(result), step.scale);
+    }
+  });
+  return swapAxes(result, step.axis, -1);
+}
+
+Tensor alongLastAxis(const Tensor& x, Direction direction) {
+  if (x.size() == 0) return toComplex(x);
+  return transformComplex(toComplex(x), stepsOf(x, {{}, Ints{-1}, {}}, direction), direction);
+}
+
+}  // namespace
+
+Tensor fftn(const Tensor& x, const FftOptions& options) {
+  return transformComplex(toComplex(x), stepsOf(x, options, Direction::Forward),
+                          Direction::Forward);
+}
+
+Tensor ifftn(const Tensor& x, const FftOptions& options) {
+  return transformComplex(toComplex(x), stepsOf(x, options, Direction::Inverse),
+                          Direction::Inverse);
+}
+
+Tensor rfftn(const Tensor& x, const FftOptions& options) {
+  require(!isComplex(x.dtype()), "needs real input, not dtype ", x.dtype(), ": take real() first");
+  const std::vector<Step> steps = stepsOf(x, options, Direction::Forward);
+  require(!steps.empty(), "needs an axis to transform");
+  return transformComplex(transformReal(toInexact(x), steps.back()),
+                          std::span(steps).first(steps.size() - 1), Direction::Forward);
+}
+
+Tensor irfftn(const Tensor& x, const FftOptions& options) {
+  const std::vector<Step> steps = stepsOf(x, options, Direction::Inverse, true);
+  require(!steps.empty(), "needs an axis to transform");
+  return transformReal(
+      transformComplex(toComplex(x), std::span(steps).first(steps.size() - 1), Direction::Inverse),
+      steps.back());
+}
+
+Tensor fft(const Tensor& x) { return alongLastAxis(x, Direction::Forward); }
+Tensor ifft(const Tensor& x) { return alongLastAxis(x, Direction::Inverse); }
+
+Tensor fftShift(const Tensor& x, const std::optional<Ints>& axes, bool inverse) {
+  Tensor result = x;
+  for (const Int given : axes.value_or(firstIntegers(x.rank()))) {
+    const int axis = normalizeAxis(given, x.rank());
+    const Int head = (Int{x.dim(axis)} + (inverse ? 0 : 1)) / 2;
+    const Tensors halves = split(result, Ints{head, -1}, axis);
+    result = concat({halves[1], halves[0]}, axis);
+  }
+  return result;
+}
+
+Tensor fftFrequencies(Int length, double spacing, bool real) {
+  require(length > 0, "the length n must be positive, not ", length);
+  require(spacing != 0, "spacing must not be zero");
+  Tensor result = Tensor::allocate(DType::Float32, {real ? length / 2 + 1 : length});
+  auto* out = result.writable<float>();
+  for (Int k = 0; k < result.size(); ++k) {
+    const Int cycles = real || 2 * k < length ? k : k - length;
+    out[k] =
+        static_cast<float>(static_cast<double>(cycles) / (static_cast<double>(length) * spacing));
+  }
+  return result;
+}
+
+}  // namespace argand::ops
