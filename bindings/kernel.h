@@ -11,9 +11,8 @@ namespace argand::bindings {
 
 using Result = std::variant<Tensor, Tensors, Ints>;
 
-/// One row of the table that JavaScript registers with tfjs.
+/// One row of the table of kernels that JavaScript calls.
 struct Kernel {
-  /// A row whose name starts in lower case is for the package's own use, and is not registered.
   const char* name;
 
   /// tfjs's names for the inputs and attributes, in the order that `run` reads them, with spaces
@@ -21,9 +20,25 @@ struct Kernel {
   const char* parameters;
 
   Result (*run)(Arguments&);
+
+  /// Only the package calls it: it is not registered with tfjs.
+  bool isPrivate = false;
+
+  /// It compares strings, so their ids must be in the strings' order, and equal for equal strings.
+  bool comparesStrings = false;
 };
 
-/// Shared by all functions of one signature, which keeps the table small.
+constexpr Kernel unregistered(Kernel row) {
+  row.isPrivate = true;
+  return row;
+}
+
+constexpr Kernel comparingStrings(Kernel row) {
+  row.comparesStrings = true;
+  return row;
+}
+
+/// Reads the arguments and calls the function. All functions of one signature share this code.
 template <class Returned, class... Parameters>
 [[gnu::noinline]] Result callWithArguments(Returned (*function)(Parameters...),
                                            Arguments& arguments) {
@@ -33,6 +48,7 @@ template <class Returned, class... Parameters>
   return std::apply(function, values);
 }
 
+/// The row of a function. Its parameters' types decide how the arguments are read and checked.
 template <auto Function>
 constexpr Kernel kernel(const char* name, const char* parameters) {
   return {name, parameters,

@@ -19,9 +19,16 @@ int Session::run(const Kernel& kernel, int length) noexcept {
 int Session::reply(Result result, const Ints& inputHandles) {
   std::span<Tensor> tensors;
   std::span<const Int> numbers;
-  if (auto* one = std::get_if<Tensor>(&result)) tensors = {one, 1};
-  if (auto* many = std::get_if<Tensors>(&result)) tensors = *many;
-  if (const auto* list = std::get_if<Ints>(&result)) numbers = *list;
+  Reply kind = Reply::Numbers;
+  if (auto* one = std::get_if<Tensor>(&result)) {
+    kind = Reply::Tensor;
+    tensors = {one, 1};
+  } else if (auto* many = std::get_if<Tensors>(&result)) {
+    kind = Reply::Tensors;
+    tensors = *many;
+  } else {
+    numbers = *std::get_if<Ints>(&result);
+  }
 
   std::size_t length = 2 + numbers.size();
   for (const Tensor& tensor : tensors) {
@@ -35,12 +42,12 @@ int Session::reply(Result result, const Ints& inputHandles) {
   // Nothing below can fail, so the host gets all of the results or none.
   double* out = message_.data();
   const auto put = [&](auto value) { *out++ = static_cast<double>(value); };
-  put(result.index());
+  put(static_cast<int>(kind));
   put(tensors.size() + numbers.size());
   std::ranges::for_each(numbers, put);
   for (Tensor& tensor : tensors) {
     double& handle = *out++;
-    put(static_cast<int>(tensor.dtype()));
+    put(indexOf(tensor.dtype()));
     put(tensor.rank());
     std::ranges::for_each(tensor.shape(), put);
     const auto input = std::ranges::find_if(

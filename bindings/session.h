@@ -9,12 +9,14 @@
 
 namespace argand::bindings {
 
-/// What one host talks to: its tensors, the message that carries calls and replies, and the last
-/// error. It knows nothing of Embind, so that native tests can drive every kernel as the host does.
+enum class Reply : std::uint8_t { Tensor, Tensors, Numbers };
+
+/// The state that a host talks to: its tensors, the message that carries calls and replies, and the
+/// last error. It does not use Embind, so native tests can call every kernel as JavaScript does.
 ///
-/// A reply is the index of Result's alternative and a count, and then either that many numbers or,
-/// for each tensor, a handle, a dtype, a rank and dimensions. A handle of -1 - k means that the
-/// data is that of the call's k-th tensor.
+/// A reply is its kind and a count, and then either that many numbers or, for each tensor, a
+/// handle, a dtype, a rank and dimensions. A handle of -1 - k means that the result shares the data
+/// of the call's k-th tensor.
 class Session {
  public:
   static constexpr int kFailed = -1;
@@ -26,7 +28,8 @@ class Session {
   /// Returns the reply's length, or kFailed with nothing changed but `error`.
   int run(const Kernel& kernel, int length) noexcept;
 
-  /// Returns what `action` does, or kFailed if it throws, with the cause put down to `name`.
+  /// Returns the result of `action`. If that throws, records the error under `name` and returns
+  /// kFailed.
   template <class Action>
   int guarded(const char* name, const Action& action) noexcept {
     try {

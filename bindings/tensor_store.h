@@ -6,8 +6,8 @@
 
 namespace argand::bindings {
 
-/// The tensors that the host holds, by number. Their shapes mean nothing here: the host gives one
-/// with each use.
+/// The tensors that the host holds, by handle. Their stored shapes are not used: the host gives a
+/// shape with each use, since reshaped tensors share a handle.
 class TensorStore {
  public:
   using Handle = int;
@@ -15,6 +15,7 @@ class TensorStore {
   /// Makes sure that the next `count` calls of `add` cannot fail.
   void reserve(std::size_t count);
   Handle add(Tensor tensor);
+  /// Ignores a handle that is not in use.
   void release(Handle handle) noexcept;
 
   /// Refuses a handle that is not in use.

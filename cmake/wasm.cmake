@@ -15,8 +15,8 @@ set_source_files_properties(
   src/core/tensor.cpp src/ops/elementwise/elementwise.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
-add_library(lent_threads OBJECT bindings/wasm/lent_threads.cpp)
-target_compile_options(lent_threads PRIVATE -O2)
+add_library(workers OBJECT bindings/wasm/workers.cpp)
+target_compile_options(workers PRIVATE -O2)
 
 add_library(plain_loops OBJECT ${hot_sources})
 target_compile_options(plain_loops PRIVATE ${hot_options})
@@ -32,6 +32,8 @@ add_link_options(
   -sMODULARIZE -sENVIRONMENT=web,worker -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
+  # conda-forge's newest binaryen is a little older than Emscripten expects, and has all it uses.
+  -Wno-version-check
   # Binaryen ignores noinline, and would fold every short loop into its only caller.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
   -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
@@ -41,6 +43,6 @@ foreach(simd plain relaxed)
   target_link_libraries(${simd} PRIVATE cold ${simd}_loops)
 
   add_executable(${simd}-threads)
-  target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops lent_threads)
+  target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops workers)
   target_link_options(${simd}-threads PRIVATE -sSHARED_MEMORY -sIMPORTED_MEMORY)
 endforeach()

@@ -18,9 +18,9 @@ Ints permutationOf(std::string_view from, std::string_view to, Int rank) {
 }
 
 constexpr std::array kRows{
-    kernel<codeOf>("parseFormat", "format"),
-    kernel<axisOf>("dimIndex", "format dim rank"),
-    kernel<permutationOf>("convertShape", "from to rank"),
+    unregistered(kernel<codeOf>("parseFormat", "format")),
+    unregistered(kernel<axisOf>("dimIndex", "format dim rank")),
+    unregistered(kernel<permutationOf>("convertShape", "from to rank")),
 };
 
 }  // namespace

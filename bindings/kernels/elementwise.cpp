@@ -22,8 +22,10 @@ using namespace compute;
 
 template <class Functor>
 constexpr Kernel map(const char* name, const char* parameters) {
-  return {name, parameters,
-          [](Arguments& arguments) { return runFunctor(kElementwise<Functor>, arguments); }};
+  return {.name = name,
+          .parameters = parameters,
+          .run = [](Arguments& arguments) { return runFunctor(kElementwise<Functor>, arguments); },
+          .comparesStrings = std::derived_from<Functor, ComparesStrings>};
 }
 
 constexpr std::array kRows{

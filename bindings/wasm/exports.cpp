@@ -3,7 +3,7 @@
 #include <emscripten/bind.h>
 
 #include "bindings/session.h"
-#include "compute/copy.h"
+#include "compute/interleave.h"
 #include "core/cache.h"
 
 namespace argand::bindings {
@@ -11,22 +11,31 @@ namespace {
 
 using emscripten::val;
 
-constexpr Index kStageBytes = 1 << 16;
+constexpr Index kStagingBytes = 1 << 16;
 
 Session session;
-Block stage;
+Block staging;
 
 template <class T>
 val viewOf(const T* data, std::size_t count) {
   return val(emscripten::typed_memory_view(count, data));
 }
 
+/// JSON, which crosses into JavaScript far faster than objects built through Embind.
 std::string kernelTable() {
-  std::string lines;
+  std::string json = "[";
   for (const Kernel& row : allKernels()) {
-    lines.append(row.name).append(" ").append(row.parameters).append("\n");
+    json.append(R"({"name":")")
+        .append(row.name)
+        .append(R"(","parameters":")")
+        .append(row.parameters)
+        .append("\"");
+    if (row.isPrivate) json.append(R"(,"isPrivate":true)");
+    if (row.comparesStrings) json.append(R"(,"comparesStrings":true)");
+    json.append("},");
   }
-  return lines;
+  json.back() = ']';
+  return json;
 }
 
 val dtypeTable() {
@@ -68,18 +77,18 @@ val bytesOf(int handle) {
                 static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype()));
 }
 
-/// Complex values cross the boundary interleaved, a stageful at a time.
-void splitStage(int handle, int first, int count) {
+/// Complex values cross the boundary interleaved, in pieces that fit the staging buffer.
+void splitStaged(int handle, int first, int count) {
   Tensor& z = session.store().at(handle);
   dispatchFloat(realOf(z.dtype()), [&]<class T> {
-    compute::splitPairs(stage.as<T>(), count, z.writable<T>(0) + first, z.writable<T>(1) + first);
+    compute::splitPairs(staging.as<T>(), count, z.writable<T>(0) + first, z.writable<T>(1) + first);
   });
 }
 
-void joinStage(int handle, int first, int count) {
+void joinStaged(int handle, int first, int count) {
   const Tensor& z = session.store().at(handle);
   dispatchFloat(realOf(z.dtype()), [&]<class T> {
-    compute::joinPairs(z.data<T>(0) + first, z.data<T>(1) + first, count, stage.as<T>());
+    compute::joinPairs(z.data<T>(0) + first, z.data<T>(1) + first, count, staging.as<T>());
   });
 }
 
@@ -87,7 +96,7 @@ void joinStage(int handle, int first, int count) {
 
 EMSCRIPTEN_BINDINGS(argand) {
   using emscripten::function;
-  stage = Block(kStageBytes);
+  staging = Block(kStagingBytes);
   function("kernelTable", kernelTable);
   function("dtypeTable", dtypeTable);
   function("message", message);
@@ -96,9 +105,9 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("allocate", allocate);
   function("release", +[](int handle) { session.store().release(handle); });
   function("bytesOf", bytesOf);
-  function("stage", +[] { return viewOf(stage.as<std::uint8_t>(), kStageBytes); });
-  function("splitStage", splitStage);
-  function("joinStage", joinStage);
+  function("staging", +[] { return viewOf(staging.as<std::uint8_t>(), kStagingBytes); });
+  function("splitStaged", splitStaged);
+  function("joinStaged", joinStaged);
   function("tensorBytes", +[] { return static_cast<double>(Buffer::liveBytes()); });
   function(
       "cacheBytes",

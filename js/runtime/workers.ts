@@ -2,10 +2,10 @@ import type { WasmModule } from './module.js';
 
 const START_LIMIT_MS = 5000;
 
-/** Text, so that no bundler has a worker file to lose. See bindings/wasm/lent_threads.cpp. */
+/** Text, so that no bundler has a worker file to lose. See bindings/wasm/workers.cpp. */
 const WORKER_SOURCE = `
 const port = globalThis.process?.getBuiltinModule?.('node:worker_threads').parentPort ?? self;
-port.addEventListener('message', ({ data: { compiled, memory, entry, seat } }) => {
+port.addEventListener('message', ({ data: { compiled, memory, entry, index } }) => {
   const imports = {};
   for (const { module, name, kind } of WebAssembly.Module.imports(compiled)) {
     const unavailable = () => { throw new Error('a worker called ' + name); };
@@ -14,15 +14,15 @@ port.addEventListener('message', ({ data: { compiled, memory, entry, seat } }) =
   const { exports } = new WebAssembly.Instance(compiled, imports);
   const table = Object.values(exports).find((value) => value instanceof WebAssembly.Table);
   port.postMessage('ready');
-  table.get(entry)(seat);
+  table.get(entry)(index);
 }, { once: true });`;
 
-interface LentThread {
+interface PoolWorker {
   ready: Promise<unknown>;
   end(): void;
 }
 
-function startWorker(job: object): LentThread {
+function startWorker(job: object): PoolWorker {
   const nodeThreads = globalThis.process?.getBuiltinModule?.('node:worker_threads');
   if (nodeThreads) {
     const worker = new nodeThreads.Worker(WORKER_SOURCE, { eval: true, execArgv: [] });
@@ -56,16 +56,16 @@ export interface Threads {
 
 export const ONE_THREAD: Threads = { count: 1, end() {} };
 
-/** Lends workers to the module's pool. If any cannot start, the module runs on one thread. */
+/** Starts workers for the module's thread pool. If any cannot start, the module runs on one thread. */
 export async function startThreads(
   wasm: WasmModule,
   compiled: WebAssembly.Module,
   memory: WebAssembly.Memory,
   count: number,
 ): Promise<Threads> {
-  const workers: LentThread[] = [];
+  const workers: PoolWorker[] = [];
   const end = () => {
-    wasm.dismissThreads();
+    wasm.stopWorkers();
     for (const worker of workers) {
       worker.ready.catch(() => {});
       worker.end();
@@ -73,9 +73,9 @@ export async function startThreads(
   };
   let timer: ReturnType<typeof setTimeout> | undefined;
   try {
-    const entry = wasm.prepareSeats(count);
-    for (let seat = 1; seat < count; seat++)
-      workers.push(startWorker({ compiled, memory, entry, seat }));
+    const entry = wasm.prepareWorkers(count);
+    for (let index = 1; index < count; index++)
+      workers.push(startWorker({ compiled, memory, entry, index }));
     const tooLate = new Promise((_, reject) => {
       timer = setTimeout(reject, START_LIMIT_MS);
     });

@@ -1,7 +1,6 @@
 #include "compute/copy.h"
 
-#include <cstring>
-
+#include "compute/copy_run.h"
 #include "compute/loop_nest.h"
 #include "core/parallel.h"
 #include "simd/shuffle.h"
@@ -13,39 +12,6 @@ using simd::kLanes;
 
 constexpr Index kTileElements = 8192;
 constexpr Index kTransposeTileSide = 32;
-
-// memcpy leaves WebAssembly for the engine's runtime, which pays off only for long runs.
-constexpr std::size_t kLeastBytesForMemcpy = 1024;
-
-template <class Body>
-void withElementType(int bytes, const Body& body) {
-  if (bytes == 4) return body.template operator()<std::uint32_t>();
-  if (bytes == 8) return body.template operator()<std::uint64_t>();
-  body.template operator()<std::uint8_t>();
-}
-
-/// Writes `source(i)` at every vector of a run that has at least one; the last may overlap.
-template <class T, class Source>
-ARGAND_INLINE void writeVectors(T* to, Index count, const Source& source) {
-  constexpr Index kStep = kLanes<T>;
-  Index i = 0;
-  for (; i + 4 * kStep <= count; i += 4 * kStep) {
-    simd::unrolled<4>([&](int k) { simd::store(to + i + k * kStep, source(i + k * kStep)); });
-  }
-  for (; i + kStep < count; i += kStep) simd::store(to + i, source(i));
-  if (i < count) simd::store(to + count - kStep, source(count - kStep));
-}
-
-template <class T>
-ARGAND_INLINE void copyRun(T* to, const T* from, Index count) {
-  if (count < kLanes<T>) {
-    if (count > 0) simd::storeUpTo(to, simd::load(from), count);
-  } else if (count * sizeof(T) >= kLeastBytesForMemcpy) {
-    std::memcpy(to, from, count * sizeof(T));
-  } else {
-    writeVectors(to, count, [from](Index i) { return simd::load(from + i); });
-  }
-}
 
 template <class T>
 void copyOneByOne(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from) {
@@ -155,54 +121,5 @@ void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& t
     }
   });
 }
-
-void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t> picks, void* to,
-                const void* from) {
-  withElementType(elementBytes, [&]<class T> {
-    T* out = static_cast<T*>(to);
-    for (const Index pick : picks) {
-      copyRun(out, static_cast<const T*>(from) + pick * rowLength, rowLength);
-      out += rowLength;
-    }
-  });
-}
-
-void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t> places, void* to,
-                 const void* from) {
-  withElementType(elementBytes, [&]<class T> {
-    const T* in = static_cast<const T*>(from);
-    for (const Index place : places) {
-      if (place >= 0) copyRun(static_cast<T*>(to) + place * rowLength, in, rowLength);
-      in += rowLength;
-    }
-  });
-}
-
-template <class T>
-void splitPairs(const T* pairs, Index count, T* first, T* second) {
-  for (Index i = 0; i < count; i += kLanes<T>) {
-    auto a = simd::load(pairs + 2 * i);
-    auto b = simd::load(pairs + 2 * i + kLanes<T>);
-    simd::deinterleave(a, b);
-    simd::storeUpTo(first + i, a, count - i);
-    simd::storeUpTo(second + i, b, count - i);
-  }
-}
-
-template <class T>
-void joinPairs(const T* first, const T* second, Index count, T* pairs) {
-  for (Index i = 0; i < count; i += kLanes<T>) {
-    auto a = simd::load(first + i);
-    auto b = simd::load(second + i);
-    simd::interleave(a, b);
-    simd::storeUpTo(pairs + 2 * i, a, 2 * (count - i));
-    simd::storeUpTo(pairs + 2 * i + kLanes<T>, b, 2 * (count - i) - kLanes<T>);
-  }
-}
-
-template void splitPairs(const float*, Index, float*, float*);
-template void splitPairs(const double*, Index, double*, double*);
-template void joinPairs(const float*, const float*, Index, float*);
-template void joinPairs(const double*, const double*, Index, double*);
 
 }  // namespace argand::compute

@@ -14,19 +14,20 @@ namespace {
 
 constexpr Index kTileElements = 8192;
 
-// Rows shorter than this are joined into one, with broadcast operands spelled out beside them.
+// Shorter rows are processed several at a time, after their broadcast operands have been copied
+// out.
 constexpr Index kShortRow = 128;
-constexpr Index kStageBytes = 4096;
+constexpr Index kBufferBytes = 4096;
 constexpr Index kRepeatBytes = kVectorsPerStep * 16;
 
-/// One input's broadcast values, spelled out. Successive rows mostly ask for the same ones.
-struct Stage {
-  alignas(16) std::array<std::array<std::byte, kStageBytes + kReadSlack>, 2> planes;
+/// A buffer for the broadcast values of one input. Successive rows usually need the same values.
+struct BroadcastBuffer {
+  alignas(16) std::array<std::array<std::byte, kBufferBytes + kReadSlack>, 2> planes;
   Index filledFrom = -1;
   Index filledRows = 0;
 };
 
-/// The last, partial vector is computed whole, and only its share is kept.
+/// A last, partial vector is computed whole into a buffer, and only its valid lanes are stored.
 void runRow(const RowLoop& loop, DType inputType, RowInputs& inputs, Index count,
             std::array<std::byte*, 2> output) {
   const std::size_t inputBytes = planeElementBytes(inputType);
@@ -56,44 +57,47 @@ struct Job {
   std::array<std::byte*, 2> output;
   LoopNest::Loop rows, columns;
 
-  /// Input `k` over a tile, as one run.
-  RowInput supply(int k, Index offset, Index rowCount, Index columnCount, Stage& stage) const {
+  /// Input `k` over part of a tile, as one contiguous run: where it lies if possible, else in
+  /// `buffer`.
+  RowInput runOf(int k, Index offset, Index rowCount, Index columnCount,
+                 BroadcastBuffer& buffer) const {
     const int bytes = planeElementBytes(inputType);
     const Index rowStride = rowCount > 1 ? rows.strides[k] : 0;
     const Index columnStride = columns.strides[k];
     const bool repeats = rowStride == 0 && columnStride == 0;
     const bool isOneRun = columnStride == 1 && (rowCount == 1 || rowStride == columnCount);
-    const bool isStaged = stage.filledFrom == offset && stage.filledRows >= rowCount;
+    const bool isBuffered = buffer.filledFrom == offset && buffer.filledRows >= rowCount;
 
     RowInput input{{}, repeats ? 0 : 16 >> std::countr_zero<unsigned>(bytes)};
     for (int plane = 0; plane < planeCount(inputType); ++plane) {
       const std::byte* source = inputs[k].planes[plane] + static_cast<std::size_t>(offset) * bytes;
-      input.planes[plane] = isOneRun ? source : stage.planes[plane].data();
-      if (isOneRun || isStaged) continue;
+      input.planes[plane] = isOneRun ? source : buffer.planes[plane].data();
+      if (isOneRun || isBuffered) continue;
       if (repeats && bytes == sizeof(std::int32_t)) {
         const auto value = simd::splat(*reinterpret_cast<const std::int32_t*>(source));
         simd::unrolled<kVectorsPerStep>(
-            [&](int i) { simd::store(&stage.planes[plane][16 * i], value); });
+            [&](int i) { simd::store(&buffer.planes[plane][16 * i], value); });
         continue;
       }
       copyMatrix(bytes, repeats ? 1 : rowCount, repeats ? kRepeatBytes / bytes : columnCount,
-                 {stage.planes[plane].data(), columnCount, 1}, {source, rowStride, columnStride});
+                 {buffer.planes[plane].data(), columnCount, 1}, {source, rowStride, columnStride});
     }
-    if (!isOneRun && !isStaged) {
-      stage.filledFrom = offset;
-      stage.filledRows = rowCount;
+    if (!isOneRun && !isBuffered) {
+      buffer.filledFrom = offset;
+      buffer.filledRows = rowCount;
     }
     return input;
   }
 
-  void runTile(const Tiling::Tile& tile, Index rowsAtOnce, std::span<Stage> stages) const {
+  void runTile(const Tiling::Tile& tile, Index rowsAtOnce,
+               std::span<BroadcastBuffer> buffers) const {
     const auto arity = static_cast<int>(inputs.size());
     RowInputs row{};
     for (Index first = 0; first < tile.rows; first += rowsAtOnce) {
       const Index rowCount = std::min(rowsAtOnce, tile.rows - first);
       for (int k = 0; k < arity; ++k) {
         const Index offset = tile.offsets[k] + first * rows.strides[k];
-        row[k] = supply(k, offset, rowCount, tile.columns, stages[k]);
+        row[k] = runOf(k, offset, rowCount, tile.columns, buffers[k]);
       }
       const std::size_t offset = tile.offsets[arity] + first * rows.strides[arity];
       const std::size_t bytes = offset * planeElementBytes(loop.result);
@@ -125,15 +129,15 @@ void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operan
   const LoopNest::Loop columns = nest.takeInnermost();
   const Job job{loop, inputType, inputs, output, nest.takeInnermost(), columns};
 
-  const Index stageElements = kStageBytes / planeElementBytes(inputType);
-  const Index rowsAtOnce = columns.extent < kShortRow ? stageElements / columns.extent : 1;
+  const Index bufferElements = kBufferBytes / planeElementBytes(inputType);
+  const Index rowsAtOnce = columns.extent < kShortRow ? bufferElements / columns.extent : 1;
   const Index tileRows = kTileElements / columns.extent / rowsAtOnce * rowsAtOnce;
   const Tiling tiles(nest, job.rows, tileRows, columns, kTileElements);
   const double cycles = (0.5 + loop.cyclesPerElement) * tiles.elementsPerTile();
   parallelFor(tiles.count(), cycles, [&](Index begin, Index end) {
-    std::array<Stage, kMaxArity> stages;
+    std::array<BroadcastBuffer, kMaxArity> buffers;
     for (Index number = begin; number < end; ++number)
-      job.runTile(tiles[number], rowsAtOnce, stages);
+      job.runTile(tiles[number], rowsAtOnce, buffers);
   });
 }
 

@@ -7,8 +7,8 @@
 #include "core/dtype.h"
 #include "core/shape.h"
 
-/// The driver of elementwise ops. It knows shapes and nothing of arithmetic, which reaches it as a
-/// RowLoop that elementwise_loop.h makes from a functor.
+/// The driver of elementwise ops. It handles shapes, broadcasting and threads. The arithmetic is in
+/// a RowLoop, which elementwise_loop.h makes from a functor.
 namespace argand::compute {
 
 inline constexpr int kMaxArity = 4;
@@ -16,26 +16,33 @@ inline constexpr int kMaxArity = 4;
 /// A loop takes up to this many vectors per step, and a repeated operand supplies as many.
 inline constexpr int kVectorsPerStep = 4;
 
+/// Where a loop reads one operand. A real operand has only the first plane.
 struct RowInput {
   std::array<const std::byte*, 2> planes;
   Index step;  // elements from one vector to the next: 0 if it repeats one value
 };
 using RowInputs = std::array<RowInput, kMaxArity>;
 
-/// A functor at one dtype, which all of its inputs have.
+/// A functor's loop for one dtype, which all of its inputs have.
 struct RowLoop {
-  /// Does a whole number of the inputs' vectors.
+  /// Computes the results of `vectors` whole input vectors.
   void (*run)(const RowInputs&, Index vectors, void* firstPlane, void* secondPlane) = nullptr;
   DType result{};
   std::uint8_t cyclesPerElement = 0;
 };
 
-/// A functor at every dtype; `run` is null where it has no meaning.
+/// A functor's loops for every dtype. `run` is null for a dtype that it does not support.
 struct Elementwise {
   int arity;
   std::array<RowLoop, kDTypeCount> loops;
+
+  [[nodiscard]] constexpr RowLoop& loopFor(DType dtype) { return loops[indexOf(dtype)]; }
+  [[nodiscard]] constexpr const RowLoop& loopFor(DType dtype) const {
+    return loops[indexOf(dtype)];
+  }
 };
 
+/// A dense input, with a pointer for each plane.
 struct Operand {
   std::array<const std::byte*, 2> planes;
   const Shape* shape;

@@ -9,16 +9,16 @@ namespace argand::compute {
 
 /// A functor's way to return a comparison as bool elements.
 template <class Mask>
-struct Truth {
+struct BoolResult {
   Mask mask;
 };
 template <class Mask>
-Truth(Mask) -> Truth<Mask>;
+BoolResult(Mask) -> BoolResult<Mask>;
 
 /// A base for functors of a few instructions, whose float loops are worth unrolling.
 struct Cheap {};
 
-/// A base for functors that can take strings' numbers for the strings.
+/// A base for comparisons that also work on strings, whose ids are then in the strings' order.
 struct ComparesStrings {};
 
 namespace detail {
@@ -48,11 +48,11 @@ struct Stored<simd::Complex<V>> {
 };
 
 template <class Mask>
-struct Stored<Truth<Mask>> {
+struct Stored<BoolResult<Mask>> {
   using Lane = std::uint8_t;
   static constexpr DType kDType = DType::Bool;
 
-  ARGAND_INLINE static void store(Lane* re, Lane* /*im*/, Truth<Mask> value) {
+  ARGAND_INLINE static void store(Lane* re, Lane* /*im*/, BoolResult<Mask> value) {
     using Bytes = simd::Vec<Lane, simd::kLanesOf<Mask>>;
     simd::store(re, __builtin_convertvector(value.mask & 1, Bytes));
   }
@@ -110,16 +110,22 @@ constexpr Elementwise describe() {
   if constexpr (!kHasThisArity && sizeof...(K) < kMaxArity) {
     return describe<F, K..., sizeof...(K)>();
   } else {
-    return {sizeof...(K),
-            {loopAt<F, simd::Bools, K...>(), loopAt<F, Int32s, K...>(), loopAt<F, Floats, K...>(),
-             loopAt<F, Doubles, K...>(), loopAt<F, Complex<Floats>, K...>(),
-             loopAt<F, Complex<Doubles>, K...>(),
-             std::derived_from<F, ComparesStrings> ? loopAt<F, Int32s, K...>() : RowLoop{}}};
+    Elementwise functor{sizeof...(K), {}};
+    functor.loopFor(DType::Bool) = loopAt<F, simd::Bools, K...>();
+    functor.loopFor(DType::Int32) = loopAt<F, Int32s, K...>();
+    functor.loopFor(DType::Float32) = loopAt<F, Floats, K...>();
+    functor.loopFor(DType::Float64) = loopAt<F, Doubles, K...>();
+    functor.loopFor(DType::Complex64) = loopAt<F, Complex<Floats>, K...>();
+    functor.loopFor(DType::Complex128) = loopAt<F, Complex<Doubles>, K...>();
+    if (std::derived_from<F, ComparesStrings>)
+      functor.loopFor(DType::String) = functor.loopFor(DType::Int32);
+    return functor;
   }
 }
 
 }  // namespace detail
 
+/// The loops of functor F.
 template <class F>
 inline constexpr Elementwise kElementwise = detail::describe<F, 0>();
 

@@ -14,7 +14,7 @@ struct Epilogue {
   Activation activation = Activation::Linear;
   const float* slopes = nullptr;  // of Prelu, one for each channel
 
-  /// Whether `clamp` is the activation.
+  /// Whether the activation is ReLU or ReLU6, which engines apply in registers with `clamp`.
   [[nodiscard]] bool clamps() const {
     return activation == Activation::Relu || activation == Activation::Relu6;
   }

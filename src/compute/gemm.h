@@ -11,9 +11,9 @@
 /// matrix is read where it lies, through offsets; the right one is packed first.
 namespace argand::compute {
 
-/// Where a matrix lies that may never exist in one piece: each row is the same runs of elements,
-/// counted from the row's own offset. For a convolution, a row is a pixel and a run is a filter
-/// row.
+/// The layout of a left matrix that need not be contiguous. Every row consists of the same runs of
+/// elements, counted from the row's own offset. In a convolution, a row is an output pixel and a
+/// run is the input under one row of the filter.
 class LeftLayout {
  public:
   struct Run {
@@ -41,6 +41,7 @@ struct Packing {
   Index depth, columns;
   bool byColumns;
 
+  /// The faster packing for this product.
   static Packing choose(const LeftLayout& left, Index columns);
 
   /// A row-major [depth, columns] matrix, or a [columns, depth] one read as its transpose.
@@ -49,12 +50,14 @@ struct Packing {
     return {data, isTransposed ? 1 : columns, isTransposed ? depth : 1};
   }
 
+  /// The number of elements in the packed matrix.
   template <class T>
   [[nodiscard]] Int count() const {
     return depth * (byColumns ? columns : roundUp(columns, 2 * simd::kLanes<T>));
   }
 };
 
+/// Writes `packing.count<T>()` elements.
 template <class T>
 void pack(const Packing& packing, MatrixAt<const T> right, T* packed);
 
@@ -69,7 +72,8 @@ struct Product {
   Epilogue epilogue;
 };
 
-/// All sizes are positive. It allocates nothing, so a parallel loop may call it.
+/// Writes the product and applies its epilogue. All sizes must be positive. It allocates nothing,
+/// so a parallel loop may call it.
 template <class T>
 void gemm(const Product<T>& product);
 

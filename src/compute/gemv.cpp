@@ -29,7 +29,7 @@ template <class T, int Rows>
       simd::unrolled<4>([&](int v) {
         totals[v] = simd::madd(splats[r], simd::load(row + v * kLanes<T>), totals[v]);
       });
-      if (r + 1 < Rows) simd::settle(sums, r, totals[0], totals[1], totals[2], totals[3]);
+      if (r + 1 < Rows) simd::scheduleHere(sums, r, totals[0], totals[1], totals[2], totals[3]);
     });
     simd::unrolled<4>([&](int v) { simd::store(sums + v * kLanes<T>, totals[v]); });
   }

@@ -28,14 +28,17 @@ class LoopNest {
   /// Removes a loop and returns it.
   Loop take(int position);
 
-  /// With no loop left, a loop of one step.
+  /// Removes and returns the innermost loop, or a loop of one step if none is left.
   Loop takeInnermost() { return depth_ > 0 ? take(depth_ - 1) : Loop{1, {}}; }
 
+  /// The number of iterations of the remaining loops.
   [[nodiscard]] Index steps() const;
+
+  /// Where each operand is at one of those iterations.
   [[nodiscard]] Offsets offsetsAt(Index step) const;
 
  private:
-  // Every loop has two steps or more, so 31 bits of elements leave room for no more.
+  // Every loop has at least two steps and there are under 2^31 elements, so 31 loops are enough.
   std::array<Loop, 31> loops_;
   int depth_ = 0;
 };

@@ -1,33 +1,9 @@
 #include "compute/scan.h"
 
-#include <algorithm>
-#include <cmath>
+#include "compute/line_walk.h"
 
 namespace argand::compute {
 namespace {
-
-// Columns walked together, so that every cache line fetched is used.
-constexpr Index kStrip = 32;
-
-/// Calls `visit(state, offset, position)` on each element, in order along the axis, and then
-/// `finish(state, number)` for each line.
-template <class State, class Visit, class Finish>
-void walkLines(const AxisView& view, bool reverse, State start, Visit visit, Finish finish) {
-  for (Index slice = 0; slice < view.outer; ++slice) {
-    for (Index left = 0; left < view.inner; left += kStrip) {
-      const Index width = std::min(kStrip, view.inner - left);
-      std::array<State, kStrip> states;
-      std::fill_n(states.begin(), width, start);
-      for (Index step = 0; step < view.length; ++step) {
-        const Index position = reverse ? view.length - 1 - step : step;
-        const Index row = (slice * view.length + position) * view.inner + left;
-#pragma GCC unroll 1
-        for (Index i = 0; i < width; ++i) visit(states[i], row + i, position);
-      }
-      for (Index i = 0; i < width; ++i) finish(states[i], slice * view.inner + left + i);
-    }
-  }
-}
 
 template <class T>
 void scanReal(const Scan& how, const AxisView& view, const T* in, T* out) {
@@ -66,24 +42,6 @@ void scan(const Scan& how, DType dtype, const AxisView& view, std::array<const v
   }
   dispatchNumber(dtype, [&]<class T> {
     scanReal(how, lines, static_cast<const T*>(in[0]), static_cast<T*>(out[0]));
-  });
-}
-
-void findExtreme(Reduction kind, DType dtype, const AxisView& view, const void* in,
-                 std::int32_t* out) {
-  struct Best {
-    double value;
-    Index position;
-  };
-  const double sign = kind == Reduction::Max ? 1 : -1;
-  dispatchNumber(dtype, [&]<class T> {
-    const auto visit = [&](Best& best, Index at, Index position) {
-      const double value = sign * static_cast<const T*>(in)[at];
-      if (value > best.value) best = {value, position};
-    };
-    walkLines<Best>(view, false, {-HUGE_VAL, 0}, visit, [&](const Best& best, Index line) {
-      out[line] = static_cast<std::int32_t>(best.position);
-    });
   });
 }
 

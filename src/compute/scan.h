@@ -4,7 +4,7 @@
 
 #include "compute/reduce.h"
 
-/// Walks along an axis that must see its elements in order.
+/// Cumulative sums and products along the middle axis of [outer, length, inner].
 namespace argand::compute {
 
 struct Scan {
@@ -12,12 +12,9 @@ struct Scan {
   bool exclusive, reverse;
 };
 
-/// Running sums of a real tensor, or running products of any. Floats accumulate in double.
+/// Sums take a real dtype, and products any numeric one. `in` and `out` hold a pointer for each
+/// plane. Floats accumulate in double.
 void scan(const Scan& how, DType dtype, const AxisView& view, std::array<const void*, 2> in,
           std::array<void*, 2> out);
-
-/// Where the first Max or Min lies along the axis, passing over NaN.
-void findExtreme(Reduction kind, DType dtype, const AxisView& view, const void* in,
-                 std::int32_t* out);
 
 }  // namespace argand::compute

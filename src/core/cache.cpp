@@ -40,8 +40,8 @@ Cache::Lookup::iterator Cache::erase(Lookup::iterator position) {
 }
 
 void Cache::dropOwner(Int owner) {
-  auto position = lookup_.lower_bound({owner, std::numeric_limits<Int>::min()});
-  while (position != lookup_.end() && position->first[0] == owner) position = erase(position);
+  auto position = lookup_.lower_bound({owner, CacheKind{}, {std::numeric_limits<Int>::min()}});
+  while (position != lookup_.end() && position->first.owner == owner) position = erase(position);
 }
 
 void Cache::clear() {

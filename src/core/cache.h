@@ -9,16 +9,32 @@
 
 namespace argand {
 
+/// Everything that is cached.
+enum class CacheKind : std::uint8_t {
+  LaneFftPlan,
+  ComplexFftPlan,
+  RealFftPlan,
+  PackedPanels,
+  PackedColumns,
+  WinogradFilter,
+};
+
 /// Keeps values that are costly to make, up to a number of bytes; the least recently used go first.
 /// A larger value is kept alone. A value in use outlives its eviction.
 class Cache {
  public:
-  /// The first number is the owner; the others tell its entries apart, their type included.
-  using Key = std::array<Int, 6>;
+  /// Entries of one kind and the same `details` have the same type.
+  struct Key {
+    Int owner;  // a buffer's cacheIdentity, or 0
+    CacheKind kind;
+    std::array<Int, 4> details;
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   explicit Cache(Int capacityBytes) : capacity_(capacityBytes) {}
 
-  /// `make` returns a T, which has a `bytes()` method.
+  /// The cached value, or else the result of `make()`, which is a T with a `bytes()` method.
   template <class T, class Make>
   std::shared_ptr<const T> obtain(const Key& key, const Make& make) {
     if (auto found = find(key)) return std::static_pointer_cast<const T>(std::move(found));
@@ -27,6 +43,7 @@ class Cache {
     return made;
   }
 
+  /// Removes the entries whose keys have this owner.
   void dropOwner(Int owner);
   void clear();
   [[nodiscard]] Int bytes() const { return bytes_; }
@@ -55,6 +72,7 @@ Cache& planCache();
 /// Weights rearranged for the GEMM engine, each owned by the buffer it was made from.
 Cache& weightCache();
 
+/// Empties both.
 void clearCaches();
 
 }  // namespace argand

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/choice.h"
 #include "core/error.h"
 
 namespace argand {
@@ -42,20 +43,22 @@ Shape shapeFromFormat(DataFormat format, const SpatialShape& parts) {
 
 int dimIndex(DataFormat format, std::string_view dim, Int rank) {
   requireSpatialRank(rank);
-  const SpatialShape axes = spatialShapeOf(firstIntegers(rank), format);
-  const int choice = indexOfChoice("dim", dim, {"0", "1", "2", "W", "H", "D", "N", "C"});
+  const SpatialShape axes = spatialShapeOf(iota(rank), format);
+  // As in a Python list, a negative position counts from the end.
+  const auto spatial = [&](int position) {
+    const Int count = std::ssize(axes.spatial);
+    require(position >= -count && position < count, "rank ", rank, " has no dim '", dim, "'");
+    return static_cast<int>(axes.spatial[position < 0 ? position + count : position]);
+  };
   if (dim == "N") return static_cast<int>(axes.batch);
   if (dim == "C") return static_cast<int>(axes.channels);
-
-  const int place = choice % 3;
-  require(place < rank - 2, "rank ", rank, " has no dim '", dim, "'");
-  const bool countsFromLast = choice >= 3;
-  return static_cast<int>(axes.spatial[countsFromLast ? rank - 3 - place : place]);
+  return spatial(choose<int>("a dim other than 'N' or 'C'", dim,
+                             {{"0", 0}, {"1", 1}, {"2", 2}, {"W", -1}, {"H", -2}, {"D", -3}}));
 }
 
 Ints formatPermutation(DataFormat from, DataFormat to, Int rank) {
   requireSpatialRank(rank);
-  return shapeFromFormat(to, spatialShapeOf(firstIntegers(rank), from));
+  return shapeFromFormat(to, spatialShapeOf(iota(rank), from));
 }
 
 }  // namespace argand

@@ -10,7 +10,7 @@ namespace argand {
 /// Where the channels of a batch of signals, images or volumes (ranks 3, 4 and 5) lie.
 enum class DataFormat : std::uint8_t { NHWC, NCHW };
 
-/// Takes any letter case, the names for the other ranks, and Keras's.
+/// The format with this name. Takes any letter case, the names for the other ranks, and Keras's.
 DataFormat parseFormat(std::string_view text);
 
 /// A shape's dimensions by meaning.
@@ -20,6 +20,7 @@ struct SpatialShape {
   Int channels;
 };
 
+/// Takes a shape apart, and puts it together. Both throw for a rank other than 3, 4 or 5.
 SpatialShape spatialShapeOf(const Shape& shape, DataFormat format);
 Shape shapeFromFormat(DataFormat format, const SpatialShape& parts);
 

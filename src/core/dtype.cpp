@@ -1,6 +1,5 @@
 #include "core/dtype.h"
 
-#include <algorithm>
 #include <array>
 
 #include "core/error.h"
@@ -28,11 +27,43 @@ constexpr auto kTypes = std::to_array<TypeInfo>({
     {"uint64", "u8", "DT_UINT64", 23, 8, DType::Int32},
 });
 
+static_assert(
+    [] {
+      for (int row = 0; row < kDTypeCount; ++row) {
+        if (indexOf(kTypes[row].heldAs) != row) return false;
+      }
+      return true;
+    }(),
+    "the table must start with the dtypes, in their enum's order");
+
+using enum DType;
+
+// The first column names each row, and the first row each column, because Bool changes nothing.
+// clang-format off
+constexpr DType kPromotions[6][6] = {
+    {Bool,       Int32,      Float32,    Float64,    Complex64,  Complex128},
+    {Int32,      Int32,      Float32,    Float64,    Complex64,  Complex128},
+    {Float32,    Float32,    Float32,    Float64,    Complex64,  Complex128},
+    {Float64,    Float64,    Float64,    Float64,    Complex128, Complex128},
+    {Complex64,  Complex64,  Complex64,  Complex128, Complex64,  Complex128},
+    {Complex128, Complex128, Complex128, Complex128, Complex128, Complex128},
+};
+// clang-format on
+
+static_assert(
+    [] {
+      for (int i = 0; i < std::ssize(kPromotions); ++i) {
+        if (indexOf(kPromotions[i][0]) != i || indexOf(kPromotions[0][i]) != i) return false;
+      }
+      return true;
+    }(),
+    "the rows and columns must be in the enum's order");
+
 }  // namespace
 
 std::span<const TypeInfo> typeTable() { return kTypes; }
 
-const TypeInfo& infoOf(DType dtype) { return kTypes[static_cast<int>(dtype)]; }
+const TypeInfo& infoOf(DType dtype) { return kTypes[indexOf(dtype)]; }
 
 DType parseDType(std::string_view name) {
   for (const TypeInfo& type : typeTable().first(kDTypeCount)) {
@@ -44,8 +75,7 @@ DType parseDType(std::string_view name) {
 DType promote(DType a, DType b) {
   if (a == b) return a;
   require(a != DType::String && b != DType::String, "cannot mix dtypes ", a, " and ", b);
-  const DType real = std::max(realOf(a), realOf(b));
-  return isComplex(a) || isComplex(b) ? complexOf(real) : real;
+  return kPromotions[indexOf(a)][indexOf(b)];
 }
 
 void refuse(DType dtype) { fail("dtype ", dtype, " is not supported"); }

@@ -38,14 +38,4 @@ void throwError(std::initializer_list<MessagePart> parts, bool verbatim) {
   throw Error(std::move(message), verbatim);
 }
 
-int indexOfChoice(std::string_view what, std::string_view value,
-                  std::initializer_list<std::string_view> choices) {
-  for (const std::string_view& choice : choices) {
-    if (choice == value) return static_cast<int>(&choice - choices.begin());
-  }
-  std::string listed;
-  for (const std::string_view choice : choices) listed.append(" '").append(choice).append("',");
-  fail(what, " must be one of", listed, " not '", value, "'");
-}
-
 }  // namespace argand

@@ -13,7 +13,8 @@
 
 namespace argand {
 
-/// Why an op refused its input. Whoever called the op puts its name in front, unless `verbatim`.
+/// The reason why an op refused its input. The op's caller puts the op's name in front of the
+/// message, unless it is `verbatim`.
 class Error : public std::exception {
  public:
   Error(std::string cause, bool verbatim) : cause_(std::move(cause)), verbatim_(verbatim) {}
@@ -41,8 +42,10 @@ class MessagePart {
   std::variant<const char*, std::string_view, Int, double, DType, const Ints*> value_;
 };
 
+/// Throws an Error whose message is the parts joined.
 [[noreturn]] void throwError(std::initializer_list<MessagePart> parts, bool verbatim);
 
+/// Throws an Error made of text, numbers, dtypes and lists of integers.
 template <class... Parts>
 [[noreturn, gnu::always_inline]] inline void fail(const Parts&... parts) {
   throwError({MessagePart(parts)...}, false);
@@ -54,19 +57,10 @@ template <class... Parts>
   throwError({MessagePart(parts)...}, true);
 }
 
+/// Fails with that message unless the condition holds.
 template <class... Parts>
 [[gnu::always_inline]] inline void require(bool holds, const Parts&... parts) {
   if (!holds) fail(parts...);
-}
-
-/// The position of `value` among `choices`, which is the value of an enum in the same order.
-int indexOfChoice(std::string_view what, std::string_view value,
-                  std::initializer_list<std::string_view> choices);
-
-template <class Enum>
-Enum choose(std::string_view what, std::string_view value,
-            std::initializer_list<std::string_view> choices) {
-  return static_cast<Enum>(indexOfChoice(what, value, choices));
 }
 
 }  // namespace argand

@@ -24,10 +24,10 @@ struct Job {
   std::size_t scratchStride;
 };
 
-void doChunk(const void* context, int chunk, int seat) noexcept {
+void doChunk(const void* context, int chunk, int worker) noexcept {
   const Job& job = *static_cast<const Job*>(context);
   job.task(job.body, job.count * chunk / job.chunks, job.count * (chunk + 1) / job.chunks,
-           job.scratch + seat * job.scratchStride);
+           job.scratch + worker * job.scratchStride);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@ namespace argand {
 
 using RangeTask = void (*)(const void* body, Index begin, Index end, std::byte* scratch);
 
+/// The untyped part of parallelFor.
 void runInRanges(Index count, double cyclesEach, Int scratchBytes, RangeTask task,
                  const void* body);
 

@@ -49,7 +49,7 @@ Ints normalizeAxes(const Ints& axes, Int rank) {
   return resolved;
 }
 
-Ints firstIntegers(Int count) {
+Ints iota(Int count) {
   Ints integers(count);
   std::iota(integers.begin(), integers.end(), 0);
   return integers;

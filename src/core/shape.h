@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limits>
-
 #include "core/types.h"
 
 namespace argand {
@@ -9,10 +7,10 @@ namespace argand {
 using Shape = Ints;
 
 inline constexpr int kMaxRank = 16;
-inline constexpr Int kMaxElements = std::numeric_limits<std::int32_t>::max();
+inline constexpr Int kMaxElements = 0x7fffffff;
 
-/// Refuses negative dimensions and more than kMaxElements. Zeros count as ones towards that limit,
-/// so that the strides of an empty shape fit too.
+/// The number of elements. Refuses negative dimensions and more than kMaxElements. Zeros count as
+/// ones towards that limit, so that the strides of an empty shape fit too.
 Index elementCount(const Shape& shape);
 
 /// The product of the dimensions in [begin, end) of a shape that elementCount accepts.
@@ -28,14 +26,18 @@ int normalizeAxis(Int axis, Int rank);
 Ints normalizeAxes(const Ints& axes, Int rank);
 
 /// 0, 1, ..., count - 1.
-Ints firstIntegers(Int count);
+Ints iota(Int count);
 
+/// The shape to which both broadcast, by NumPy's rules. Throws if there is none.
 Shape broadcastShapes(const Shape& a, const Shape& b);
 
 /// Strides with which a tensor of shape `from` reads as one of shape `to`: 0 where it repeats.
 Ints broadcastStrides(const Shape& from, const Shape& to);
 
+/// The entries in [begin, end).
 Ints subrange(const Ints& list, Int begin, Int end);
+
+/// One list after the other.
 Ints joined(Ints head, const Ints& tail);
 
 /// A shape seen as three dimensions: before one axis, the axis, and after it.

@@ -6,7 +6,7 @@ namespace {
 // About 100 microseconds: long enough to catch a model's next kernel without a system call.
 constexpr int kSpinsBeforeSleep = 200'000;
 
-// Emscripten's std::atomic::wait needs its own thread runtime, which lent threads do not have.
+// Emscripten's std::atomic::wait needs its own thread runtime, which our workers do not have.
 void sleepWhile(std::atomic<std::int32_t>& word, std::int32_t value) {
 #ifdef __wasm__
   __builtin_wasm_memory_atomic_wait32(reinterpret_cast<int*>(&word), value, -1);
@@ -28,10 +28,10 @@ void wakeAll(std::atomic<std::int32_t>& word) {
 // once.
 constexpr int kChunkBits = 24;
 
-constexpr int chunksIn(std::int32_t offer) { return offer & ((1 << kChunkBits) - 1); }
+constexpr int chunksIn(std::int32_t state) { return state & ((1 << kChunkBits) - 1); }
 
-constexpr bool hasWorkFor(int seat, std::int32_t offer) {
-  return chunksIn(offer) > 0 && seat < offer >> kChunkBits;
+constexpr bool hasWorkFor(int worker, std::int32_t state) {
+  return chunksIn(state) > 0 && worker < state >> kChunkBits;
 }
 
 constinit ThreadPool sharedPool;
@@ -40,14 +40,14 @@ constinit ThreadPool sharedPool;
 
 ThreadPool& ThreadPool::instance() { return sharedPool; }
 
-void ThreadPool::drain(int seat) {
-  for (std::int32_t offer = unclaimed_; hasWorkFor(seat, offer);) {
-    if (!unclaimed_.compare_exchange_weak(offer, offer - 1)) continue;
-    // The job's fields are read only with a chunk in hand, when the job cannot end or change.
-    work_(context_, chunks_ - chunksIn(offer), seat);
-    if (seat > 0) ++lentChunks_;
+void ThreadPool::runChunks(int worker) {
+  for (std::int32_t state = unclaimed_; hasWorkFor(worker, state);) {
+    if (!unclaimed_.compare_exchange_weak(state, state - 1)) continue;
+    // The job's fields are read only after claiming a chunk, when the job cannot end or change.
+    work_(context_, chunks_ - chunksIn(state), worker);
+    if (worker > 0) ++workerChunks_;
     --unfinished_;
-    offer = unclaimed_;
+    state = unclaimed_;
   }
 }
 
@@ -59,29 +59,29 @@ void ThreadPool::run(int chunks, Work work, const void* context) {
   unfinished_ = chunks;
   unclaimed_ = threads_ << kChunkBits | chunks;
   if (sleepers_ > 0) wakeAll(wakeups_);
-  drain(0);
+  runChunks(0);
   while (unfinished_ > 0) {
   }
   running_ = false;
 }
 
-void ThreadPool::serve(int seat) {
-  while (!dismissed_) {
-    drain(seat);
+void ThreadPool::runWorker(int worker) {
+  while (!stopped_) {
+    runChunks(worker);
     int spins = 0;
-    while (!hasWorkFor(seat, unclaimed_) && spins < kSpinsBeforeSleep) ++spins;
+    while (!hasWorkFor(worker, unclaimed_) && spins < kSpinsBeforeSleep) ++spins;
     if (spins < kSpinsBeforeSleep) continue;
 
     const std::int32_t seen = wakeups_;
     ++sleepers_;
-    if (!hasWorkFor(seat, unclaimed_) && !dismissed_) sleepWhile(wakeups_, seen);
+    if (!hasWorkFor(worker, unclaimed_) && !stopped_) sleepWhile(wakeups_, seen);
     --sleepers_;
   }
 }
 
-void ThreadPool::dismiss() {
+void ThreadPool::stop() {
   threads_ = 1;
-  dismissed_ = true;
+  stopped_ = true;
   wakeAll(wakeups_);
 }
 

@@ -30,8 +30,8 @@ ARGAND_INLINE void use(Complex<V> value) {
 /// `cursor` must change in the loop, and `id`, from 0 to 30, must differ among those in one loop.
 /// List every value that is still needed, or older versions of V8 will compute it later after all.
 template <class... Values>
-ARGAND_INLINE void settle([[maybe_unused]] const void* cursor, [[maybe_unused]] int id,
-                          [[maybe_unused]] Values... values) {
+ARGAND_INLINE void scheduleHere([[maybe_unused]] const void* cursor, [[maybe_unused]] int id,
+                                [[maybe_unused]] Values... values) {
 #ifdef __wasm__
   if (reinterpret_cast<std::uintptr_t>(cursor) == 32U * (id + 1U)) [[unlikely]] {
     (detail::use(values), ...);
@@ -41,9 +41,10 @@ ARGAND_INLINE void settle([[maybe_unused]] const void* cursor, [[maybe_unused]] 
 }
 
 /// Loads from each cache line of a range, in order. WebAssembly has no prefetch instruction, but
-/// this is a pattern that the processor's prefetcher follows, where the loop to come may not be.
+/// the processor's own prefetcher follows this pattern, and may not follow that of the loop to
+/// come.
 template <class T>
-ARGAND_INLINE void touch(const T* first, Index count) {
+ARGAND_INLINE void prefetch(const T* first, Index count) {
   constexpr Index kLine = 64 / sizeof(T);
   for (const volatile T* line = first; count >= 4 * kLine; count -= 4 * kLine, line += 4 * kLine) {
     unrolled<4>([&](int i) { [[maybe_unused]] const T value = line[i * kLine]; });

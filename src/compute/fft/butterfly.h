@@ -147,7 +147,8 @@ struct Butterfly {
   }
 
   /// Gets all inputs from `fetch(j)`, and then gives each output to `put(k, point)`. Inputs are
-  /// fetched a pair at a time, so that few values are live at once; `cursor` is for simd::settle.
+  /// fetched a pair at a time, so that few values are live at once; `cursor` is for
+  /// simd::scheduleHere.
   template <class Fetch, class Put>
   ARGAND_INLINE void transform(const void* cursor, const Fetch& fetch, const Put& put) const {
     Points x;
@@ -158,25 +159,25 @@ struct Butterfly {
     };
     if constexpr (R == 8) {
       pair(2, 6);
-      simd::settle(cursor, 1, x[2], x[6]);
+      simd::scheduleHere(cursor, 1, x[2], x[6]);
       pair(0, 4);
       detail::finish4(x[0], x[2], x[4], x[6]);
-      simd::settle(cursor, 2, x[0], x[2], x[4], x[6]);
+      simd::scheduleHere(cursor, 2, x[0], x[2], x[4], x[6]);
       pair(3, 7);
-      simd::settle(cursor, 3, x[0], x[2], x[4], x[6], x[3], x[7]);
+      simd::scheduleHere(cursor, 3, x[0], x[2], x[4], x[6], x[3], x[7]);
       pair(1, 5);
       detail::finish4(x[1], x[3], x[5], x[7]);
       return detail::finish8(x.data(), put);
     } else if constexpr (R == 5) {
       pair(1, 4);
-      simd::settle(cursor, 1, x[1], x[4]);
+      simd::scheduleHere(cursor, 1, x[1], x[4]);
       pair(2, 3);
-      simd::settle(cursor, 2, x[1], x[4], x[2], x[3]);
+      simd::scheduleHere(cursor, 2, x[1], x[4], x[2], x[3]);
       x[0] = fetch(0);
       detail::finish5(x.data());
     } else if constexpr (R == 4) {
       pair(1, 3);
-      simd::settle(cursor, 1, x[1], x[3]);
+      simd::scheduleHere(cursor, 1, x[1], x[3]);
       pair(0, 2);
       detail::finish4(x[0], x[1], x[2], x[3]);
     } else if constexpr (R == 3) {

@@ -7,6 +7,7 @@ namespace argand::compute {
 /// Room for `count` values in each of two planes, staggered so that they share no cache sets.
 constexpr Int planePitch(Int count) { return roundUp(count, 16) + 48; }
 
+/// Two planes of `count` values in memory of `2 * planePitch(count)`.
 template <class T>
 Planes<T> planesAt(T* memory, Index count) {
   return {memory, memory + planePitch(count)};
@@ -17,6 +18,8 @@ Planes<T> planesAt(T* memory, Index count) {
 template <class T>
 class ComplexFft {
  public:
+  static constexpr CacheKind kCacheKind = CacheKind::ComplexFftPlan;
+
   explicit ComplexFft(Index length, Half half = Half::Both);
 
   /// As SplitFft::transform.

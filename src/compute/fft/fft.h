@@ -6,14 +6,14 @@
 /// Batches of transforms, for T float or double. Sizes are positive, and results are times `scale`.
 namespace argand::compute {
 
-/// Whether `fft` can work along this axis where it lies. Along the last, it always can.
+/// Whether `fft` can transform this axis without a transposition. It always can the last axis.
 bool fftSuits(const AxisView& view);
 
 /// The forward transform along the middle of [outer, length, inner].
 template <class T>
 void fft(const AxisView& view, Planes<const T> in, Planes<T> out, T scale);
 
-/// Rows of `length` samples, and rows of `length / 2 + 1` bins.
+/// From rows of `length` real samples to rows of `length / 2 + 1` bins, and back.
 template <class T>
 void rfft(Index rows, Index length, const T* samples, Planes<T> bins, T scale);
 template <class T>

@@ -4,14 +4,16 @@
 
 #include "compute/fft/butterfly.h"
 #include "core/block.h"
+#include "core/cache.h"
 
 namespace argand::compute {
 
+/// exp(-2 pi i k / order) for each k below `order`.
 template <class T>
 Array<Root<T>> rootsOfOrder(Index order);
 
-/// What to compute of a spectrum. That of real input of odd length mirrors itself, and `Lower`
-/// leaves out the upper half, at half the cost.
+/// Which bins to compute. For real input of odd length, the upper half of the spectrum is the
+/// conjugate of the lower half, and `Lower` skips its butterflies.
 enum class Half : std::uint8_t { Both, Lower };
 
 /// Independent transforms of one length, one in each lane, so that no pass needs a shuffle.
@@ -21,10 +23,12 @@ enum class Half : std::uint8_t { Both, Lower };
 template <class T>
 class LaneFft {
  public:
+  static constexpr CacheKind kCacheKind = CacheKind::LaneFftPlan;
+
   /// No prime factor of `length` may exceed kMaxRadix.
   explicit LaneFft(Index length, Half half = Half::Both);
 
-  /// Point j of lane l is element `j * stride + l` of the input.
+  /// Writes `length` points. Point j of lane l is element `j * stride + l` of the input.
   void transform(Planes<const T> in, Index stride, Point<T>* out) const;
 
   [[nodiscard]] Int bytes() const;
@@ -32,9 +36,10 @@ class LaneFft {
   /// Rough cycles for each point.
   static double cost(Int length);
 
+  /// One stage of butterflies, which combines `radix` transforms into one.
   struct Pass {
     Radix<T> radix;
-    Index span;         // the length of the transforms that it joins
+    Index span;         // the length of the transforms that it combines
     Index butterflies;  // in each block
     Array<Root<T>> roots, twiddles;
     void (*join)(const Pass&, Point<T>* data, Point<T>* dataEnd, Index begin, Index end);

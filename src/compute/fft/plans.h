@@ -11,10 +11,11 @@ namespace argand::compute {
 /// The cached plan of a length: a LaneFft, ComplexFft or RealFft.
 template <template <class> class Plan, class T>
 std::shared_ptr<const Plan<T>> planOf(Index length) {
-  const Int kind = std::same_as<Plan<T>, LaneFft<T>> + 2 * std::same_as<Plan<T>, RealFft<T>>;
-  return planCache().obtain<Plan<T>>({0, kind, sizeof(T), length}, [&] { return Plan<T>(length); });
+  return planCache().obtain<Plan<T>>({0, Plan<T>::kCacheKind, {sizeof(T), length}},
+                                     [&] { return Plan<T>(length); });
 }
 
+/// The rough cost of one complex transform, for deciding whether to use threads.
 inline double transformCycles(Index length) { return 0.4 * length * std::log2(length + 1.0) + 100; }
 
 }  // namespace argand::compute

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compute/copy.h"
+#include "compute/interleave.h"
 #include "simd/shuffle.h"
 
 namespace argand::compute {
@@ -15,16 +15,16 @@ ARGAND_INLINE Point<T> reversed(Point<T> z) {
   return {simd::reversed(z.re), simd::reversed(z.im)};
 }
 
-/// Turns the transform of packed samples into their spectrum, or back: bins k and `points - k` make
-/// each other. Both arrays have `points + 1` values.
+/// Turns the transform of packed samples into their spectrum, or back. Bins k and `points - k` are
+/// computed together, from the same two inputs. Both arrays have `points + 1` values.
 template <class T, bool IsInverse>
 [[gnu::noinline]] void untangle(Planes<const T> in, Planes<T> out, const Point<T>* twiddles,
                                 Index points) {
   const auto half = simd::constantOf<simd::Vec<T>, 0.5>();
   const auto mix = [&](Point<T> twiddle, Point<T>& low, Point<T>& high)
                        __attribute__((always_inline)) {
-                         // The twiddles are halved, as the forward direction needs, and so the
-                         // inverse is half its size.
+                         // The twiddles include the factor 1/2 of the forward direction, so
+                         // the caller doubles the inverse.
                          const Point<T> even = Point<T>{low.re + high.re, low.im - high.im} * half;
 
                          const Point<T> odd = Point<T>{low.re - high.re, low.im + high.im} *

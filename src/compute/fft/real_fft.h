@@ -10,6 +10,8 @@ namespace argand::compute {
 template <class T>
 class RealFft {
  public:
+  static constexpr CacheKind kCacheKind = CacheKind::RealFftPlan;
+
   explicit RealFft(Index length);
 
   /// The samples to transform: `count` of them, times the window if there is one, and then zeros.
@@ -19,9 +21,11 @@ class RealFft {
     const T* window;
   };
 
+  /// Writes the bins times `scale`, using `scratchCount()` values of scratch.
   void forward(const Frame& frame, Planes<T> bins, T scale, T* scratch) const;
 
-  /// As in NumPy, the imaginary parts of the bins that must be real are ignored.
+  /// The unnormalised inverse times `scale`. As in NumPy, the imaginary parts of the bins that must
+  /// be real are ignored.
   void inverse(Planes<const T> bins, T* samples, T scale, T* scratch) const;
 
   [[nodiscard]] Int scratchCount() const { return workCount_ + complex_.scratchCount(); }

@@ -54,7 +54,7 @@ void joinLanes(const typename SplitFft<T>::Join& join, const Point<T>* parts, Pl
       simd::transpose(im.data());
       simd::unrolled<kSide>([&](int i) { x[first + i] = {re[i], im[i]}; });
     });
-    if constexpr (R == 4) simd::settle(twiddles, 0, x[0], x[1], x[2], x[3]);
+    if constexpr (R == 4) simd::scheduleHere(twiddles, 0, x[0], x[1], x[2], x[3]);
     const auto fetch = [&](int j) __attribute__((always_inline)) {
       return j == 0 ? x[0] : x[j] * twiddles[j - 1];
     };
@@ -84,7 +84,8 @@ SplitFft<T>::SplitFft(Index length, Half half)
       twiddles_[i].im[lane] = static_cast<T>(root.im);
     }
   }
-  // No split is eight ways, and only the usual four repay a version that does not scale.
+  // To save code, radix 8 is not instantiated, since `ways` is never 8, and only the usual radix 4
+  // has a version without scaling.
   joins_ = withButterfly(ways_, []<int R> {
     constexpr int kWays = R == 8 ? 4 : R;
     return std::array<JoinLanes, 2>{joinLanes<T, kWays, kWays != 4>, joinLanes<T, kWays, true>};

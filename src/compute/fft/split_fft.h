@@ -4,22 +4,24 @@
 
 namespace argand::compute {
 
-/// One contiguous transform with every lane busy. Of n = ways * m points, the `ways` interleaved
-/// subsequences already lie side by side in vectors, so LaneFft transforms them as they are. One
-/// last pass transposes lanes into registers and joins them.
+/// One contiguous transform that uses every lane. A length of `ways * span` is split into `ways`
+/// interleaved subsequences. Those already lie side by side in vectors, so LaneFft transforms them
+/// with no shuffle. The last pass transposes the lanes and combines the subsequences.
 template <class T>
 class SplitFft {
  public:
   /// No prime factor of `length` may exceed kMaxRadix.
   explicit SplitFft(Index length, Half half = Half::Both);
 
-  /// `out` may be `in`. It needs room for the whole spectrum, even where half is wanted.
+  /// The forward transform times `scale`, using `scratchCount()` values of scratch. `out` may be
+  /// `in`,
+  /// and needs room for the whole spectrum even if only half is wanted.
   void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
 
   [[nodiscard]] Int scratchCount() const;
   [[nodiscard]] Int bytes() const { return lanes_.bytes() + twiddles_.bytes(); }
 
-  /// The share of the lanes that do useful work.
+  /// The fraction of the lanes that do useful work at this length.
   static double occupancy(Int length);
 
   struct Join {

@@ -11,7 +11,7 @@ struct Framing {
   Index frameLength, frameStep, fftLength;
 };
 
-/// Every frame lies within the signal.
+/// Writes the spectrum of each windowed frame. Every frame must lie within the signal.
 template <class T>
 void stft(const Framing& framing, const T* window, const T* samples, Planes<T> bins);
 

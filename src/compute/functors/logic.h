@@ -9,81 +9,81 @@ using simd::Bools, simd::Complex, simd::FloatVec, simd::RealVec;
 struct Equal : ComparesStrings {
   template <RealVec V>
   auto operator()(V a, V b) const {
-    return Truth{a == b};
+    return BoolResult{a == b};
   }
   template <FloatVec V>
   auto operator()(Complex<V> a, Complex<V> b) const {
-    return Truth{(a.re == b.re) & (a.im == b.im)};
+    return BoolResult{(a.re == b.re) & (a.im == b.im)};
   }
 };
 
 struct NotEqual : ComparesStrings {
   template <class V>
   auto operator()(V a, V b) const {
-    return Truth{~Equal{}(a, b).mask};
+    return BoolResult{~Equal{}(a, b).mask};
   }
 };
 
 struct Less : ComparesStrings {
   template <RealVec V>
   auto operator()(V a, V b) const {
-    return Truth{a < b};
+    return BoolResult{a < b};
   }
 };
 
 struct LessEqual : ComparesStrings {
   template <RealVec V>
   auto operator()(V a, V b) const {
-    return Truth{a <= b};
+    return BoolResult{a <= b};
   }
 };
 
 struct IsNan {
   template <FloatVec V>
   auto operator()(V x) const {
-    return Truth{simd::isNan(x)};
+    return BoolResult{simd::isNan(x)};
   }
 };
 
 struct IsInf {
   template <FloatVec V>
   auto operator()(V x) const {
-    return Truth{simd::abs(x) == std::numeric_limits<simd::LaneOf<V>>::infinity()};
+    return BoolResult{simd::abs(x) == std::numeric_limits<simd::LaneOf<V>>::infinity()};
   }
 };
 
 struct IsFinite {
   template <FloatVec V>
   auto operator()(V x) const {
-    return Truth{simd::abs(x) < std::numeric_limits<simd::LaneOf<V>>::infinity()};
+    return BoolResult{simd::abs(x) < std::numeric_limits<simd::LaneOf<V>>::infinity()};
   }
 };
 
 struct LogicalNot {
   template <std::same_as<Bools> V>
   auto operator()(V x) const {
-    return Truth{x == 0};
+    return BoolResult{x == 0};
   }
 };
 
 struct LogicalAnd {
   template <std::same_as<Bools> V>
   auto operator()(V a, V b) const {
-    return Truth{(a != 0) & (b != 0)};
+    return BoolResult{(a != 0) & (b != 0)};
   }
 };
 
 struct LogicalOr {
   template <std::same_as<Bools> V>
   auto operator()(V a, V b) const {
-    return Truth{(a | b) != 0};
+    return BoolResult{(a | b) != 0};
   }
 };
 
 struct LogicalXor {
   template <std::same_as<Bools> V>
   auto operator()(V a, V b) const {
-    return Truth{(a != 0) ^ (b != 0)};
+    return BoolResult{(a != 0) ^ (b != 0)};
   }
 };
 

@@ -58,11 +58,21 @@ Tensor neg(const Tensor& x) { return apply<compute::Neg>(x); }
 
 Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes) {
   using enum compute::Activation;
-  if (activation == Linear) return x;
-  if (activation == Prelu) return applyBinary(kElementwise<compute::Prelu>, x, *slopes);
-  constexpr std::array kFunctors{&kElementwise<compute::Relu>, &kElementwise<compute::Relu6>,
-                                 &kElementwise<compute::Elu>, &kElementwise<compute::Sigmoid>};
-  return mapElements(*kFunctors[static_cast<int>(activation) - 1], std::array{TensorOrNumber(x)});
+  switch (activation) {
+    case Linear:
+      return x;
+    case Relu:
+      return apply<compute::Relu>(x);
+    case Relu6:
+      return apply<compute::Relu6>(x);
+    case Elu:
+      return apply<compute::Elu>(x);
+    case Sigmoid:
+      return apply<compute::Sigmoid>(x);
+    case Prelu:
+      return applyBinary(kElementwise<compute::Prelu>, x, *slopes);
+  }
+  __builtin_unreachable();
 }
 
 Tensor addN(const Tensors& terms) {

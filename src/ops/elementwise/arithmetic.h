@@ -7,6 +7,7 @@
 /// The elementwise ops that other ops are made of, and those that need more than a table row.
 namespace argand::ops {
 
+/// These broadcast and promote as mapElements does. Division is true division.
 Tensor add(const Tensor& a, const TensorOrNumber& b);
 Tensor sub(const Tensor& a, const TensorOrNumber& b);
 Tensor multiply(const Tensor& a, const TensorOrNumber& b);
@@ -15,11 +16,16 @@ Tensor maximum(const Tensor& a, const TensorOrNumber& b);
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent);
 Tensor neg(const Tensor& x);
 
-/// `slopes` is there if the activation is Prelu.
+/// Applies an activation. `slopes` is required for Prelu, and otherwise unused.
 Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes);
 
+/// The sum of one or more tensors of one shape, in their promoted dtype.
 Tensor addN(const Tensors& terms);
+
+/// `a` where the bool `condition` holds and `b` elsewhere. All three broadcast.
 Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b);
+
+/// (x - mean) * scale / sqrt(variance + epsilon) + offset, in the shape of `x`.
 Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,
                  const OptionalTensor& scale, const OptionalTensor& offset,
                  std::optional<double> epsilon);

@@ -5,7 +5,7 @@
 /// Changes of dtype, and the way between complex tensors and their planes.
 namespace argand::ops {
 
-/// From complex to a real dtype keeps the real part.
+/// Converts each value as compute::convertValue does. From complex to real keeps the real part.
 Tensor cast(const Tensor& x, DType dtype);
 
 /// With at least the precision of `dtype`; a real tensor stays real. An op of several steps widens
@@ -18,11 +18,14 @@ Tensor toInexact(const Tensor& x);
 /// As toInexact, but refuses complex tensors.
 Tensor toFloat(const Tensor& x);
 
-/// float64 holds every real dtype exactly, so that one loop can serve them all. Refuses the rest.
+/// float64 holds every real dtype exactly, so that one loop can runWorker them all. Refuses the
+/// rest.
 Tensor toDoubles(const Tensor& x);
 
-/// Broadcasts; complex128 if either part is float64.
+/// Joins two real tensors, which broadcast. The result is complex128 if either is float64.
 Tensor complex(const Tensor& real, const Tensor& imag);
+
+/// These also take real tensors, whose imaginary part is zero. The parts share the data of `x`.
 Tensor real(const Tensor& x);
 Tensor imag(const Tensor& x);
 Tensor conj(const Tensor& x);

@@ -18,12 +18,15 @@ DType commonDType(std::span<const TensorOrNumber> operands) {
   return *common;
 }
 
+/// `given`, or the narrowest dtype up to float32 that holds it and that the functor has a loop for.
 DType supportedDType(const compute::Elementwise& functor, DType given) {
-  for (int code = static_cast<int>(given);; ++code) {
-    const auto dtype = static_cast<DType>(code);
-    if (functor.loops[code].run != nullptr) return dtype;
-    if (dtype >= DType::Float32) refuse(given);
+  if (functor.loopFor(given).run != nullptr) return given;
+  if (isInteger(given)) {
+    for (const DType wider : {DType::Int32, DType::Float32}) {
+      if (functor.loopFor(wider).run != nullptr) return wider;
+    }
   }
+  refuse(given);
 }
 
 const std::byte* planeOrNull(const Tensor& x, int plane) {
@@ -45,7 +48,7 @@ Tensor mapElements(const compute::Elementwise& functor, std::span<const TensorOr
     inputs[k] = {{planeOrNull(*x, 0), planeOrNull(*x, 1)}, &x->shape()};
   }
 
-  const compute::RowLoop& loop = functor.loops[static_cast<int>(dtype)];
+  const compute::RowLoop& loop = functor.loopFor(dtype);
   Tensor result = Tensor::allocate(loop.result, std::move(shape));
   compute::runElementwise(
       loop, dtype, std::span(inputs).first(operands.size()), result.shape(),

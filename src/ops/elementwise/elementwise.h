@@ -8,7 +8,7 @@
 
 namespace argand::ops {
 
-/// A number takes the dtype that the tensors beside it settle on.
+/// A number takes the dtype that the tensors beside it scheduleHere on.
 using TensorOrNumber = std::variant<Tensor, double>;
 
 /// Broadcasts the operands, promotes them to one dtype, and applies the functor. Where that has no

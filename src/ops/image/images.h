@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "compute/interpolate.h"
+#include "compute/image_size.h"
 #include "core/tensor.h"
 
 namespace argand::ops {

@@ -1,43 +1,14 @@
 #include "ops/image/non_max_suppression.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "compute/non_max_suppression.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/create.h"
 #include "ops/movement/pad.h"
 
 namespace argand::ops {
-namespace {
-
-struct Candidate {
-  double score;
-  std::int32_t box;
-  /// How many of the picks `score` already accounts for.
-  std::int32_t picksSeen;
-
-  bool operator<(const Candidate& other) const {
-    return score < other.score || (score == other.score && box > other.box);
-  }
-};
-
-double intersectionOverUnion(const double* a, const double* b) {
-  double intersection = 1;
-  for (int axis = 0; axis < 2; ++axis) {
-    const auto [aLow, aHigh] = std::minmax(a[axis], a[axis + 2]);
-    const auto [bLow, bHigh] = std::minmax(b[axis], b[axis + 2]);
-    const double shared = std::min(aHigh, bHigh) - std::max(aLow, bLow);
-    if (!(shared > 0)) return 0;
-    intersection *= shared;
-  }
-  const auto area = [](const double* box) {
-    return std::abs((box[2] - box[0]) * (box[3] - box[1]));
-  };
-  return intersection / (area(a) + area(b) - intersection);
-}
-
-}  // namespace
 
 Tensors softNonMaxSuppression(const Tensor& boxes, const Tensor& scores, Int maxCount,
                               double iouThreshold, double scoreThreshold, double sigma) {
@@ -50,42 +21,12 @@ Tensors softNonMaxSuppression(const Tensor& boxes, const Tensor& scores, Int max
   const Tensor corners = toDoubles(boxes);
   const Tensor given = toDoubles(scores);
 
-  const Array<Candidate> storage(scores.size());
-  Candidate* const heap = storage.data();
-  Candidate* end = heap;
-  const auto offer = [&](const Candidate& candidate) {
-    if (!(candidate.score > scoreThreshold)) return;
-    *end++ = candidate;
-    std::push_heap(heap, end);
-  };
-  for (std::int32_t box = 0; box < scores.size(); ++box) offer({given.data<double>()[box], box, 0});
-
-  const Int room = std::min<Int>(maxCount, end - heap);
+  const Int room = std::min<Int>(maxCount, scores.size());
   Tensor picks = Tensor::allocate(DType::Int32, {room});
   Tensor pickScores = Tensor::allocate(DType::Float64, {room});
-  auto* picked = picks.writable<std::int32_t>();
-  std::int32_t count = 0;
-  while (count < room && end != heap) {
-    std::pop_heap(heap, end);
-    const Candidate best = *--end;
-    double score = best.score;
-    // The latest picks have the nearest scores, and so are the likeliest to overlap.
-    for (Index i = count - 1; i >= best.picksSeen && score > scoreThreshold; --i) {
-      const double overlap = intersectionOverUnion(corners.data<double>() + 4 * best.box,
-                                                   corners.data<double>() + 4 * picked[i]);
-      if (overlap > iouThreshold) {
-        score = -std::numeric_limits<double>::infinity();
-      } else if (sigma > 0 && overlap > 0) {
-        score *= std::exp(-0.5 * overlap * overlap / sigma);
-      }
-    }
-    if (score == best.score) {
-      pickScores.writable<double>()[count] = score;
-      picked[count++] = best.box;
-    } else {
-      offer({score, best.box, count});
-    }
-  }
+  const Index count = compute::suppressNonMaxima(
+      {static_cast<Index>(room), iouThreshold, scoreThreshold, sigma}, corners.data<double>(),
+      given.values<double>(), picks.writable<std::int32_t>(), pickScores.writable<double>());
   return {withLength(picks, 0, count),
           cast(withLength(pickScores, 0, count), promote(scores.dtype(), DType::Float32))};
 }

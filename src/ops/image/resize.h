@@ -5,13 +5,13 @@
 /// `size` is [height, width]. Each gradient is the exact adjoint of its op.
 namespace argand::ops {
 
-/// Integers and bools give float32.
+/// Interpolates between the four nearest pixels. Integers and bools give float32.
 Tensor resizeBilinear(const Tensor& images, const Ints& size, bool alignCorners,
                       bool halfPixelCenters);
 Tensor resizeBilinearGrad(const Tensor& images, const Tensor& dy, bool alignCorners,
                           bool halfPixelCenters);
 
-/// Keeps the dtype, whichever it is.
+/// Copies the nearest pixel, of any dtype.
 Tensor resizeNearest(const Tensor& images, const Ints& size, bool alignCorners,
                      bool halfPixelCenters);
 Tensor resizeNearestGrad(const Tensor& images, const Tensor& dy, bool alignCorners,

@@ -7,7 +7,8 @@
 /// Ops that look each output pixel up somewhere in an NHWC image. Integers give float32.
 namespace argand::ops {
 
-/// A box is [top, left, bottom, right], where 0 and 1 are the centres of the outermost pixels.
+/// Resizes each box of its image to `cropSize`. A box is [top, left, bottom, right], where 0 and 1
+/// are the centres of the outermost pixels.
 Tensor cropAndResize(const Tensor& images, const Tensor& boxes, const Tensor& imageOfBox,
                      const Ints& cropSize, std::string_view method,
                      std::optional<double> extrapolationValue);
@@ -17,11 +18,12 @@ Tensor transform(const Tensor& images, const Tensor& transforms, std::string_vie
                  std::string_view fillMode, std::optional<double> fillValue,
                  const std::optional<Ints>& outputSize);
 
-/// `fill` is one value or a colour; `center` is one fraction of the size, or [x, y].
+/// Rotates about `center`, which is one fraction of the size or [x, y]. `fill` is one value or a
+/// colour.
 Tensor rotateWithOffset(const Tensor& images, double radians, const Reals& fill,
                         const Reals& center);
 
-/// Keeps the dtype, whichever it is.
+/// Mirrors images of any dtype.
 Tensor flipLeftRight(const Tensor& images);
 
 }  // namespace argand::ops

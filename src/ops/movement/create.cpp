@@ -1,8 +1,10 @@
 #include "ops/movement/create.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "compute/convert.h"
+#include "compute/sequence.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/region.h"
@@ -12,12 +14,7 @@ namespace {
 
 Tensor progression(double start, double step, Int count, DType dtype) {
   Tensor result = Tensor::allocate(dtype, {count});
-  dispatchNumber(dtype, [&]<class T> {
-    T* out = result.writable<T>();
-    for (Index i = 0; i < count; ++i) {
-      out[i] = compute::convertValue<T>(i == 0 ? start : start + static_cast<double>(i) * step);
-    }
-  });
+  compute::arithmeticSequence(dtype, start, step, result.size(), result.writable<void>());
   return result;
 }
 
@@ -38,6 +35,12 @@ Tensor vectorOf(const Ints& values) {
     require(std::abs(value) <= kMaxElements, "the value ", value, " does not fit int32");
     *out++ = static_cast<std::int32_t>(value);
   }
+  return result;
+}
+
+Tensor doublesOf(const Reals& values) {
+  Tensor result = Tensor::allocate(DType::Float64, {std::ssize(values)});
+  std::ranges::copy(values, result.writable<double>());
   return result;
 }
 
@@ -74,13 +77,8 @@ Tensor linSpace(double start, double stop, Int count) {
 Tensor oneHot(const Tensor& indices, Int depth, double onValue, double offValue, DType dtype) {
   requireDType(indices, DType::Int32, "indices");
   Tensor result = fill(joined(indices.shape(), {depth}), offValue, realOf(dtype));
-  dispatchReal(result.dtype(), [&]<class T> {
-    T* row = result.writable<T>();
-    for (const std::int32_t index : indices.values<std::int32_t>()) {
-      if (index >= 0 && index < depth) row[index] = compute::convertValue<T>(onValue);
-      row += depth;
-    }
-  });
+  compute::writeOneHot(result.dtype(), indices.values<std::int32_t>(), static_cast<Index>(depth),
+                       onValue, result.writable<void>());
   return cast(result, dtype);
 }
 

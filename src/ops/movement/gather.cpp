@@ -1,6 +1,7 @@
 #include "ops/movement/gather.h"
 
-#include "compute/reduce.h"
+#include "compute/gather_scatter.h"
+#include "compute/indices.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/region.h"
@@ -29,15 +30,8 @@ Rows rowsAt(const Tensor& indices, const Shape& shape) {
             subrange(indices.shape(), 0, indices.rank() - 1),
             subrange(shape, depth, std::ssize(shape))};
   rows.numbers = Array<std::int32_t>(elementCount(rows.tupleGrid));
-  const auto* index = indices.data<std::int32_t>();
-  for (std::int32_t& number : rows.numbers) {
-    number = 0;
-    for (Index axis = 0; axis < depth; ++axis, ++index) {
-      require(*index >= 0 && *index < shape[axis], "index ", *index, " is out of range for axis ",
-              axis, " of shape ", shape);
-      number = static_cast<std::int32_t>(number * shape[axis] + *index);
-    }
-  }
+  compute::ravelIndices(rows.numbers.size(), depth, shape, indices.data<std::int32_t>(),
+                        rows.numbers.data());
   return rows;
 }
 
@@ -70,8 +64,8 @@ Tensor summed(const Shape& shape, Index rowLength, std::span<const std::int32_t>
   }
   Tensor result = Tensor::zeros(updates.dtype(), shape);
   for (int plane = 0; plane < result.planes(); ++plane) {
-    compute::addRows(realOf(result.dtype()), rowLength, places, result.writable<void>(plane),
-                     updates.data<void>(plane));
+    compute::scatterAddRows(realOf(result.dtype()), rowLength, places, result.writable<void>(plane),
+                            updates.data<void>(plane));
   }
   return result;
 }
@@ -92,9 +86,8 @@ Tensor gather(const Tensor& x, const Tensor& indices, Int axis, std::optional<In
           " in the batch dimensions");
   const AxisView view = viewAround(x.shape(), along);
   const auto picks = indices.values<std::int32_t>();
-  for (const std::int32_t pick : picks) {
-    require(pick >= 0 && pick < view.length, "the index value ", pick, " is not in [0, ",
-            view.length - 1, "]");
+  if (const auto* pick = compute::firstOutside(picks, 0, view.length)) {
+    fail("the index value ", *pick, " is not in [0, ", view.length - 1, "]");
   }
 
   const Shape picked = subrange(indices.shape(), batched, indices.rank());
@@ -149,8 +142,9 @@ Tensor unsortedSegmentSum(const Tensor& x, const Tensor& segmentIds, Int segment
   const int indexed = segmentIds.rank();
   require(indexed <= x.rank() && subrange(x.shape(), 0, indexed) == segmentIds.shape(), "shape ",
           x.shape(), " must start with the shape of segmentIds, ", segmentIds.shape());
-  for (const std::int32_t id : segmentIds.values<std::int32_t>()) {
-    require(id < segments, "segment id ", id, " is out of range for ", segments, " segments");
+  if (const auto* id =
+          compute::firstOutside(segmentIds.values<std::int32_t>(), -kMaxElements - 1, segments)) {
+    fail("segment id ", *id, " is out of range for ", segments, " segments");
   }
   const Shape rowShape = subrange(x.shape(), indexed, x.rank());
   return summed(joined({segments}, rowShape), elementCount(rowShape),

@@ -5,18 +5,23 @@
 /// Ops that read or write at indices held in a tensor. Every index is checked first.
 namespace argand::ops {
 
+/// Replaces `axis` by the slices at `indices`. The first `batchDims` axes of both are paired.
 Tensor gather(const Tensor& x, const Tensor& indices, Int axis, std::optional<Int> batchDims);
+
+/// The slices at the index tuples that lie along the last axis of `indices`.
 Tensor gatherNd(const Tensor& x, const Tensor& indices);
 
-/// Updates at the same index add up.
+/// Writes slices at index tuples into zeros. Updates at the same index add up.
 Tensor scatterNd(const Tensor& indices, const Tensor& updates, const Shape& shape);
 
-/// The last update at an index wins.
+/// A copy of `x` with slices replaced. The last update at an index wins.
 Tensor tensorScatterUpdate(const Tensor& x, const Tensor& indices, const Tensor& updates);
+
+/// The same on a tensor filled with `defaultValue`. A scalar `values` serves every index.
 Tensor sparseToDense(const Tensor& indices, const Tensor& values, const Tensor& defaultValue,
                      const Shape& shape);
 
-/// Rows with a negative id are dropped.
+/// Sums the slices of `x` that have the same id. Those with a negative id are dropped.
 Tensor unsortedSegmentSum(const Tensor& x, const Tensor& segmentIds, Int segments);
 
 }  // namespace argand::ops

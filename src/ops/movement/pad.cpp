@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/movement/create.h"
 #include "ops/movement/region.h"
@@ -17,13 +18,13 @@ void checkPaddings(const Tensor& x, const Ints& paddings) {
 }
 
 /// A padded tensor with `x` copied into place and the margins still to write.
-struct Canvas {
+struct Padded {
   Tensor result;
   Ints corner;
   Shape inner;
 };
 
-Canvas place(const Tensor& x, const Ints& paddings) {
+Padded place(const Tensor& x, const Ints& paddings) {
   Shape shape, inner;
   Ints corner, sourceCorner;
   for (int axis = 0; axis < x.rank(); ++axis) {
@@ -41,20 +42,20 @@ Canvas place(const Tensor& x, const Ints& paddings) {
 /// Grows the written box to the whole tensor, from the last axis to the first. `source` gets an
 /// axis, the layout of a margin along it and whether that comes first, and says what to copy there.
 template <class Source>
-void writeMargins(Canvas& canvas, const Tensor& from, const Source& source) {
-  const Shape& shape = canvas.result.shape();
-  for (int axis = canvas.result.rank() - 1; axis >= 0; --axis) {
-    const Int before = canvas.corner[axis];
-    const Int end = before + canvas.inner[axis];
+void writeMargins(Padded& padded, const Tensor& from, const Source& source) {
+  const Shape& shape = padded.result.shape();
+  for (int axis = padded.result.rank() - 1; axis >= 0; --axis) {
+    const Int before = padded.corner[axis];
+    const Int end = before + padded.inner[axis];
     for (const bool isFirst : {true, false}) {
-      canvas.corner[axis] = isFirst ? 0 : end;
-      canvas.inner[axis] = isFirst ? before : shape[axis] - end;
-      if (canvas.inner[axis] == 0) continue;
-      const Layout margin = layoutFrom(shape, canvas.corner);
-      copyRegion(canvas.inner, canvas.result, margin, from, source(axis, margin, isFirst));
+      padded.corner[axis] = isFirst ? 0 : end;
+      padded.inner[axis] = isFirst ? before : shape[axis] - end;
+      if (padded.inner[axis] == 0) continue;
+      const Layout margin = layoutFrom(shape, padded.corner);
+      copyRegion(padded.inner, padded.result, margin, from, source(axis, margin, isFirst));
     }
-    canvas.corner[axis] = 0;
-    canvas.inner[axis] = shape[axis];
+    padded.corner[axis] = 0;
+    padded.inner[axis] = shape[axis];
   }
 }
 
@@ -67,10 +68,10 @@ Tensor pad(const Tensor& x, const Ints& paddings, double value) {
 
 Tensor padOrCrop(const Tensor& x, const Ints& paddings, double value) {
   if (std::ranges::count(paddings, 0) == std::ssize(paddings)) return x;
-  Canvas canvas = place(x, paddings);
-  writeMargins(canvas, scalar(value, x.dtype()),
+  Padded padded = place(x, paddings);
+  writeMargins(padded, scalar(value, x.dtype()),
                [&](int, const Layout&, bool) { return Layout{0, Ints(x.rank(), 0)}; });
-  return canvas.result;
+  return padded.result;
 }
 
 Tensor withLength(const Tensor& x, int axis, Int length) {
@@ -82,19 +83,20 @@ Tensor withLength(const Tensor& x, int axis, Int length) {
 
 Tensor mirrorPad(const Tensor& x, const Ints& paddings, std::string_view mode) {
   checkPaddings(x, paddings);
-  const int skipped = indexOfChoice("mode", mode, {"symmetric", "reflect"});
+  // How many edge elements the mirror image leaves out.
+  const int skipped = choose<int>("mode", mode, {{"symmetric", 0}, {"reflect", 1}});
   for (std::size_t i = 0; i < paddings.size(); ++i) {
     require(paddings[i] <= std::max<Int>(x.shape()[i / 2] - skipped, 0), "paddings ", paddings,
             " are too wide to mirror shape ", x.shape());
   }
-  Canvas canvas = place(x, paddings);
-  writeMargins(canvas, canvas.result, [&](int axis, Layout margin, bool isFirst) {
+  Padded padded = place(x, paddings);
+  writeMargins(padded, padded.result, [&](int axis, Layout margin, bool isFirst) {
     const Int toMirrorImage = isFirst ? 2 * paddings[2 * axis] - 1 + skipped : -1 - skipped;
     margin.offset += toMirrorImage * margin.strides[axis];
     margin.strides[axis] *= -1;
     return margin;
   });
-  return canvas.result;
+  return padded.result;
 }
 
 }  // namespace argand::ops

@@ -7,6 +7,7 @@
 /// `paddings` holds a (before, after) pair for each axis.
 namespace argand::ops {
 
+/// Surrounds `x` with `value`. No amount may be negative.
 Tensor pad(const Tensor& x, const Ints& paddings, double value);
 
 /// As `pad`, but a negative amount crops.
@@ -15,7 +16,7 @@ Tensor padOrCrop(const Tensor& x, const Ints& paddings, double value);
 /// Crops one axis to `length`, or pads it with zeros at its end.
 Tensor withLength(const Tensor& x, int axis, Int length);
 
-/// `mode` is "reflect", which mirrors around the edge element, or "symmetric", which repeats it.
+/// Pads with a mirror image. "reflect" mirrors around the edge element, and "symmetric" repeats it.
 Tensor mirrorPad(const Tensor& x, const Ints& paddings, std::string_view mode);
 
 }  // namespace argand::ops

@@ -8,6 +8,7 @@ namespace argand::ops {
 
 using compute::Layout;
 
+/// The layout of a dense row-major tensor.
 inline Layout layoutOf(const Shape& shape) { return {0, stridesOf(shape)}; }
 
 /// The layout of the box that starts at `corner` in a tensor of this shape.
@@ -20,7 +21,7 @@ void copyRegion(const Shape& shape, Tensor& to, const Layout& toLayout, const Te
 /// A new tensor of the elements that `layout` picks.
 Tensor copyOf(const Tensor& x, const Shape& shape, const Layout& layout);
 
-/// Refuses a shape that `x` does not broadcast to.
+/// Repeats `x` to fill `shape`. Refuses a shape that `x` does not broadcast to.
 Tensor broadcastTo(const Tensor& x, const Shape& shape);
 
 }  // namespace argand::ops

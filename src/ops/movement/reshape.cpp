@@ -62,7 +62,7 @@ Tensor transpose(const Tensor& x, const Ints& permutation) {
 Tensor swapAxes(const Tensor& x, Int first, Int second) {
   const int one = normalizeAxis(first, x.rank()), other = normalizeAxis(second, x.rank());
   if (one == other) return x;
-  Ints permutation = firstIntegers(x.rank());
+  Ints permutation = iota(x.rank());
   std::swap(permutation[one], permutation[other]);
   return transpose(x, permutation);
 }
@@ -74,7 +74,7 @@ Tensor convertLayout(const Tensor& x, DataFormat from, DataFormat to) {
 Tensor reverse(const Tensor& x, const std::optional<Ints>& axes) {
   if (x.rank() == 0) return x;
   Layout layout = layoutOf(x.shape());
-  for (const Int axis : normalizeAxes(axes.value_or(firstIntegers(x.rank())), x.rank())) {
+  for (const Int axis : normalizeAxes(axes.value_or(iota(x.rank())), x.rank())) {
     layout.offset += (x.shape()[axis] - 1) * layout.strides[axis];
     layout.strides[axis] *= -1;
   }

@@ -6,23 +6,27 @@
 /// Ops that reorder or repeat a whole tensor.
 namespace argand::ops {
 
+/// These three share the data of `x`. One dimension of `shape` may be -1, to be inferred.
 Tensor identity(const Tensor& x);
-
-/// One dimension may be -1.
 Tensor reshape(const Tensor& x, const Ints& shape);
 Tensor expandDims(const Tensor& x, Int axis);
 
+/// Axis i of the result is axis `permutation[i]` of `x`. Shares the data if no element moves.
 Tensor transpose(const Tensor& x, const Ints& permutation);
 Tensor swapAxes(const Tensor& x, Int first, Int second);
 Tensor convertLayout(const Tensor& x, DataFormat from, DataFormat to);
 
-/// All axes, if none are given.
+/// Reverses the given axes, or all if there are none.
 Tensor reverse(const Tensor& x, const std::optional<Ints>& axes);
+
+/// Repeats `x` a number of times along each axis.
 Tensor tile(const Tensor& x, const Ints& repeats);
 
+/// Moves channels into square blocks of pixels.
 Tensor depthToSpace(const Tensor& x, Int blockSize, DataFormat format);
 
-/// `paddings` and `crops` hold a (before, after) pair for each blocked dimension.
+/// Moves the positions within blocks into the batch axis, and back. `paddings` and `crops` hold a
+/// (before, after) pair for each blocked dimension.
 Tensor spaceToBatch(const Tensor& x, const Ints& block, const Ints& paddings);
 Tensor batchToSpace(const Tensor& x, const Ints& block, const Ints& crops);
 

@@ -121,7 +121,7 @@ Tensor concat(const Tensors& parts, Int axis) {
   Int extent = 0;
   for (const Tensor& part : parts) {
     // tfjs programs do join int32 with float32, so those two and bool are promoted.
-    require(part.dtype() == dtype || std::max(part.dtype(), dtype) <= DType::Float32,
+    require(part.dtype() == dtype || (promotesToFloat32(part.dtype()) && promotesToFloat32(dtype)),
             "cannot concatenate tensors of dtypes ", dtype, " and ", part.dtype());
     dtype = promote(dtype, part.dtype());
     if (part.rank() == parts[0].rank()) shape[along] = part.dim(along);

@@ -25,7 +25,7 @@ Tensor padded(const Tensor& x, const Window& window) {
   return padOrCrop(x.withShape(inputShapeOf(window, kFullRank)), joined(paddings, {0, 0}), 0);
 }
 
-/// A walk over the outputs of a window, or its taps, in a padded input that has these strides.
+/// The positions of a window's outputs, or of its taps, in a padded input.
 struct Walk {
   Shape shape;
   Ints strides;
@@ -49,7 +49,8 @@ Walk overTaps(const Window& window, const Ints& strides, int axes) {
   return walk;
 }
 
-/// Nothing is empty. Each output pixel is a row of a matrix that is never built.
+/// Convolves tensors that are not empty, as a matrix product with one row for each output pixel.
+/// The left matrix is read through offsets into the input, and never built.
 Tensor convolveWindow(const Tensor& x, const Tensor& filter, const Window& window,
                       const compute::Epilogue& epilogue) {
   const Index channels = filter.dim(-1);
@@ -67,8 +68,9 @@ Tensor convolveWindow(const Tensor& x, const Tensor& filter, const Window& windo
   return out;
 }
 
-/// The inputs at one remainder of the stride hear from evenly spaced taps only, so their gradient
-/// is a convolution of dy with those taps, reversed.
+/// With stride s, input i gets gradient only from taps k where (i + before - k * dilation) % s ==
+/// 0. So the gradient of all inputs with the same i % s is a convolution of dy with those taps,
+/// reversed.
 struct Phase {
   WindowAxis axis;  // over dy; with no taps if none reaches these inputs
   Int lastTap, tapStep;
@@ -112,7 +114,7 @@ void addPhase(const Tensor& dy, const Tensor& filter, const Window& forward, con
 }
 
 /// tfjs lets conv2dTranspose ask for a smaller result than its input makes, and ignores the rest.
-Tensor withoutSurplus(const Tensor& dy, const Window& window, const WindowOptions& options) {
+Tensor croppedToWindow(const Tensor& dy, const Window& window, const WindowOptions& options) {
   if (!std::holds_alternative<std::string>(options.pad)) return dy;
   SpatialShape kept = spatialShapeOf(dy.shape(), options.format);
   auto axis = window.axes.rbegin();
@@ -124,44 +126,28 @@ Tensor withoutSurplus(const Tensor& dy, const Window& window, const WindowOption
 
 }  // namespace
 
-Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format) {
-  const Int channels = spatialShapeOf(input, format).channels;
-  require(filter.size() == input.size() && filter[filter.size() - 2] == channels,
-          "a filter of shape ", filter, " does not suit an input of shape ", input, " with ",
-          channels, " channels");
-  elementCount(filter);
-  return subrange(filter, 0, std::ssize(filter) - 2);
-}
-
-Fusion withChannelsLast(Fusion fusion, DataFormat format) {
-  if (fusion.dtype() > DType::Float32) refuse(fusion.dtype());
-  if (format == DataFormat::NCHW && fusion.preluWeights && fusion.preluWeights->rank() == 3) {
-    fusion.preluWeights = transpose(*fusion.preluWeights, {1, 2, 0});
-  }
-  return fusion;
-}
-
 Tensor conv(const Tensor& x, const Tensor& filter, const WindowOptions& options,
             const Fusion& fusion) {
   const Window window =
-      windowOver(x.shape(), filterSizeOf(filter.shape(), x.shape(), options.format), options);
+      windowFor(x.shape(), filterSizeOf(filter.shape(), x.shape(), options.format), options);
   const Shape shape = outputShapeOf(window, x.rank(), filter.dim(-1));
-  const Tensor input = forEngine(x, options.format), weights = forEngine(filter);
+  const Tensor input = toFloatChannelsLast(x, options.format),
+               weights = toFloatChannelsLast(filter);
   const bool hasWork = elementCount(shape) > 0 && x.size() > 0;
   const FusionPlan plan(withChannelsLast(fusion, options.format), filter.dim(-1), hasWork);
   const Tensor out = hasWork ? convolveWindow(input, weights, window, plan.epilogue())
                              : Tensor::zeros(DType::Float32, shape);
-  return fromEngine(plan.finish(out.withShape(shape)), options.format);
+  return fromChannelsLast(plan.finish(out.withShape(shape)), options.format);
 }
 
 Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                          const WindowOptions& options) {
   const Ints size = filterSizeOf(filter.shape(), inputShape, options.format);
-  const Tensor used = withoutSurplus(dy, windowOver(inputShape, size, options), options);
-  const Window window = windowBehind(used, filter.dim(-1), inputShape, size, options);
-  const Tensor gradient = forEngine(used, options.format);
-  const Tensor weights =
-      forEngine(filter).withShape(joined(Shape(kFullRank - filter.rank(), 1), filter.shape()));
+  const Tensor used = croppedToWindow(dy, windowFor(inputShape, size, options), options);
+  const Window window = windowForGradient(used, filter.dim(-1), inputShape, size, options);
+  const Tensor gradient = toFloatChannelsLast(used, options.format);
+  const Tensor weights = toFloatChannelsLast(filter).withShape(
+      joined(Shape(kFullRank - filter.rank(), 1), filter.shape()));
   Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, kFullRank));
 
   Shape phases;
@@ -171,14 +157,15 @@ Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& in
     addPhase(gradient, weights, window,
              {i / phases[2] / phases[1], i / phases[2] % phases[1], i % phases[2]}, dx);
   }
-  return fromEngine(dx.withShape(inputShapeOf(window, dy.rank())), options.format);
+  return fromChannelsLast(dx.withShape(inputShapeOf(window, dy.rank())), options.format);
 }
 
 Tensor convFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,
                           const WindowOptions& options) {
   const Ints size = filterSizeOf(filterShape, x.shape(), options.format);
-  const Window window = windowBehind(dy, filterShape.back(), x.shape(), size, options);
-  const Tensor given = forEngine(x, options.format), gradient = forEngine(dy, options.format);
+  const Window window = windowForGradient(dy, filterShape.back(), x.shape(), size, options);
+  const Tensor given = toFloatChannelsLast(x, options.format),
+               gradient = toFloatChannelsLast(dy, options.format);
   if (x.size() == 0 || dy.size() == 0) return Tensor::zeros(DType::Float32, filterShape);
   Tensor dw = Tensor::allocate(DType::Float32, filterShape);
 

@@ -6,17 +6,17 @@
 /// Convolution over one to three spatial axes, with a filter of [spatial..., in, out].
 namespace argand::ops {
 
+/// Cross-correlates `x` with the filter in float32, and then applies `fusion`.
 Tensor conv(const Tensor& x, const Tensor& filter, const WindowOptions& options,
             const Fusion& fusion);
+
+/// The gradient with respect to an input of `inputShape`, given that of the output. It is also the
+/// transposed convolution of `dy`.
 Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                          const WindowOptions& options);
+
+/// The gradient with respect to a filter of `filterShape`.
 Tensor convFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,
                           const WindowOptions& options);
-
-/// The spatial sizes of a filter, after checking it against an input.
-Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format);
-
-/// tfjs gives NCHW weights of rank 3 as [channels, height, width].
-Fusion withChannelsLast(Fusion fusion, DataFormat format);
 
 }  // namespace argand::ops

@@ -1,9 +1,8 @@
 #include "ops/network/depthwise.h"
 
-#include "compute/slide.h"
-#include "compute/slide_backward.h"
+#include "compute/pool_depthwise.h"
+#include "compute/pool_depthwise_gradient.h"
 #include "ops/movement/region.h"
-#include "ops/network/conv.h"
 #include "ops/reduction/reduce.h"
 
 namespace argand::ops {
@@ -23,44 +22,46 @@ Int outputChannelsOf(const Shape& filter) { return filter.back() * filter[filter
 Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
                  const Fusion& fusion) {
   Window window =
-      windowOver(x.shape(), filterSizeOf(filter.shape(), x.shape(), options.format), options);
+      windowFor(x.shape(), filterSizeOf(filter.shape(), x.shape(), options.format), options);
   window.channels = outputChannelsOf(filter.shape());
   Tensor out = Tensor::allocate(DType::Float32, outputShapeOf(window, x.rank(), window.channels));
-  const Tensor input = repeatChannels(forEngine(x, options.format), filter.dim(-1));
-  const Tensor weights = forEngine(filter);
+  const Tensor input = repeatChannels(toFloatChannelsLast(x, options.format), filter.dim(-1));
+  const Tensor weights = toFloatChannelsLast(filter);
   const FusionPlan plan(withChannelsLast(fusion, options.format), window.channels, true);
   if (out.size() > 0) {
-    compute::slide(compute::Slide::WeightedSum, window, input.data<float>(), weights.data<float>(),
-                   plan.epilogue(), out.writable<float>());
+    compute::poolOrDepthwise(compute::WindowOp::Depthwise, window, input.data<float>(),
+                             weights.data<float>(), plan.epilogue(), out.writable<float>());
   }
-  return fromEngine(plan.finish(out), options.format);
+  return fromChannelsLast(plan.finish(out), options.format);
 }
 
 Tensor depthwiseInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                               const WindowOptions& options) {
   const Ints size = filterSizeOf(filter.shape(), inputShape, options.format);
-  Window window = windowBehind(dy, outputChannelsOf(filter.shape()), inputShape, size, options);
+  Window window =
+      windowForGradient(dy, outputChannelsOf(filter.shape()), inputShape, size, options);
   Tensor repeated =
       Tensor::zeros(DType::Float32, joined(inputShapeOf(window, dy.rank()), {filter.dim(-1)}));
   window.channels = outputChannelsOf(filter.shape());
-  const Tensor gradient = forEngine(dy, options.format), weights = forEngine(filter);
+  const Tensor gradient = toFloatChannelsLast(dy, options.format),
+               weights = toFloatChannelsLast(filter);
   if (dy.size() > 0)
-    compute::spreadToInputs(window, gradient.data<float>(), weights.data<float>(),
-                            repeated.writable<float>());
-  return fromEngine(sum(repeated, Ints{-1}, false), options.format);
+    compute::addInputGradient(window, gradient.data<float>(), weights.data<float>(),
+                              repeated.writable<float>());
+  return fromChannelsLast(sum(repeated, Ints{-1}, false), options.format);
 }
 
 Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,
                                const WindowOptions& options) {
   const Ints size = filterSizeOf(filterShape, x.shape(), options.format);
-  Window window = windowBehind(dy, outputChannelsOf(filterShape), x.shape(), size, options);
+  Window window = windowForGradient(dy, outputChannelsOf(filterShape), x.shape(), size, options);
   window.channels = outputChannelsOf(filterShape);
   Tensor dw = Tensor::zeros(DType::Float32, filterShape);
-  const Tensor input = repeatChannels(forEngine(x, options.format), filterShape.back());
-  const Tensor gradient = forEngine(dy, options.format);
+  const Tensor input = repeatChannels(toFloatChannelsLast(x, options.format), filterShape.back());
+  const Tensor gradient = toFloatChannelsLast(dy, options.format);
   if (dy.size() > 0)
-    compute::spreadToWeights(window, gradient.data<float>(), input.data<float>(),
-                             dw.writable<float>());
+    compute::addFilterGradient(window, gradient.data<float>(), input.data<float>(),
+                               dw.writable<float>());
   return dw;
 }
 

@@ -6,9 +6,11 @@
 /// Filters that keep the channels apart.
 namespace argand::ops {
 
-/// The filter is [spatial..., channels, multiplier].
+/// Filters each channel on its own, in float32. The filter is [spatial..., channels, multiplier].
 Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
                  const Fusion& fusion);
+
+/// Its gradients with respect to the input and the filter, given that of the output.
 Tensor depthwiseInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                               const WindowOptions& options);
 Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/create.h"
 #include "ops/movement/region.h"
+#include "ops/movement/reshape.h"
 
 namespace argand::ops {
 namespace {
@@ -18,7 +20,7 @@ bool isPerChannel(const OptionalTensor& x, Index channels) {
   return fits && x->dtype() == DType::Float32;
 }
 
-const float* spreadOver(OptionalTensor& x, Index channels) {
+const float* broadcastToChannels(OptionalTensor& x, Index channels) {
   if (!x) return nullptr;
   x = broadcastTo(x->withShape({x->size()}), {channels});
   return x->data<float>();
@@ -31,12 +33,26 @@ DType Fusion::dtype() const {
                  preluWeights ? preluWeights->dtype() : DType::Bool);
 }
 
+Fusion withChannelsLast(Fusion fusion, DataFormat format) {
+  if (!promotesToFloat32(fusion.dtype())) refuse(fusion.dtype());
+  if (format == DataFormat::NCHW && fusion.preluWeights && fusion.preluWeights->rank() == 3) {
+    fusion.preluWeights = transpose(*fusion.preluWeights, {1, 2, 0});
+  }
+  return fusion;
+}
+
 FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue)
     : bias_(fusion.bias) {
   const std::string name = fusion.activation.value_or("linear");
-  const int choice = indexOfChoice(
-      "activation", name, {"linear", "relu", "relu6", "elu", "sigmoid", "prelu", "leakyrelu"});
-  activation_ = std::min(static_cast<Activation>(choice), Activation::Prelu);
+  using enum Activation;
+  activation_ = choose<Activation>("activation", name,
+                                   {{"linear", Linear},
+                                    {"relu", Relu},
+                                    {"relu6", Relu6},
+                                    {"elu", Elu},
+                                    {"sigmoid", Sigmoid},
+                                    {"prelu", Prelu},
+                                    {"leakyrelu", Prelu}});
   if (name == "leakyrelu") {
     leak_ = fusion.leakyReluAlpha.value_or(0.2);
     slopes_ = scalar(*leak_, DType::Float32);
@@ -46,7 +62,8 @@ FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilo
 
   isFused_ = engineHasEpilogue && isPerChannel(bias_, channels) && isPerChannel(slopes_, channels);
   if (isFused_)
-    epilogue_ = {spreadOver(bias_, channels), activation_, spreadOver(slopes_, channels)};
+    epilogue_ = {broadcastToChannels(bias_, channels), activation_,
+                 broadcastToChannels(slopes_, channels)};
 }
 
 Tensor FusionPlan::finish(const Tensor& result) const {

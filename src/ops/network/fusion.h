@@ -3,6 +3,7 @@
 #include <string>
 
 #include "compute/epilogue.h"
+#include "core/data_format.h"
 #include "core/tensor.h"
 
 namespace argand::ops {
@@ -17,15 +18,20 @@ struct Fusion {
   [[nodiscard]] DType dtype() const;
 };
 
-/// Divides a Fusion into what an engine's epilogue can do, which is everything in the usual case of
-/// float32 values for each channel, and the rest.
+/// A convolution's Fusion for a channels-last result: tfjs gives NCHW weights of rank 3 as
+/// [channels, height, width]. Refuses dtypes that convolution does not take.
+Fusion withChannelsLast(Fusion fusion, DataFormat format);
+
+/// Decides who applies a Fusion. The engine's epilogue does if the values are float32 and there is
+/// one for each channel, which is usual. Otherwise `finish` does, with elementwise ops.
 class FusionPlan {
  public:
   FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue);
 
+  /// Valid while this plan lives.
   [[nodiscard]] const compute::Epilogue& epilogue() const { return epilogue_; }
 
-  /// Applies the rest to a result whose channels are last.
+  /// Applies whatever the epilogue did not, to a result whose channels are last.
   [[nodiscard]] Tensor finish(const Tensor& result) const;
 
  private:

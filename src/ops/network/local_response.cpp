@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compute/moving_sum.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
@@ -10,25 +11,14 @@
 namespace argand::ops {
 namespace {
 
-/// Sums each window afresh: a running sum would carry one huge value's rounding to the others.
 Tensor sumOfNearChannels(const Tensor& x, Int radius) {
   require(radius >= 0, "depthRadius must not be negative, but is ", radius);
   const Index channels = Images(x, "x").channels;
   Tensor sums = Tensor::allocate(x.dtype(), x.shape());
-  dispatchFloat(x.dtype(), [&]<class T> {
-    T* out = sums.writable<T>();
-    const T* end = x.data<T>() + x.size();
-    for (const T* pixel = x.data<T>(); pixel != end; pixel += channels) {
-      for (Index c = 0; c < channels; ++c) {
-        const T* stop = pixel + std::min<Int>(c + radius + 1, channels);
-        double sum = 0;
-        for (const T* near = pixel + std::max<Int>(c - radius, 0); near != stop; ++near) {
-          sum += *near;
-        }
-        *out++ = static_cast<T>(sum);
-      }
-    }
-  });
+  if (x.size() > 0) {
+    compute::movingSum(x.dtype(), x.size() / channels, channels, std::min<Int>(radius, channels),
+                       x.data<void>(), sums.writable<void>());
+  }
   return sums;
 }
 

@@ -4,18 +4,14 @@
 #include "core/cache.h"
 
 namespace argand::ops {
-namespace {
-
-enum Form : std::uint8_t { kPanels, kColumns, kWinograd };
-
-}  // namespace
 
 void multiplyPacked(const Tensor& x, const compute::LeftLayout& layout, const Tensor& right,
                     bool isTransposed, const compute::Epilogue& epilogue, Tensor& out) {
   const auto packing =
       compute::Packing::choose(layout, out.size() / std::ssize(layout.rowOffsets()));
-  const Cache::Key key{right.buffer().cacheIdentity(), packing.byColumns ? kColumns : kPanels,
-                       packing.depth, isTransposed};
+  const Cache::Key key{right.buffer().cacheIdentity(),
+                       packing.byColumns ? CacheKind::PackedColumns : CacheKind::PackedPanels,
+                       {packing.depth, isTransposed}};
   dispatchNumber(x.dtype(), [&]<class T> {
     const auto packed = weightCache().obtain<Array<T>>(key, [&] {
       Array<T> values(packing.count<T>());
@@ -29,7 +25,7 @@ void multiplyPacked(const Tensor& x, const compute::LeftLayout& layout, const Te
 
 std::shared_ptr<const Array<float>> winogradWeightsOf(const Tensor& filter) {
   return weightCache().obtain<Array<float>>(
-      {filter.buffer().cacheIdentity(), kWinograd, filter.dim(-2)}, [&] {
+      {filter.buffer().cacheIdentity(), CacheKind::WinogradFilter, {filter.dim(-2)}}, [&] {
         return compute::winogradWeights(filter.data<float>(), filter.dim(-2), filter.dim(-1));
       });
 }

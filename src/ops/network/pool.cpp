@@ -1,18 +1,19 @@
 #include "ops/network/pool.h"
 
-#include "compute/slide.h"
-#include "compute/slide_backward.h"
+#include "compute/indices.h"
+#include "compute/pool_depthwise.h"
+#include "compute/pool_depthwise_gradient.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
+#include "ops/movement/create.h"
 #include "ops/movement/gather.h"
-#include "ops/network/conv.h"
 #include "ops/reduction/reduce.h"
 
 namespace argand::ops {
 namespace {
 
-using compute::Slide, compute::Window, compute::WindowAxis;
+using compute::WindowOp, compute::Window, compute::WindowAxis;
 
 /// tfjs's specs have a filter of one pixel ignore its padding, if the output is the input's size.
 Window forPooling(Window window) {
@@ -25,28 +26,21 @@ Window forPooling(Window window) {
   return window;
 }
 
-Tensor slideOver(Slide kind, const Tensor& input, const Window& window,
-                 const float* weights = nullptr) {
+Tensor applyWindow(WindowOp kind, const Tensor& input, const Window& window,
+                   const float* weights = nullptr) {
   Tensor out =
       Tensor::allocate(DType::Float32, outputShapeOf(window, input.rank(), window.channels));
   if (out.size() > 0)
-    compute::slide(kind, window, input.data<float>(), weights, {}, out.writable<float>());
+    compute::poolOrDepthwise(kind, window, input.data<float>(), weights, {}, out.writable<float>());
   return out;
 }
 
 /// How many inputs lie under the filter at each output pixel, but at least one.
-Tensor coverageOf(const Window& window, int rank) {
+Tensor tapCountsOf(const Window& window, int rank) {
   Shape shape = outputShapeOf(window, rank, 1);
   shape[0] = 1;
   Tensor counts = Tensor::allocate(DType::Float32, shape);
-  for (Index pixel = 0; pixel < counts.size(); ++pixel) {
-    Index rest = pixel, count = 1;
-    for (auto axis = window.axes.rbegin(); axis != window.axes.rend(); rest /= axis++->output) {
-      const WindowAxis::Taps taps = axis->tapsInside(rest % axis->output);
-      count *= taps.end - taps.begin;
-    }
-    counts.writable<float>()[pixel] = static_cast<float>(std::max<Index>(count, 1));
-  }
+  compute::countTapsInside(window, counts.writable<float>());
   return counts;
 }
 
@@ -67,27 +61,28 @@ Maxima locate(const Tensor& input, const Window& window, const OptionalTensor& f
 }
 
 /// Sends each output's gradient to where its maximum came from: in the input, or in the filter.
-Tensor routeGradient(const Tensor& dy, const Tensor& x, const Ints& size,
-                     const OptionalTensor& filter, const WindowOptions& options, bool toFilter) {
+Tensor gradientOfMaxima(const Tensor& dy, const Tensor& x, const Ints& size,
+                        const OptionalTensor& filter, const WindowOptions& options, bool toFilter) {
   const Int channels = spatialShapeOf(x.shape(), options.format).channels;
-  Window window = windowBehind(dy, channels, x.shape(), size, options);
+  Window window = windowForGradient(dy, channels, x.shape(), size, options);
   if (!filter) window = forPooling(window);
-  const Tensor input = forEngine(x, options.format);
+  const Tensor input = toFloatChannelsLast(x, options.format);
   const Maxima maxima = locate(input, window, filter);
   const Tensor& target = toFilter ? *filter : input;
   const Tensor gradient =
-      unsortedSegmentSum(forEngine(dy, options.format), toFilter ? maxima.inFilter : maxima.inInput,
-                         target.size())
+      unsortedSegmentSum(toFloatChannelsLast(dy, options.format),
+                         toFilter ? maxima.inFilter : maxima.inInput, target.size())
           .withShape(target.shape());
-  return toFilter ? gradient : fromEngine(gradient, options.format);
+  return toFilter ? gradient : fromChannelsLast(gradient, options.format);
 }
 
 /// The engine compares in float32, which would return a neighbour of a larger integer.
 void requireExactInFloat(const Tensor& x) {
   if (x.dtype() != DType::Int32) return;
-  for (const Int value : x.values<std::int32_t>()) {
-    require(std::abs(value) <= 1 << 24, "int32 values must be within 2^24 of zero, but one is ",
-            value);
+  constexpr Int kLargest = 1 << 24;
+  if (const auto* value =
+          compute::firstOutside(x.values<std::int32_t>(), -kLargest, kLargest + 1)) {
+    fail("int32 values must be within 2^24 of zero, but one is ", *value);
   }
 }
 
@@ -99,78 +94,79 @@ Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
 
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
   requireExactInFloat(x);
-  const Window window = forPooling(windowOver(x.shape(), size, options));
+  const Window window = forPooling(windowFor(x.shape(), size, options));
   return cast(
-      fromEngine(slideOver(Slide::Max, forEngine(x, options.format), window), options.format),
+      fromChannelsLast(applyWindow(WindowOp::Max, toFloatChannelsLast(x, options.format), window),
+                       options.format),
       x.dtype());
 }
 
 Tensor maxPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
                        const WindowOptions& options) {
-  return routeGradient(dy, x, size, {}, options, false);
+  return gradientOfMaxima(dy, x, size, {}, options, false);
 }
 
 Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions& options,
                           bool countsBatch) {
   requireRank(x, 4, "x");
   const Tensor values = maxPool(x, size, options);
-  const Window window = forPooling(windowOver(x.shape(), size, options));
-  Tensor indices = locate(forEngine(x, options.format), window, {}).inInput;
+  const Window window = forPooling(windowFor(x.shape(), size, options));
+  Tensor indices = locate(toFloatChannelsLast(x, options.format), window, {}).inInput;
   if (!countsBatch && x.size() > 0) {
-    const Index imageSize = x.size() / x.dim(0);
-    for (std::int32_t& index : std::span(indices.writable<std::int32_t>(), indices.size()))
-      index %= imageSize;
+    // Less the offset of its image; -1, for a window that is all padding, stays.
+    const Tensor offsets = range(0, x.size(), productOf(x.shape(), 1, 4), DType::Int32);
+    indices = maximum(sub(indices, offsets.withShape({x.dim(0), 1, 1, 1})), -1.0);
   }
-  return {values, fromEngine(indices, options.format)};
+  return {values, fromChannelsLast(indices, options.format)};
 }
 
 Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
-  const Window window = forPooling(windowOver(x.shape(), size, options));
-  const Tensor input = forEngine(x, options.format);
+  const Window window = forPooling(windowFor(x.shape(), size, options));
+  const Tensor input = toFloatChannelsLast(x, options.format);
   const auto coversAll = [](const WindowAxis& axis) {
     return axis.output == 1 && axis.before == 0 && axis.dilation == 1 && axis.after() >= 0;
   };
   const Tensor sums = std::ranges::all_of(window.axes, coversAll)
-                          ? sum(input, subrange(firstIntegers(x.rank()), 1, x.rank() - 1), true)
-                          : slideOver(Slide::Sum, input, window);
-  return fromEngine(divide(sums, coverageOf(window, x.rank())), options.format);
+                          ? sum(input, subrange(iota(x.rank()), 1, x.rank() - 1), true)
+                          : applyWindow(WindowOp::Sum, input, window);
+  return fromChannelsLast(divide(sums, tapCountsOf(window, x.rank())), options.format);
 }
 
 Tensor avgPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
                        const WindowOptions& options) {
-  if (x.dtype() > DType::Float32) refuse(x.dtype());
+  if (!promotesToFloat32(x.dtype())) refuse(x.dtype());
   const Int channels = spatialShapeOf(x.shape(), options.format).channels;
-  const Window window = forPooling(windowBehind(dy, channels, x.shape(), size, options));
+  const Window window = forPooling(windowForGradient(dy, channels, x.shape(), size, options));
   // With padding given as pairs, tfjs's specs count it in the gradient, though not in the average.
   const double taps = 1.0 * window.depth().filter * window.height().filter * window.width().filter;
   const TensorOrNumber divisor = std::holds_alternative<Ints>(options.pad)
                                      ? TensorOrNumber(taps)
-                                     : coverageOf(window, x.rank());
-  const Tensor shares = divide(forEngine(dy, options.format), divisor);
+                                     : tapCountsOf(window, x.rank());
+  const Tensor shares = divide(toFloatChannelsLast(dy, options.format), divisor);
   Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, x.rank()));
   if (dy.size() > 0)
-    compute::spreadToInputs(window, shares.data<float>(), nullptr, dx.writable<float>());
-  return fromEngine(dx, options.format);
+    compute::addInputGradient(window, shares.data<float>(), nullptr, dx.writable<float>());
+  return fromChannelsLast(dx, options.format);
 }
 
 Tensor dilate(const Tensor& x, const Tensor& filter, const WindowOptions& options) {
-  const Window window = windowOver(x.shape(), dilationSizeOf(filter, x, options.format), options);
-  const Tensor weights = forEngine(filter);
-  return fromEngine(
-      slideOver(Slide::WeightedMax, forEngine(x, options.format), window, weights.data<float>()),
-      options.format);
+  const Window window = windowFor(x.shape(), dilationSizeOf(filter, x, options.format), options);
+  const Tensor weights = toFloatChannelsLast(filter);
+  return fromChannelsLast(applyWindow(WindowOp::Dilation, toFloatChannelsLast(x, options.format),
+                                      window, weights.data<float>()),
+                          options.format);
 }
 
 Tensor dilateInputGradient(const Tensor& dy, const Tensor& x, const Tensor& filter,
                            const WindowOptions& options) {
-  return routeGradient(dy, x, dilationSizeOf(filter, x, options.format), forEngine(filter), options,
-                       false);
+  return gradientOfMaxima(dy, x, dilationSizeOf(filter, x, options.format),
+                          toFloatChannelsLast(filter), options, false);
 }
 
 Tensor dilateFilterGradient(const Tensor& dy, const Tensor& x, const Tensor& filter,
                             const WindowOptions& options) {
-  return routeGradient(dy, x, dilationSizeOf(filter, x, options.format), forEngine(filter), options,
-                       true);
+  return gradientOfMaxima(dy, x, dilationSizeOf(filter, x, options.format),
+                          toFloatChannelsLast(filter), options, true);
 }
 
 }  // namespace argand::ops

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/reshape.h"
@@ -22,14 +23,26 @@ Int entryFor(const Ints& list, int axis, Int axes, std::string_view name) {
   return value;
 }
 
+enum class Rounding : std::uint8_t { Floor, Round, Ceil };
+enum class Padding : std::uint8_t { Valid, Same };
+
 double rounded(double extent, const std::optional<std::string>& mode) {
   if (!mode) return std::trunc(extent);
-  const int choice = indexOfChoice("dimRoundingMode", *mode, {"floor", "round", "ceil"});
-  return choice == 2 ? std::ceil(extent) : std::floor(extent + 0.5 * choice);
+  switch (choose<Rounding>(
+      "dimRoundingMode", *mode,
+      {{"floor", Rounding::Floor}, {"round", Rounding::Round}, {"ceil", Rounding::Ceil}})) {
+    case Rounding::Floor:
+      return std::floor(extent);
+    case Rounding::Round:
+      return std::floor(extent + 0.5);
+    case Rounding::Ceil:
+      return std::ceil(extent);
+  }
+  __builtin_unreachable();
 }
 
-WindowAxis slideAlong(int axis, const Shape& shape, const Ints& filters,
-                      const WindowOptions& options) {
+WindowAxis windowAxisOf(int axis, const Shape& shape, const Ints& filters,
+                        const WindowOptions& options) {
   const Int axes = std::ssize(shape) - 2;
   const Int input = spatialShapeOf(shape, options.format).spatial[axis];
   const Int filter = entryFor(filters, axis, axes, "the filter size");
@@ -40,7 +53,9 @@ WindowAxis slideAlong(int axis, const Shape& shape, const Ints& filters,
   Int before = 0, after = 0;
   double output = 0;
   if (const auto* name = std::get_if<std::string>(&options.pad)) {
-    const bool isSame = indexOfChoice("pad", *name, {"valid", "same"}) == 1;
+    const bool isSame =
+        choose<Padding>("pad", *name, {{"valid", Padding::Valid}, {"same", Padding::Same}}) ==
+        Padding::Same;
     output = std::ceil(static_cast<double>(isSame ? input : input - reach + 1) /
                        static_cast<double>(stride));
     if (isSame)
@@ -48,7 +63,7 @@ WindowAxis slideAlong(int axis, const Shape& shape, const Ints& filters,
   } else {
     if (const auto* pairs = std::get_if<Ints>(&options.pad)) {
       require(pairs->size() == 2 * shape.size(), "pad needs a pair for each axis of shape ", shape);
-      const Int place = spatialShapeOf(firstIntegers(axes + 2), options.format).spatial[axis];
+      const Int place = spatialShapeOf(iota(axes + 2), options.format).spatial[axis];
       before = (*pairs)[2 * place];
       after = (*pairs)[2 * place + 1];
     } else {
@@ -79,22 +94,31 @@ Shape shapeOf(const Window& window, int rank, Index WindowAxis::* extent, Int ch
 
 }  // namespace
 
-Window windowOver(const Shape& input, const Ints& filter, const WindowOptions& options) {
+Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format) {
+  const Int channels = spatialShapeOf(input, format).channels;
+  require(filter.size() == input.size() && filter[filter.size() - 2] == channels,
+          "a filter of shape ", filter, " does not suit an input of shape ", input, " with ",
+          channels, " channels");
+  elementCount(filter);
+  return subrange(filter, 0, std::ssize(filter) - 2);
+}
+
+Window windowFor(const Shape& input, const Ints& filter, const WindowOptions& options) {
   elementCount(input);
   const auto [batch, spatial, channels] = spatialShapeOf(input, options.format);
   Window window{static_cast<Index>(batch), static_cast<Index>(channels), {}};
   const int axes = static_cast<int>(spatial.size());
   for (int axis = 0; axis < axes; ++axis)
-    window.axes[3 - axes + axis] = slideAlong(axis, input, filter, options);
+    window.axes[3 - axes + axis] = windowAxisOf(axis, input, filter, options);
   return window;
 }
 
-Window windowBehind(const Tensor& dy, Int channels, const Shape& input, const Ints& filter,
-                    const WindowOptions& options) {
-  Window window = windowOver(input, filter, options);
+Window windowForGradient(const Tensor& dy, Int channels, const Shape& input, const Ints& filter,
+                         const WindowOptions& options) {
+  Window window = windowFor(input, filter, options);
   requireRank(dy, static_cast<int>(input.size()), "dy");
   const SpatialShape given = spatialShapeOf(dy.shape(), options.format);
-  // Some of tfjs's gradients do not pass on the rounding mode, so either rounding is believed.
+  // Some of tfjs's gradients do not pass on the rounding mode, so dy may have either size.
   const bool mayRoundUp = !options.rounding && !std::holds_alternative<std::string>(options.pad);
   auto extent = given.spatial.begin();
   for (WindowAxis& axis : std::span(window.axes).last(given.spatial.size())) {
@@ -114,13 +138,13 @@ Shape outputShapeOf(const Window& window, int rank, Int channels) {
   return shapeOf(window, rank, &WindowAxis::output, channels);
 }
 
-Tensor forEngine(const Tensor& x, DataFormat format) {
-  if (x.dtype() > DType::Float32) refuse(x.dtype());
+Tensor toFloatChannelsLast(const Tensor& x, DataFormat format) {
+  if (!promotesToFloat32(x.dtype())) refuse(x.dtype());
   const Tensor values = cast(x, DType::Float32);
   return format == DataFormat::NHWC ? values : convertLayout(values, format, DataFormat::NHWC);
 }
 
-Tensor fromEngine(const Tensor& x, DataFormat format) {
+Tensor fromChannelsLast(const Tensor& x, DataFormat format) {
   return format == DataFormat::NHWC ? x : convertLayout(x, DataFormat::NHWC, format);
 }
 

@@ -23,20 +23,25 @@ struct WindowOptions {
   std::optional<std::string> rounding;
 };
 
-/// `input` is in the options' format. Engines see channels last.
-compute::Window windowOver(const Shape& input, const Ints& filter, const WindowOptions& options);
+/// The spatial sizes of a [spatial..., in, out] filter, after checking it against an input.
+Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format);
 
-/// The window that gave an output of the shape of `dy`, which must have `channels` channels.
-compute::Window windowBehind(const Tensor& dy, Int channels, const Shape& input, const Ints& filter,
-                             const WindowOptions& options);
+/// Checks the options, and works out the padding and output size. `input` is in the options'
+/// format.
+compute::Window windowFor(const Shape& input, const Ints& filter, const WindowOptions& options);
 
-/// With channels last.
+/// The same for a gradient. Checks that `dy` has the shape of the output, with `channels` channels.
+compute::Window windowForGradient(const Tensor& dy, Int channels, const Shape& input,
+                                  const Ints& filter, const WindowOptions& options);
+
+/// The window's input and output shapes at a rank, with channels last.
 Shape inputShapeOf(const compute::Window& window, int rank);
 Shape outputShapeOf(const compute::Window& window, int rank, Int channels);
 
-/// As the engines want a tensor: float32 with channels last. Integers are converted, doubles
-/// refused.
-Tensor forEngine(const Tensor& x, DataFormat format = DataFormat::NHWC);
-Tensor fromEngine(const Tensor& x, DataFormat format);
+/// A tensor as the engines take it. Integers are converted; doubles and complex values are refused.
+Tensor toFloatChannelsLast(const Tensor& x, DataFormat format = DataFormat::NHWC);
+
+/// An engine's result in the caller's format.
+Tensor fromChannelsLast(const Tensor& x, DataFormat format);
 
 }  // namespace argand::ops

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "compute/arg_max.h"
 #include "compute/reduce.h"
 #include "compute/scan.h"
+#include "compute/softmax.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
@@ -47,7 +49,7 @@ Tensor reduceMiddle(Reduction kind, const Tensor& x, const AxisView& view) {
 Tensor reduce(Reduction kind, const Tensor& x, const Axes& axes, bool keepDims) {
   const bool needsOrder = kind == Reduction::Max || kind == Reduction::Min;
   if (x.dtype() == DType::String || (needsOrder && isComplex(x.dtype()))) refuse(x.dtype());
-  const Ints reduced = normalizeAxes(axes.value_or(firstIntegers(x.rank())), x.rank());
+  const Ints reduced = normalizeAxes(axes.value_or(iota(x.rank())), x.rank());
   const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
 
   Tensor result = x;
@@ -65,15 +67,15 @@ Tensor reduce(Reduction kind, const Tensor& x, const Axes& axes, bool keepDims) 
   return result.withShape(keepDims ? shape : kept);
 }
 
-Tensor findExtreme(Reduction kind, const Tensor& x, Int axis) {
+Tensor positionOfExtreme(Reduction kind, const Tensor& x, Int axis) {
   const int along = normalizeAxis(axis, x.rank());
   require(x.dim(along) > 0, "axis ", along, " of shape ", x.shape(), " is empty");
   Shape shape = x.shape();
   shape.erase(shape.begin() + along);
   Tensor result = Tensor::allocate(DType::Int32, shape);
   const Tensor values = boolAsInt(x);
-  compute::findExtreme(kind, values.dtype(), viewAround(x.shape(), along), values.data<void>(),
-                       result.writable<std::int32_t>());
+  compute::argExtreme(kind, values.dtype(), viewAround(x.shape(), along), values.data<void>(),
+                      result.writable<std::int32_t>());
   return result;
 }
 
@@ -111,8 +113,8 @@ Tensor any(const Tensor& x, const Axes& axes, bool keepDims) {
   return max(x, axes, keepDims);
 }
 
-Tensor argMax(const Tensor& x, Int axis) { return findExtreme(Reduction::Max, x, axis); }
-Tensor argMin(const Tensor& x, Int axis) { return findExtreme(Reduction::Min, x, axis); }
+Tensor argMax(const Tensor& x, Int axis) { return positionOfExtreme(Reduction::Max, x, axis); }
+Tensor argMin(const Tensor& x, Int axis) { return positionOfExtreme(Reduction::Min, x, axis); }
 
 Tensor cumsum(const Tensor& x, Int axis, bool exclusive, bool reverse) {
   return onEachPlane(boolAsInt(x), [&](const Tensor& plane) {

@@ -4,9 +4,11 @@
 
 namespace argand::ops {
 
-/// None means all.
+/// The axes to reduce. No list means all of them.
 using Axes = std::optional<Ints>;
 
+/// Each reduces `axes` away, or to length 1 if `keepDims`. Sums and products of bool are int32, and
+/// the mean of integers is float32. `max` and `min` give NaN if there is one.
 Tensor sum(const Tensor& x, const Axes& axes, bool keepDims);
 Tensor mean(const Tensor& x, const Axes& axes, bool keepDims);
 Tensor prod(const Tensor& x, const Axes& axes, bool keepDims);
@@ -15,13 +17,15 @@ Tensor min(const Tensor& x, const Axes& axes, bool keepDims);
 Tensor all(const Tensor& x, const Axes& axes, bool keepDims);
 Tensor any(const Tensor& x, const Axes& axes, bool keepDims);
 
-/// The first position of the extreme value. NaN is passed over.
+/// The first position of the extreme value along an axis that is not empty. NaN is ignored.
 Tensor argMax(const Tensor& x, Int axis);
 Tensor argMin(const Tensor& x, Int axis);
 
+/// Running totals. `exclusive` leaves out the element itself, and `reverse` starts from the end.
 Tensor cumsum(const Tensor& x, Int axis, bool exclusive, bool reverse);
 Tensor cumprod(const Tensor& x, Int axis, bool exclusive, bool reverse);
 
+/// e^x divided by its sum along `axis`. Integers give float32.
 Tensor softmax(const Tensor& logits, Int axis);
 
 }  // namespace argand::ops

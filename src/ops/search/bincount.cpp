@@ -1,5 +1,6 @@
 #include "ops/search/bincount.h"
 
+#include "compute/indices.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/create.h"
@@ -22,12 +23,10 @@ Tensor denseBincount(const Tensor& x, const Tensor& weights, Int size, bool bina
 
   Tensor bins = Tensor::allocate(DType::Int32, {x.size()});
   const Index rowLength = x.rank() == 2 ? x.dim(1) : x.size();
-  for (Index i = 0; const std::int32_t value : x.values<std::int32_t>()) {
-    require(value >= 0, "x must be non-negative, but holds ", value);
-    bins.writable<std::int32_t>()[i] =
-        value < size ? static_cast<std::int32_t>(i / rowLength * size + value) : -1;
-    ++i;
+  if (const auto* value = compute::firstOutside(x.values<std::int32_t>(), 0, kMaxElements + 1)) {
+    fail("x must be non-negative, but holds ", *value);
   }
+  compute::binsByRow(x.values<std::int32_t>(), rowLength, size, bins.writable<std::int32_t>());
   // Counted as integers, since float32 stops counting at 2^24.
   const Tensor terms = binary || weights.size() == 0 ? fill(bins.shape(), 1, DType::Int32)
                                                      : weights.withShape(bins.shape());

@@ -6,6 +6,7 @@
 /// weights, each is one.
 namespace argand::ops {
 
+/// Counts all of `x` together. Refuses a negative value.
 Tensor bincount(const Tensor& x, const Tensor& weights, Int size);
 
 /// Counts each row of a matrix apart. If `binary`, a bin is 1 if its integer occurs at all.

@@ -5,6 +5,7 @@
 
 #include "compute/fft/roots.h"
 #include "compute/gemv.h"
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
@@ -17,14 +18,39 @@
 namespace argand::ops {
 namespace {
 
-// Of each block, one kernel's length is overlap and so is wasted.
+// Overlap-save discards one kernel length of each block, so blocks are several kernels long.
 constexpr Int kKernelsPerBlock = 8;
 constexpr Int kLeastBlock = 512;
 
-// How many multiply-adds of the direct way cost as much as one point of one level of the other.
+// The cost of overlap-save for each point and each level of its FFT, in direct multiply-adds.
 constexpr double kFftWeight = 3.5;
 
-/// Both ways take rows that are padded so that every output sees the whole kernel.
+enum class Mode : std::uint8_t { Full, Same, Valid };
+
+Mode parseMode(std::string_view text) {
+  return choose<Mode>("mode", text,
+                      {{"full", Mode::Full}, {"same", Mode::Same}, {"valid", Mode::Valid}});
+}
+
+/// A range of the full convolution.
+struct Outputs {
+  Int first, count;
+};
+
+Outputs keptOutputs(Mode mode, Int samples, Int taps) {
+  const auto [shorter, longer] = std::minmax(samples, taps);
+  switch (mode) {
+    case Mode::Full:
+      return {0, longer + shorter - 1};
+    case Mode::Same:
+      return {(shorter - 1) / 2, longer};
+    case Mode::Valid:
+      return {shorter - 1, longer - shorter + 1};
+  }
+  __builtin_unreachable();
+}
+
+/// Both methods take rows that are padded so that every output overlaps the whole kernel.
 Tensor directly(const Tensor& rows, const Tensor& kernel) {
   const Tensor taps = reverse(kernel, {});
   const Index outputs = rows.dim(1) - taps.size() + 1;
@@ -63,11 +89,7 @@ Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode) {
   requireRank(kernel, 1, "kernel");
   const Int samples = x.dim(-1), taps = kernel.size();
   require(samples > 0 && taps > 0, "neither the signal nor the kernel may be empty");
-  const Int full = samples + taps - 1;
-  const Int dropped =
-      (std::min(samples, taps) - 1) * indexOfChoice("mode", mode, {"full", "same", "valid"});
-  const Int outputs = full - dropped;
-  const Int first = dropped / 2;
+  const auto [first, outputs] = keptOutputs(parseMode(mode), samples, taps);
 
   const DType precision = realOf(promote(promote(x.dtype(), kernel.dtype()), DType::Float32));
   const Tensor weights = widened(kernel, precision);

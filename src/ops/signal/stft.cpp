@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "compute/fft/roots.h"
 #include "compute/fft/stft.h"
+#include "compute/sequence.h"
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/pad.h"
@@ -112,12 +113,9 @@ Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<I
 }
 
 Tensor frameWindow(std::string_view name, Int length, DType dtype) {
-  const double mean = indexOfChoice("window", name, {"hann", "hamming"}) == 0 ? 0.5 : 0.54;
+  const double mean = choose<double>("window", name, {{"hann", 0.5}, {"hamming", 0.54}});
   Tensor window = Tensor::allocate(DType::Float64, {length});
-  auto* out = window.writable<double>();
-  for (Int i = 0; i < length; ++i) {
-    out[i] = length == 1 ? 1 : mean - (1 - mean) * compute::rootOfUnity(i, length).re;
-  }
+  compute::raisedCosine(mean, window.size(), window.writable<double>());
   return cast(window, dtype);
 }
 

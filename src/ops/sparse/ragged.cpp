@@ -1,8 +1,11 @@
 #include "ops/sparse/ragged.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "compute/gather_scatter.h"
+#include "compute/ragged.h"
+#include "compute/sequence.h"
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/create.h"
@@ -27,38 +30,16 @@ void requireSplits(const Tensor& splits, Int limit) {
 }
 
 void requireRowsExist(const Tensor& indices, Int rows) {
-  for (Index i = 0; i < indices.size(); ++i) {
-    const std::int32_t row = indices.data<std::int32_t>()[i];
-    if (row >= 0 && row < rows) continue;
-    Ints location = stridesOf(indices.shape());
-    for (int axis = 0; axis < indices.rank(); ++axis) {
-      location[axis] = i / location[axis] % indices.dim(axis);
-    }
-    failVerbatim("indices", location, " = ", row, " is not in [0, ", rows, ")");
+  const auto* row = compute::firstOutside(indices.values<std::int32_t>(), 0, rows);
+  if (row == nullptr) return;
+  Ints location = stridesOf(indices.shape());
+  for (int axis = 0; axis < indices.rank(); ++axis) {
+    location[axis] = (row - indices.data<std::int32_t>()) / location[axis] % indices.dim(axis);
   }
+  failVerbatim("indices", location, " = ", *row, " is not in [0, ", rows, ")");
 }
 
-/// Builds splits from the lengths of the rows.
-class SplitsWriter {
- public:
-  explicit SplitsWriter(Index rows) : splits_(Tensor::zeros(DType::Int32, {Int{rows} + 1})) {}
-
-  void addRow(Int length) {
-    total_ += length;
-    splits_.writable<std::int32_t>()[++rows_] = static_cast<std::int32_t>(total_);
-  }
-
-  /// Refuses a total that the splits cannot hold.
-  [[nodiscard]] Tensor allocateValues(DType dtype) const {
-    return Tensor::allocate(dtype, {total_});
-  }
-  [[nodiscard]] const Tensor& splits() const { return splits_; }
-
- private:
-  Tensor splits_;
-  Index rows_ = 0;
-  Int total_ = 0;
-};
+Tensor allocateSplits(Index rows) { return Tensor::allocate(DType::Int32, {Int{rows} + 1}); }
 
 enum class Partition : std::uint8_t { FirstDimSize, ValueRowIds, RowSplits };
 
@@ -66,7 +47,9 @@ Partition takePartitionType(std::string_view& words) {
   const std::string_view word = words.substr(0, words.find(' '));
   words.remove_prefix(std::min(word.size() + 1, words.size()));
   return choose<Partition>("each partition's type", word,
-                           {"FIRST_DIM_SIZE", "VALUE_ROWIDS", "ROW_SPLITS"});
+                           {{"FIRST_DIM_SIZE", Partition::FirstDimSize},
+                            {"VALUE_ROWIDS", Partition::ValueRowIds},
+                            {"ROW_SPLITS", Partition::RowSplits}});
 }
 
 /// The row of each item that a partition divides, checked to be sorted and below `rows`.
@@ -87,21 +70,8 @@ Tensor rowIdsOf(const Tensor& partition, Partition type, Int rows, Int itemLimit
   require(partition.size() - 1 <= rows, "row splits describe ", partition.size() - 1,
           " rows, but there are ", rows);
   Tensor ids = Tensor::allocate(DType::Int32, {offsets.back()});
-  auto* id = ids.writable<std::int32_t>();
-  for (std::int32_t row = 0; row + 1 < partition.size(); ++row) {
-    std::fill_n(id + offsets[row], offsets[row + 1] - offsets[row], row);
-  }
+  compute::rowIdsFromSplits(offsets, ids.writable<std::int32_t>());
   return ids;
-}
-
-/// Calls `visit(item, row, column)` for each item of a partition.
-template <class Visit>
-void forEachItem(const Tensor& rowIds, const Visit& visit) {
-  const auto* ids = rowIds.data<std::int32_t>();
-  for (Index item = 0, column = 0; item < rowIds.size(); ++item) {
-    column = item > 0 && ids[item] == ids[item - 1] ? column + 1 : 0;
-    visit(item, ids[item], column);
-  }
 }
 
 /// `needed` with the leading `adjustable` dimensions that `shape` gives.
@@ -135,23 +105,21 @@ Tensors raggedGather(const Tensors& nestedSplits, const Tensor& values, const Te
   Tensors outputs;
   for (int axis = 1; axis < indices.rank(); ++axis) {
     const Index rows = productOf(indices.shape(), 0, axis);
-    SplitsWriter uniform(rows);
-    for (Index row = 0; row < rows; ++row) uniform.addRow(indices.dim(axis));
-    outputs.push_back(uniform.splits());
+    Tensor splits = allocateSplits(rows);
+    compute::arithmeticSequence(DType::Int32, 0, indices.dim(axis), splits.size(),
+                                splits.writable<void>());
+    outputs.push_back(splits);
   }
   // The rows picked in one dimension become those of their items in the next.
   Tensor picks = indices;
   for (const Tensor& splits : nestedSplits) {
     const auto* offsets = splits.data<std::int32_t>();
     const auto rows = picks.values<std::int32_t>();
-    SplitsWriter writer(picks.size());
-    for (const std::int32_t row : rows) writer.addRow(offsets[row + 1] - offsets[row]);
-    Tensor items = writer.allocateValues(DType::Int32);
-    auto* out = items.writable<std::int32_t>();
-    for (const std::int32_t row : rows) {
-      for (std::int32_t item = offsets[row]; item < offsets[row + 1]; ++item) *out++ = item;
-    }
-    if (picks.rank() > 0) outputs.push_back(writer.splits());
+    Tensor picked = allocateSplits(picks.size());
+    Tensor items = Tensor::allocate(
+        DType::Int32, {compute::gatherSplits(offsets, rows, picked.writable<std::int32_t>())});
+    compute::itemsOfRows(offsets, rows, items.writable<std::int32_t>());
+    if (picks.rank() > 0) outputs.push_back(picked);
     picks = items;
   }
   outputs.push_back(gather(values, picks, 0, 0));
@@ -180,27 +148,14 @@ Tensors raggedRange(const Tensor& starts, const Tensor& limits, const Tensor& de
   const Tensor limit = perRow(limits);
   const Tensor delta = perRow(deltas);
 
-  SplitsWriter writer(rows);
-  for (Index row = 0; row < rows; ++row) {
-    const double step = delta.data<double>()[row];
-    if (step == 0) failVerbatim("Requires delta != 0");
-    double steps = (limit.data<double>()[row] - start.data<double>()[row]) / step;
-    // Rounded as the inputs were, or a range from 0 to 0.3 by 0.1 would reach its limit.
-    if (starts.dtype() == DType::Float32) steps = static_cast<float>(steps);
-    if (!(steps <= kMaxElements)) {
-      failVerbatim("Requires ((limit - start) / delta) <= ", kMaxElements);
-    }
-    writer.addRow(static_cast<Int>(std::ceil(std::max(steps, 0.0))));
-  }
-  Tensor values = writer.allocateValues(DType::Float64);
-  const auto* offsets = writer.splits().data<std::int32_t>();
-  for (Index row = 0; row < rows; ++row) {
-    for (Index i = offsets[row]; i < offsets[row + 1]; ++i) {
-      values.writable<double>()[i] =
-          start.data<double>()[row] + (i - offsets[row]) * delta.data<double>()[row];
-    }
-  }
-  return {writer.splits(), cast(values, starts.dtype())};
+  const compute::Ranges ranges{rows, start.data<double>(), limit.data<double>(),
+                               delta.data<double>()};
+  Tensor splits = allocateSplits(rows);
+  const Int total =
+      compute::splitsOfRanges(ranges, starts.dtype(), splits.writable<std::int32_t>());
+  Tensor values = Tensor::allocate(DType::Float64, {total});
+  compute::writeRanges(ranges, splits.data<std::int32_t>(), values.writable<double>());
+  return {splits, cast(values, starts.dtype())};
 }
 
 Tensor raggedToDense(const Tensor& shape, const Tensor& values, const Tensor& defaultValue,
@@ -222,10 +177,7 @@ Tensor raggedToDense(const Tensor& shape, const Tensor& values, const Tensor& de
     }
     levels.push_back(rowIdsOf(partition, type, levels.empty() ? needed[0] : levels.back().size(),
                               &partition == &partitions.back() ? values.dim(0) : kMaxElements));
-    Index width = 0;
-    forEachItem(levels.back(),
-                [&](Index, Index, Index column) { width = std::max(width, column + 1); });
-    needed.push_back(width);
+    needed.push_back(compute::longestRow(levels.back().values<std::int32_t>()));
   }
   require(partitionTypes.empty(), "there are more partition types than partitions");
   require(!levels.empty(), "needs a partition into rows");
@@ -242,11 +194,8 @@ Tensor raggedToDense(const Tensor& shape, const Tensor& values, const Tensor& de
   Array<std::int32_t> places;
   for (Index axis = 1; const Tensor& rowIds : levels) {
     Array<std::int32_t> next(rowIds.size());
-    forEachItem(rowIds, [&](Index item, Index row, Index column) {
-      const Index parent = axis > 1 ? places[row] : (row < dense[0] ? row : -1);
-      const bool isKept = parent >= 0 && column < dense[axis];
-      next[item] = isKept ? static_cast<std::int32_t>(parent * dense[axis] + column) : -1;
-    });
+    compute::placeItems(rowIds.values<std::int32_t>(), axis > 1 ? places.data() : nullptr, dense[0],
+                        dense[axis], next.data());
     places = std::move(next);
     ++axis;
   }

@@ -8,7 +8,8 @@
 /// dimension into rows. Splits are the offsets at which the rows start, and the end of the last.
 namespace argand::ops {
 
-/// The result's splits, outermost first, and then its values.
+/// Picks rows of the outermost dimension. Returns the result's splits, outermost first, and then
+/// its values.
 Tensors raggedGather(const Tensors& nestedSplits, const Tensor& values, const Tensor& indices);
 
 /// One range in each row: the splits and the values. A scalar argument serves every row.

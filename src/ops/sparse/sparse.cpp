@@ -1,7 +1,6 @@
 #include "ops/sparse/sparse.h"
 
-#include <algorithm>
-
+#include "compute/sparse.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
@@ -50,21 +49,6 @@ Shape resolvedShape(Shape shape, Int size) {
   return shape;
 }
 
-Int countSegments(const Tensor& segmentIds) {
-  const auto ids = segmentIds.values<std::int32_t>();
-  if (ids.empty()) return 0;
-  if (ids.back() < 0) failVerbatim("segment ids must be >= 0");
-  const Int count = Int{ids.back()} + 1;
-  for (std::size_t i = 0; i + 1 < ids.size(); ++i) {
-    if (ids[i] > ids[i + 1]) failVerbatim("segment ids are not increasing");
-    if (ids[i] < 0 || ids[i] >= count) {
-      failVerbatim("Segment id ", ids[i], " out of range [0, ", count,
-                   "), possibly because segmentIds input is not sorted.");
-    }
-  }
-  return count;
-}
-
 }  // namespace
 
 Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const Tensor& denseShape,
@@ -79,37 +63,18 @@ Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const T
   require(rank > 0 && denseShape.size() > 0, "a sparse scalar has no rows");
   const Index rows = *denseShape.data<std::int32_t>();
   require(rows != 0 || count == 0, "there are no rows, but indices.shape[0] = ", count);
-  const auto indexAt = [&](Index entry) { return indices.data<std::int32_t>() + entry * rank; };
+  const compute::SparseIndices entries{indices.data<std::int32_t>(), count, rank};
 
-  // First the number of entries in each row, then the place for its next one.
   Tensor perRow = Tensor::zeros(DType::Int32, {rows});
-  auto* next = perRow.writable<std::int32_t>();
-  Int total = Int{count} + rows;
-  for (Index entry = 0; entry < count; ++entry) {
-    const std::int32_t row = *indexAt(entry);
-    if (row < 0) failVerbatim("indices(", entry, ", 0) is invalid: ", row, " < 0");
-    if (row >= rows) failVerbatim("indices(", entry, ", 0) is invalid: ", row, " >= ", rows);
-    if (next[row]++ == 0) --total;
-  }
-
+  const Int total =
+      count + compute::countEntriesPerRow(entries, rows, perRow.writable<std::int32_t>());
   Tensor filled = Tensor::zeros(DType::Int32, {total, rank});
   Tensor sources = Tensor::allocate(DType::Int32, {total});
   Tensor wasEmpty = Tensor::allocate(DType::Bool, {rows});
   Tensor places = Tensor::allocate(DType::Int32, {count});
-  for (std::int32_t row = 0, place = 0; row < rows; ++row) {
-    const std::int32_t entries = std::exchange(next[row], place);
-    wasEmpty.writable<std::uint8_t>()[row] = entries == 0 ? 1 : 0;
-    // The default entry, which a row's own first entry overwrites.
-    filled.writable<std::int32_t>()[place * rank] = row;
-    sources.writable<std::int32_t>()[place] = static_cast<std::int32_t>(count);
-    place += std::max(entries, 1);
-  }
-  for (std::int32_t entry = 0; entry < count; ++entry) {
-    const std::int32_t place = next[*indexAt(entry)]++;
-    std::copy_n(indexAt(entry), rank, filled.writable<std::int32_t>() + place * rank);
-    sources.writable<std::int32_t>()[place] = entry;
-    places.writable<std::int32_t>()[entry] = place;
-  }
+  compute::fillEmptyRows(entries, rows, perRow.writable<std::int32_t>(),
+                         {filled.writable<std::int32_t>(), sources.writable<std::int32_t>(),
+                          wasEmpty.writable<std::uint8_t>(), places.writable<std::int32_t>()});
   const Tensor choices = concat({values, defaultValue.withShape({1})}, 0);
   return {filled, gather(choices, sources, 0, 0), wasEmpty, places};
 }
@@ -125,20 +90,8 @@ Tensors sparseReshape(const Tensor& indices, const Tensor& shape, const Tensor& 
   const Index rank = std::ssize(to);
   Tensor result = Tensor::allocate(DType::Int32, {indices.dim(0), rank});
   if (indices.size() == 0) return {zerosLike(result), resolved};
-  const auto* index = indices.data<std::int32_t>();
-  for (Index entry = 0; entry < indices.dim(0); ++entry) {
-    Int offset = 0;
-    for (const Int extent : from) {
-      require(*index >= 0 && *index < extent, "index ", *index, " of entry ", entry,
-              " is out of range for shape ", from);
-      offset = offset * extent + *index++;
-    }
-    for (Index axis = rank - 1; axis >= 0; --axis) {
-      result.writable<std::int32_t>()[entry * rank + axis] =
-          static_cast<std::int32_t>(offset % to[axis]);
-      offset /= to[axis];
-    }
-  }
+  compute::reshapeIndices({indices.data<std::int32_t>(), indices.dim(0), indices.dim(1)}, from, to,
+                          result.writable<std::int32_t>());
   return {result, resolved};
 }
 
@@ -147,18 +100,19 @@ Tensor sparseSegmentSum(const Tensor& data, const Tensor& indices, const Tensor&
   requireIntegers(indices, 1, "indices");
   requireDType(segmentIds, DType::Int32, "segmentIds");
   requireShape(segmentIds, indices.shape(), "segmentIds");
-  const Int segments = countSegments(segmentIds);
-  for (Index i = 0; const std::int32_t row : indices.values<std::int32_t>()) {
-    require(row >= 0 && row < data.dim(0), "indices[", i++, "] == ", row, " out of range [0, ",
-            data.dim(0), ")");
+  const Int segments = compute::countSortedSegments(segmentIds.values<std::int32_t>());
+  if (const auto* row = compute::firstOutside(indices.values<std::int32_t>(), 0, data.dim(0))) {
+    fail("indices[", row - indices.data<std::int32_t>(), "] == ", *row, " out of range [0, ",
+         data.dim(0), ")");
   }
   return unsortedSegmentSum(gather(data, indices, 0, 0), segmentIds, segments);
 }
 
 Tensor sparseSegmentMean(const Tensor& data, const Tensor& indices, const Tensor& segmentIds) {
   const DType dtype = data.dtype();
-  const bool isInexact = isFloat(realOf(dtype));
-  const Tensor sums = sparseSegmentSum(isInexact ? data : toDoubles(data), indices, segmentIds);
+
+  const Tensor sums =
+      sparseSegmentSum(isInexact(dtype) ? data : toDoubles(data), indices, segmentIds);
   const Tensor counts = unsortedSegmentSum(onesLike(segmentIds), segmentIds, sums.dim(0));
   Shape column(data.rank(), 1);
   column[0] = sums.dim(0);

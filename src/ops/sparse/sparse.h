@@ -13,7 +13,8 @@ Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const T
 /// The new indices and the new shape, one dimension of which may be given as -1.
 Tensors sparseReshape(const Tensor& indices, const Tensor& shape, const Tensor& newShape);
 
-/// Row `indices[i]` of `data` goes to segment `segmentIds[i]`. The ids must be sorted.
+/// The sum or mean of each segment, where row `indices[i]` of `data` belongs to segment
+/// `segmentIds[i]`. The ids must be sorted.
 Tensor sparseSegmentSum(const Tensor& data, const Tensor& indices, const Tensor& segmentIds);
 Tensor sparseSegmentMean(const Tensor& data, const Tensor& indices, const Tensor& segmentIds);
 

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "compute/fft/fft.h"
+#include "compute/sequence.h"
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/pad.h"
@@ -14,6 +16,21 @@ namespace argand::ops {
 namespace {
 
 enum class Direction : std::uint8_t { Forward, Inverse };
+
+/// Which direction is divided by the length. Ortho divides both by its square root.
+enum class Norm : std::uint8_t { Backward, Ortho, Forward };
+
+double scaleOf(Norm norm, Direction direction, double length) {
+  switch (norm) {
+    case Norm::Backward:
+      return direction == Direction::Inverse ? 1 / length : 1;
+    case Norm::Ortho:
+      return std::pow(length, -0.5);
+    case Norm::Forward:
+      return direction == Direction::Forward ? 1 / length : 1;
+  }
+  __builtin_unreachable();
+}
 
 /// The transform along one axis.
 struct Step {
@@ -27,11 +44,11 @@ std::vector<Step> stepsOf(const Tensor& x, const FftOptions& options, Direction 
   const Int count = options.lengths ? std::ssize(*options.lengths) : x.rank();
   require(count <= x.rank() || options.axes, "more lengths than the ", x.rank(), " axes are given");
   const Ints axes =
-      options.axes ? *options.axes : subrange(firstIntegers(x.rank()), x.rank() - count, x.rank());
+      options.axes ? *options.axes : subrange(iota(x.rank()), x.rank() - count, x.rank());
   require(!options.lengths || count == std::ssize(axes), "shape and axes must be equally long");
-  const int norm =
-      indexOfChoice("norm", options.norm.value_or("backward"), {"backward", "ortho", "forward"});
-  const double power = (direction == Direction::Forward ? norm : 2 - norm) / -2.0;
+  const auto norm = choose<Norm>(
+      "norm", options.norm.value_or("backward"),
+      {{"backward", Norm::Backward}, {"ortho", Norm::Ortho}, {"forward", Norm::Forward}});
 
   std::vector<Step> steps;
   Shape result = x.shape();
@@ -42,7 +59,7 @@ std::vector<Step> stepsOf(const Tensor& x, const FftOptions& options, Direction 
                                        : (isHalved ? 2 * (Int{x.dim(axis)} - 1) : x.dim(axis));
     require(length > 0, "the length n along axis ", axis, " must be positive, not ", length);
     result[axis] = length;
-    steps.push_back({axis, length, std::pow(static_cast<double>(length), power)});
+    steps.push_back({axis, length, scaleOf(norm, direction, static_cast<double>(length))});
   }
   elementCount(result);
   return steps;
@@ -134,7 +151,7 @@ Tensor ifft(const Tensor& x) { return alongLastAxis(x, Direction::Inverse); }
 
 Tensor fftShift(const Tensor& x, const std::optional<Ints>& axes, bool inverse) {
   Tensor result = x;
-  for (const Int given : axes.value_or(firstIntegers(x.rank()))) {
+  for (const Int given : axes.value_or(iota(x.rank()))) {
     const int axis = normalizeAxis(given, x.rank());
     const Int head = (Int{x.dim(axis)} + (inverse ? 0 : 1)) / 2;
     const Tensors halves = split(result, Ints{head, -1}, axis);
@@ -147,12 +164,8 @@ Tensor fftFrequencies(Int length, double spacing, bool real) {
   require(length > 0, "the length n must be positive, not ", length);
   require(spacing != 0, "spacing must not be zero");
   Tensor result = Tensor::allocate(DType::Float32, {real ? length / 2 + 1 : length});
-  auto* out = result.writable<float>();
-  for (Int k = 0; k < result.size(); ++k) {
-    const Int cycles = real || 2 * k < length ? k : k - length;
-    out[k] =
-        static_cast<float>(static_cast<double>(cycles) / (static_cast<double>(length) * spacing));
-  }
+  compute::binFrequencies(length, spacing, real ? length : (length + 1) / 2, result.size(),
+                          result.writable<float>());
   return result;
 }
 

@@ -5,6 +5,7 @@
 
 namespace argand::ops {
 
+/// The planes of a complex tensor, as the FFT engines take them.
 template <class T>
 compute::Planes<const T> planesOf(const Tensor& z) {
   return {z.data<T>(0), z.data<T>(1)};

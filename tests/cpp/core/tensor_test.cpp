@@ -47,7 +47,7 @@ TEST_CASE("a cache keeps within its bytes, and drops the least recently used") {
   Cache cache(40'000);
   int made = 0;
   const auto use = [&](Int key) {
-    return cache.obtain<Block>({0, key}, [&] {
+    return cache.obtain<Block>({0, CacheKind::RealFftPlan, {key}}, [&] {
       ++made;
       return Block(10'000);
     });
@@ -58,7 +58,7 @@ TEST_CASE("a cache keeps within its bytes, and drops the least recently used") {
   CHECK(made == 5);
   CHECK(cache.bytes() <= 40'000);
 
-  cache.obtain<Block>({0, 5}, [] { return Block(100'000); });
+  cache.obtain<Block>({0, CacheKind::RealFftPlan, {5}}, [] { return Block(100'000); });
   CHECK(cache.bytes() >= 100'000);
   CHECK(cache.bytes() < 110'000);
   use(1);
@@ -69,7 +69,8 @@ TEST_CASE("what is cached for a buffer goes with the buffer") {
   const Int before = weightCache().bytes();
   {
     const Buffer buffer(16);
-    weightCache().obtain<Block>({buffer.cacheIdentity()}, [] { return Block(100); });
+    weightCache().obtain<Block>({buffer.cacheIdentity(), CacheKind::PackedPanels, {}},
+                                [] { return Block(100); });
     CHECK(weightCache().bytes() > before);
   }
   CHECK(weightCache().bytes() == before);

@@ -1,12 +1,12 @@
 #include <catch2/catch_test_macros.hpp>
 
 #include "support/call.h"
-#include "threads/lent_threads.h"
+#include "threads/workers.h"
 
 namespace argand::testing {
 
 TEST_CASE("results have the same bits on any number of threads") {
-  lendThreads();
+  startWorkers();
   for (const char* written : {
            "BatchMatMul f[203,801] f[801,131]",
            "BatchMatMul f[9,37,65] f[9,43,65] 0 1",
@@ -66,7 +66,7 @@ TEST_CASE("results have the same bits on any number of threads") {
 }
 
 TEST_CASE("a threaded op survives the failure of each of its allocations") {
-  lendThreads();
+  startWorkers();
   for (const char* written : {
            "BatchMatMul f[4,64,64] f[4,64,64]",
            "Conv2D f[1,24,24,24] f[3,3,24,24] 1 'same'",

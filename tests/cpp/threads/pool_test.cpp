@@ -4,14 +4,14 @@
 #include <chrono>
 
 #include "core/parallel.h"
-#include "threads/lent_threads.h"
+#include "threads/workers.h"
 
 namespace argand::testing {
 
 constexpr double kCostly = 1e6;
 
 TEST_CASE("every item is done once, in scratch that no other thread has") {
-  lendThreads();
+  startWorkers();
   for (Index count = 0; count < 300; ++count) {
     std::vector<int> visits(count);
     parallelFor<Index>(count, kCostly, 1, [&](Index begin, Index end, Index* scratch) {
@@ -22,7 +22,7 @@ TEST_CASE("every item is done once, in scratch that no other thread has") {
 }
 
 TEST_CASE("sleeping threads wake for the next job") {
-  lendThreads();
+  startWorkers();
   std::this_thread::sleep_for(std::chrono::milliseconds(200));
   // Each item waits for all the others, so this ends only if every thread takes one.
   std::atomic<int> arrived = 0;
@@ -34,7 +34,7 @@ TEST_CASE("sleeping threads wake for the next job") {
 }
 
 TEST_CASE("small and nested loops stay on their thread") {
-  lendThreads();
+  startWorkers();
   std::atomic<int> strays = 0;
   const auto loopHere = [&](double cycles) {
     const auto here = std::this_thread::get_id();

@@ -1,4 +1,4 @@
-// A worker lends its thread to the pool by instantiating this module on the shared memory and
+// A worker joins the thread pool by instantiating this module on the shared memory and
 // calling `enter` through the function table. It gets none of Emscripten's JavaScript, which is why
 // parallel work may neither allocate nor throw.
 
@@ -23,14 +23,14 @@ constexpr Index kStackBytes = 1 << 18;
 std::array<Block, ThreadPool::kMaxThreads> stacks;
 
 /// Must have no stack frame: on entry, the stack pointer is still that of the main thread.
-void enter(int seat) {
-  _emscripten_stack_restore(stacks[seat].as<std::byte>() + kStackBytes);
-  ThreadPool::instance().serve(seat);
+void enter(int worker) {
+  _emscripten_stack_restore(stacks[worker].as<std::byte>() + kStackBytes);
+  ThreadPool::instance().runWorker(worker);
 }
 
-/// Returns the table index of `enter`.
-unsigned prepareSeats(int threads) {
-  for (int seat = 1; seat < threads; ++seat) stacks[seat] = Block(kStackBytes);
+/// Allocates the workers' stacks, and returns the table index of `enter`.
+unsigned prepareWorkers(int threads) {
+  for (int worker = 1; worker < threads; ++worker) stacks[worker] = Block(kStackBytes);
   return reinterpret_cast<std::uintptr_t>(&enter);
 }
 
@@ -42,10 +42,10 @@ EMSCRIPTEN_BINDINGS(threads) {
   __wasm_init_tls(__builtin_wasm_tls_base());
 
   using emscripten::function;
-  function("prepareSeats", prepareSeats);
+  function("prepareWorkers", prepareWorkers);
   function("setThreads", +[](int threads) { ThreadPool::instance().setThreads(threads); });
-  function("lentChunks", +[] { return ThreadPool::instance().lentChunks(); });
-  function("dismissThreads", +[] { ThreadPool::instance().dismiss(); });
+  function("workerChunks", +[] { return ThreadPool::instance().workerChunks(); });
+  function("stopWorkers", +[] { ThreadPool::instance().stop(); });
 }
 
 }  // namespace argand::bindings

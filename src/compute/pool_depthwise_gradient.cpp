@@ -1,4 +1,4 @@
-#include "compute/slide_backward.h"
+#include "compute/pool_depthwise_gradient.h"
 
 #include "core/parallel.h"
 #include "simd/vec.h"
@@ -37,14 +37,14 @@ ARGAND_INLINE void addProducts(float* to, const float* values, const float* fact
 
 }  // namespace
 
-void spreadToInputs(const Window& window, const float* dy, const float* weights, float* dx) {
+void addInputGradient(const Window& window, const float* dy, const float* weights, float* dx) {
   forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
     addProducts(dx + input, dy + output, weights != nullptr ? weights + weight : nullptr,
                 window.channels);
   });
 }
 
-void spreadToWeights(const Window& window, const float* dy, const float* in, float* dw) {
+void addFilterGradient(const Window& window, const float* dy, const float* in, float* dw) {
   forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
     addProducts(dw + weight, dy + output, in + input, window.channels);
   });

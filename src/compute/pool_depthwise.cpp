@@ -1,4 +1,4 @@
-#include "compute/slide.h"
+#include "compute/pool_depthwise.h"
 
 #include <tuple>
 
@@ -15,14 +15,15 @@ using simd::Floats, simd::unrolled;
 constexpr int kPixels = 7;
 constexpr Index kWideChannels = 32;
 
-constexpr float identityOf(Slide kind) {
-  const bool isMax = kind == Slide::Max || kind == Slide::WeightedMax;
+constexpr float identityOf(WindowOp kind) {
+  const bool isMax = kind == WindowOp::Max || kind == WindowOp::Dilation;
   return isMax ? -std::numeric_limits<float>::infinity() : 0;
 }
 
-/// kPixels neighbouring outputs. Their taps come in groups that are neighbours in a filter row, so
-/// that one loaded input serves several. The table has, for each group, a pointer to its weights
-/// and one to each input pixel under it; those on padding point to a pixel of identities.
+/// The work for kPixels neighbouring outputs. Taps are handled in groups that are adjacent in a
+/// filter row, so that one loaded input serves several outputs. For each group, the indirection
+/// table holds a pointer to its weights and then one to each input pixel that it covers. A pixel on
+/// the padding points to a row of the operation's identity value.
 struct Strip {
   const float** table;
   const float** tableEnd;
@@ -33,10 +34,10 @@ struct Strip {
   const Epilogue* epilogue;
 };
 
-template <Slide Kind, int Taps, int Stride>
-[[gnu::noinline]] void slideStrip(const Strip& strip) {
+template <WindowOp Kind, int Taps, int Stride>
+[[gnu::noinline]] void computeStrip(const Strip& strip) {
   constexpr int kInputs = (kPixels - 1) * Stride + Taps;
-  constexpr bool kHasWeights = Kind == Slide::WeightedSum || Kind == Slide::WeightedMax;
+  constexpr bool kHasWeights = Kind == WindowOp::Depthwise || Kind == WindowOp::Dilation;
   const Index channels = strip.channels;
   const float* bias = strip.epilogue->bias;
   const bool clamps = strip.epilogue->clamps();
@@ -55,18 +56,18 @@ template <Slide Kind, int Taps, int Stride>
         unrolled<Taps>([&](int tap) __attribute__((always_inline)) {
           if (x < tap || (x - tap) % Stride != 0 || (x - tap) / Stride >= kPixels) return;
           Floats& total = totals[(x - tap) / Stride];
-          if constexpr (Kind == Slide::WeightedSum) total = simd::madd(value, weights[tap], total);
-          if constexpr (Kind == Slide::Sum) total += value;
-          if constexpr (Kind == Slide::Max) total = simd::max(total, value);
-          if constexpr (Kind == Slide::WeightedMax) total = simd::max(total, value + weights[tap]);
+          if constexpr (Kind == WindowOp::Depthwise) total = simd::madd(value, weights[tap], total);
+          if constexpr (Kind == WindowOp::Sum) total += value;
+          if constexpr (Kind == WindowOp::Max) total = simd::max(total, value);
+          if constexpr (Kind == WindowOp::Dilation) total = simd::max(total, value + weights[tap]);
         });
         constexpr int kInputsPerBlock = Taps > 3 ? 2 : 3;
         if (Taps > 1 && (x + 1) % kInputsPerBlock == 0 && x + 2 < kInputs) {
-          std::apply([&](auto... sums) { simd::settle(group, x, sums...); }, totals);
+          std::apply([&](auto... sums) { simd::scheduleHere(group, x, sums...); }, totals);
         }
       });
     }
-    if (Kind == Slide::WeightedSum && clamps) {
+    if (Kind == WindowOp::Depthwise && clamps) {
       const Floats ceiling = strip.epilogue->ceiling();
       unrolled<kPixels>([&](int i) { totals[i] = Epilogue::clamp(totals[i], ceiling); });
     }
@@ -81,10 +82,10 @@ template <Slide Kind, int Taps, int Stride>
   }
 }
 
-/// The same a pixel at a time, with groups of one tap, for kWideChannels or more. It shares no
-/// loads between pixels, but reads memory in order and needs few pointers.
-template <Slide Kind>
-[[gnu::noinline]] void slidePixels(const Strip& strip) {
+/// Pooling of a strip one pixel at a time, for kWideChannels or more and groups of one tap. It
+/// shares no loads between pixels, but reads memory in order and needs few pointers.
+template <WindowOp Kind>
+[[gnu::noinline]] void computePixels(const Strip& strip) {
   constexpr int kVectors = kWideChannels / 4;
   const Index channels = strip.channels;
   for (Index pixel = 0; pixel < strip.pixels; ++pixel) {
@@ -95,9 +96,9 @@ template <Slide Kind>
         const float* in = group[1 + pixel] + strip.shift + channel;
         unrolled<kVectors>([&](int i) {
           const Floats value = simd::load(in + 4 * i);
-          totals[i] = Kind == Slide::Max ? simd::max(totals[i], value) : totals[i] + value;
+          totals[i] = Kind == WindowOp::Max ? simd::max(totals[i], value) : totals[i] + value;
           if (i == kVectors / 2 - 1)
-            simd::settle(group, 0, totals[0], totals[1], totals[2], totals[3]);
+            simd::scheduleHere(group, 0, totals[0], totals[1], totals[2], totals[3]);
         });
       }
       unrolled<kVectors>(
@@ -114,22 +115,22 @@ struct StripKernel {
   [[nodiscard]] int inputs() const { return (kPixels - 1) * stride + taps; }
 };
 
-template <Slide Kind, int Taps, int Stride>
-constexpr StripKernel kKernel{slideStrip<Kind, Taps, Stride>, Taps, Stride};
+template <WindowOp Kind, int Taps, int Stride>
+constexpr StripKernel kKernel{computeStrip<Kind, Taps, Stride>, Taps, Stride};
 
-/// Groups of one tap serve any filter; the common widths get whole rows.
-StripKernel kernelFor(Slide kind, const WindowAxis& width, Index channels) {
-  using enum Slide;
+/// A kernel for groups of one tap serves any filter. Widths 3 and 5 have kernels for a whole row.
+StripKernel kernelFor(WindowOp kind, const WindowAxis& width, Index channels) {
+  using enum WindowOp;
   const bool isWide = channels >= kWideChannels;
-  if (kind == Sum) return isWide ? StripKernel{slidePixels<Sum>, 1, 1, true} : kKernel<Sum, 1, 1>;
-  if (kind == Max) return isWide ? StripKernel{slidePixels<Max>, 1, 1, true} : kKernel<Max, 1, 1>;
-  if (kind == WeightedMax) return kKernel<WeightedMax, 1, 1>;
-  for (const StripKernel& kernel : {kKernel<WeightedSum, 3, 1>, kKernel<WeightedSum, 3, 2>,
-                                    kKernel<WeightedSum, 5, 1>, kKernel<WeightedSum, 5, 2>}) {
+  if (kind == Sum) return isWide ? StripKernel{computePixels<Sum>, 1, 1, true} : kKernel<Sum, 1, 1>;
+  if (kind == Max) return isWide ? StripKernel{computePixels<Max>, 1, 1, true} : kKernel<Max, 1, 1>;
+  if (kind == Dilation) return kKernel<Dilation, 1, 1>;
+  for (const StripKernel& kernel : {kKernel<Depthwise, 3, 1>, kKernel<Depthwise, 3, 2>,
+                                    kKernel<Depthwise, 5, 1>, kKernel<Depthwise, 5, 2>}) {
     if (width.dilation == 1 && width.filter == kernel.taps && width.stride == kernel.stride)
       return kernel;
   }
-  return kKernel<WeightedSum, 1, 1>;
+  return kKernel<Depthwise, 1, 1>;
 }
 
 struct Job {
@@ -139,7 +140,7 @@ struct Job {
   const float* weights;
   const float* padding;
 
-  /// Returns the table's end.
+  /// Fills the indirection table for the strip that starts at pixel `first`, and returns its end.
   const float** fillTable(Index row, Index first, Index pixels, const float** entry) const {
     const WindowAxis& width = window.width();
     const Index channels = window.channels;
@@ -169,11 +170,11 @@ struct Job {
     window.forEachRowInside(row, [&](Index inputRow, Index) {
       if (inputRow < untouchedRow) return;
       untouchedRow = inputRow + 1;
-      simd::touch(in + inputRow * rowLength, rowLength);
+      simd::prefetch(in + inputRow * rowLength, rowLength);
     });
   }
 
-  void slideRow(Index row, Strip strip) const {
+  void computeRow(Index row, Strip strip) const {
     const WindowAxis& width = window.width();
     bool canReuse = false;
     for (Index first = 0; first < width.output;
@@ -195,8 +196,8 @@ struct Job {
 
 }  // namespace
 
-void slide(Slide kind, const Window& window, const float* in, const float* weights,
-           const Epilogue& epilogue, float* out) {
+void poolOrDepthwise(WindowOp kind, const Window& window, const float* in, const float* weights,
+                     const Epilogue& epilogue, float* out) {
   const Array<float> padding(window.channels);
   std::ranges::fill(padding, identityOf(kind));
   const WindowAxis& width = window.width();
@@ -215,10 +216,25 @@ void slide(Slide kind, const Window& window, const float* in, const float* weigh
         for (Index row = begin, untouchedRow = 0; row < end; ++row) {
           if (!job.kernel.readsInOrder) job.prefetch(row, untouchedRow);
           float* to = out + row * rowLength;
-          job.slideRow(row, {table, table, 0, window.channels, 0, to, &epilogue});
+          job.computeRow(row, {table, table, 0, window.channels, 0, to, &epilogue});
           epilogue.finish(to, width.output, window.channels, 0, window.channels);
         }
       });
+}
+
+void countTapsInside(const Window& window, float* counts) {
+  const auto along = [](const WindowAxis& axis, Index at) {
+    const WindowAxis::Taps taps = axis.tapsInside(at);
+    return taps.end - taps.begin;
+  };
+  for (Index z = 0; z < window.depth().output; ++z) {
+    for (Index y = 0; y < window.height().output; ++y) {
+      const Index rows = along(window.depth(), z) * along(window.height(), y);
+      for (Index x = 0; x < window.width().output; ++x) {
+        *counts++ = static_cast<float>(std::max<Index>(rows * along(window.width(), x), 1));
+      }
+    }
+  }
 }
 
 }  // namespace argand::compute

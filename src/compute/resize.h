@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "compute/image_size.h"
+#include "core/block.h"
+#include "core/dtype.h"
+#include "core/types.h"
+
+/// Resizing of channels-last images.
+namespace argand::compute {
+
+/// TensorFlow's two options for where the pixels of a resized axis lie on the original one.
+struct ResizeGrid {
+  bool alignCorners, halfPixelCenters;
+};
+
+/// A position on one axis, `fraction` of the way from pixel `low` to pixel `high`.
+struct LinearTap {
+  std::int32_t low, high;
+  double fraction;
+};
+
+/// The position of each pixel of a resized axis. Both lengths are positive.
+Array<LinearTap> linearTaps(const ResizeGrid& grid, Index original, Index resized);
+
+enum class TapSide : std::uint8_t { Low, High };
+
+/// Writes the pixel on one side of each tap, and its weight.
+void splitTaps(std::span<const LinearTap> taps, TapSide side, std::int32_t* pixels,
+               double* weights);
+
+/// Writes the nearest original pixel to each of `resized` pixels.
+void nearestPixels(const ResizeGrid& grid, Index original, Index resized, std::int32_t* out);
+
+/// Samples each of `batch` float32 or float64 images on the grid of `rows` and `columns`.
+void resizeBilinear(DType dtype, Index batch, const ImageSize& size,
+                    std::span<const LinearTap> rows, std::span<const LinearTap> columns,
+                    const void* in, void* out);
+
+}  // namespace argand::compute
