@@ -4,14 +4,14 @@ import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import * as tf from '@tensorflow/tfjs-core';
-import { chartOf } from '../bench/chart.js';
-import { chromiumHost, type Host, nodeHost } from '../bench/hosts.js';
-import { benchInterchange } from '../bench/interchange.js';
-import { chosenWorkloads, type Request } from '../bench/measure.js';
-import { benchScaling } from '../bench/scaling.js';
-import { buildPackage, importPackage } from './lib/build.js';
-import { announce } from './lib/shell.js';
-import { relaxedSimdNode } from './lib/toolchain.js';
+import { buildPackage, importPackage } from '../scripts/lib/build.js';
+import { announce } from '../scripts/lib/shell.js';
+import { relaxedSimdNode } from '../scripts/lib/toolchain.js';
+import { chartOf } from './chart.js';
+import { chromiumHost, type Host, nodeHost } from './hosts.js';
+import { benchInterchange } from './interchange.js';
+import { chosenWorkloads, type Request } from './measure.js';
+import { benchScaling } from './scaling.js';
 
 const ROUNDS = 3;
 const CHART = 'docs/images/speed.svg';
@@ -88,7 +88,9 @@ async function compareWithPeers(): Promise<void> {
   writeFileSync(
     CHART,
     chartOf(
-      rows.filter(({ group }) => /FFT$|Dense|Streaming/.test(group) && !group.startsWith('Beyond')),
+      rows.filter(
+        ({ group }) => /FFT$|Dense|Memory-bound/.test(group) && !group.startsWith('Beyond'),
+      ),
       host.name,
     ),
   );

@@ -180,15 +180,17 @@ export const WORKLOADS: Workload[] = [
       }),
   ),
 
-  workload('Streaming', 'add 1M', [MILLION, MILLION], ({ tf }, a, b) => tf.add(a, b)),
-  workload('Streaming', 'exp 1M', [MILLION], ({ tf }, x) => tf.exp(x)),
-  workload('Streaming', 'sigmoid 1M', [MILLION], ({ tf }, x) => tf.sigmoid(x)),
-  workload('Streaming', 'softmax 1M', [MILLION], ({ tf }, x) => tf.softmax(x)),
-  workload('Streaming', 'sum rows 1M', [MILLION], ({ tf }, x) => tf.sum(x, 1)),
-  workload('Streaming', 'transpose 1M', [MILLION], ({ tf }, x) => tf.transpose(x)),
-  workload('Streaming', 'concat channels', [IMAGE, IMAGE], ({ tf }, a, b) => tf.concat([a, b], 3)),
-  workload('Streaming', 'maxPool 112²×64', [IMAGE], ({ tf }, x) => tf.maxPool(x, 3, 2, 'same')),
-  workload('Streaming', 'add 4 elements', [[4], [4]], ({ tf }, a, b) => tf.add(a, b)),
+  workload('Memory-bound', 'add 1M', [MILLION, MILLION], ({ tf }, a, b) => tf.add(a, b)),
+  workload('Memory-bound', 'exp 1M', [MILLION], ({ tf }, x) => tf.exp(x)),
+  workload('Memory-bound', 'sigmoid 1M', [MILLION], ({ tf }, x) => tf.sigmoid(x)),
+  workload('Memory-bound', 'softmax 1M', [MILLION], ({ tf }, x) => tf.softmax(x)),
+  workload('Memory-bound', 'sum rows 1M', [MILLION], ({ tf }, x) => tf.sum(x, 1)),
+  workload('Memory-bound', 'transpose 1M', [MILLION], ({ tf }, x) => tf.transpose(x)),
+  workload('Memory-bound', 'concat channels', [IMAGE, IMAGE], ({ tf }, a, b) =>
+    tf.concat([a, b], 3),
+  ),
+  workload('Memory-bound', 'maxPool 112²×64', [IMAGE], ({ tf }, x) => tf.maxPool(x, 3, 2, 'same')),
+  workload('Memory-bound', 'add 4 elements', [[4], [4]], ({ tf }, a, b) => tf.add(a, b)),
 
   workload(
     'Complex',

@@ -7,16 +7,8 @@ export type NumericDType = Exclude<DType, 'string'>;
 /** A numeric tensor's values; complex ones interleaved. */
 export type Values = Uint8Array | Int32Array | Float32Array | Float64Array;
 
-/** In the order of `DType` in src/core/dtype.h. */
-export const DTYPES: readonly DType[] = [
-  'bool',
-  'int32',
-  'float32',
-  'float64',
-  'complex64',
-  'complex128',
-  'string',
-];
+/** Each string is an object on JavaScript's heap, and running out of that ends the process. */
+export const MAX_STRINGS = 2 ** 24;
 
 export const isComplex = (dtype: string): boolean =>
   dtype === 'complex64' || dtype === 'complex128';
@@ -29,7 +21,7 @@ interface ArrayType {
   readonly BYTES_PER_ELEMENT: number;
 }
 
-/** The typed array for a dtype's values. Strings cross into WebAssembly as 32-bit numbers. */
+/** The typed array for a dtype's values. Strings cross into WebAssembly as 32-bit ids. */
 export function arrayTypeOf(dtype: DType): ArrayType {
   if (dtype === 'bool') return Uint8Array;
   if (dtype === 'int32' || dtype === 'string') return Int32Array;
@@ -39,3 +31,7 @@ export function arrayTypeOf(dtype: DType): ArrayType {
 export function bytesPerElement(dtype: DType): number {
   return arrayTypeOf(dtype).BYTES_PER_ELEMENT * (isComplex(dtype) ? 2 : 1);
 }
+
+/** Whether a value is an array or a typed array. */
+export const isList = (value: unknown): value is ArrayLike<unknown> =>
+  Array.isArray(value) || ArrayBuffer.isView(value);

@@ -1,24 +1,18 @@
 // Copies values into and out of WebAssembly's heap.
-import {
-  arrayTypeOf,
-  bytesPerElement,
-  DTYPES,
-  type DType,
-  isComplex,
-  type Values,
-} from './dtypes.js';
+import { arrayTypeOf, bytesPerElement, type DType, isComplex, type Values } from './dtypes.js';
 import type { WasmModule } from './runtime/module.js';
+import { DTYPES } from './runtime/protocol.js';
 
-/** Walks a complex tensor's interleaved bytes in pieces that fit the stage. */
-function eachStageful(
-  stage: Uint8Array,
+/** Walks a complex tensor's interleaved bytes in pieces that fit the staging buffer. */
+function eachPiece(
+  staging: Uint8Array,
   bytes: Uint8Array,
   dtype: DType,
   visit: (piece: Uint8Array, first: number, count: number) => void,
 ): void {
   const elementBytes = bytesPerElement(dtype);
-  for (let offset = 0; offset < bytes.length; offset += stage.length) {
-    const piece = bytes.subarray(offset, offset + stage.length);
+  for (let offset = 0; offset < bytes.length; offset += staging.length) {
+    const piece = bytes.subarray(offset, offset + staging.length);
     visit(piece, offset / elementBytes, piece.length / elementBytes);
   }
 }
@@ -35,10 +29,10 @@ export function upload(wasm: WasmModule, bytes: Uint8Array, dtype: DType): numbe
     wasm.bytesOf(handle).set(bytes);
     return handle;
   }
-  const stage = wasm.stage();
-  eachStageful(stage, bytes, dtype, (piece, first, count) => {
-    stage.set(piece);
-    wasm.splitStage(handle, first, count);
+  const staging = wasm.staging();
+  eachPiece(staging, bytes, dtype, (piece, first, count) => {
+    staging.set(piece);
+    wasm.splitStaged(handle, first, count);
   });
   return handle;
 }
@@ -48,10 +42,10 @@ export function download(wasm: WasmModule, handle: number, dtype: DType): Values
   const plane = wasm.bytesOf(handle);
   if (!isComplex(dtype)) return new (arrayTypeOf(dtype))(plane.slice().buffer);
   const bytes = new Uint8Array(2 * plane.length);
-  const stage = wasm.stage();
-  eachStageful(stage, bytes, dtype, (piece, first, count) => {
-    wasm.joinStage(handle, first, count);
-    piece.set(stage.subarray(0, piece.length));
+  const staging = wasm.staging();
+  eachPiece(staging, bytes, dtype, (piece, first, count) => {
+    wasm.joinStaged(handle, first, count);
+    piece.set(staging.subarray(0, piece.length));
   });
   return new (arrayTypeOf(dtype))(bytes.buffer);
 }

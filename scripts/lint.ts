@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { promisify } from 'node:util';
-import { wrongWayImports } from './lib/layers.js';
+import { usesOfInternals, wrongWayImports } from './lib/layers.js';
 import {
   announce,
   type Environment,
@@ -52,13 +52,18 @@ function requireNone(problems: string[]): void {
 
 const env = nativeEnvironment();
 
-announce('Biome and the type checker');
+announce('Biome, which also finds import cycles, and the type checker');
 run(packageProgram('biome'), ['ci', '--error-on-warnings']);
 run(packageProgram('tsc'), []);
 
 announce('The direction of includes and imports');
-const sources = [...cppFiles(), ...filesUnder(['js', 'web'], /\.ts$/)];
-requireNone(sources.flatMap((file) => wrongWayImports(file, readFileSync(file, 'utf8'))));
+const sources = [...cppFiles(), ...filesUnder(['js', 'web', 'scripts', 'bench'], /\.ts$/)];
+requireNone(
+  sources.flatMap((file) => {
+    const text = readFileSync(file, 'utf8');
+    return [...wrongWayImports(file, text), ...usesOfInternals(file, text)];
+  }),
+);
 
 announce('clang-format and clang-tidy');
 run('clang-format', ['--dry-run', '--Werror', ...cppFiles()], env);

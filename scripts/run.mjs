@@ -1,13 +1,13 @@
-// The way into every npm script: installs the packages if need be, then runs scripts/<name>.ts.
+// The way into every npm script: installs the packages if need be, then runs a TypeScript file.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const [name, ...rest] = process.argv.slice(2);
+const [file, ...rest] = process.argv.slice(2);
 
-/** @param {string} file */
-const changedAt = (file) => statSync(root + file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+/** @param {string} name */
+const changedAt = (name) => statSync(root + name, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
 if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
   console.error('==> Installing npm packages');
@@ -17,5 +17,5 @@ if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json'
   if (status !== 0) process.exit(status ?? 1);
 }
 
-const script = ['--import', 'tsx', `scripts/${name}.ts`, ...rest];
+const script = ['--import', 'tsx', file, ...rest];
 process.exit(spawnSync(process.execPath, script, { cwd: root, stdio: 'inherit' }).status ?? 1);

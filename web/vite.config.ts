@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+import { ISOLATION_HEADERS } from './isolation.js';
 
 const fromHere = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -11,11 +12,5 @@ export default defineConfig({
   resolve: { alias: { 'tfjs-backend-argand': fromHere('../dist/esm/index.js') } },
   worker: { format: 'es' },
   build: { outDir: fromHere('../build/web'), emptyOutDir: true, chunkSizeWarningLimit: 1000 },
-  // Threads need a cross-origin isolated page.
-  preview: {
-    headers: {
-      'Cross-Origin-Opener-Policy': 'same-origin',
-      'Cross-Origin-Embedder-Policy': 'require-corp',
-    },
-  },
+  preview: { headers: ISOLATION_HEADERS },
 });

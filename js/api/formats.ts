@@ -1,6 +1,7 @@
 // The data formats of src/core, for ranks 3, 4 and 5.
 import { Tensor } from '@tensorflow/tfjs-core';
-import { activeBackend } from '../install.js';
+import { activeBackend } from '../current_backend.js';
+import { DATA_FORMATS } from '../runtime/protocol.js';
 import { runKernel } from './operands.js';
 
 export type DataFormat = 'NHWC' | 'NCHW';
@@ -8,17 +9,17 @@ export type DataFormat = 'NHWC' | 'NCHW';
 /** W is the last spatial dimension and H the one before; '0', '1' and '2' count from the first. */
 export type Dim = 'N' | 'C' | 'D' | 'H' | 'W' | '0' | '1' | '2';
 
-function ask(name: string, parameters: Record<string, unknown>): number[] {
+function callPrivate(name: string, parameters: Record<string, unknown>): number[] {
   return activeBackend(name).caller.callByName(name, parameters);
 }
 
 /** Takes any letter case, and also NWC, NCW, NDHWC, NCDHW and Keras's names. */
 export function parseFormat(text: string): DataFormat {
-  return ask('parseFormat', { format: text })[0] === 0 ? 'NHWC' : 'NCHW';
+  return DATA_FORMATS[callPrivate('parseFormat', { format: text })[0]];
 }
 
 export function dimIndex(format: string, dim: Dim, rank = 4): number {
-  return ask('dimIndex', { format, dim, rank })[0];
+  return callPrivate('dimIndex', { format, dim, rank })[0];
 }
 
 /** One dimension of a tensor or a shape, or its entry in a list such as strides. */
@@ -28,7 +29,7 @@ export function getDim<T = number>(of: Tensor | readonly T[], format: string, di
 }
 
 export function convertShape<T = number>(shape: readonly T[], from: string, to: string): T[] {
-  return ask('convertShape', { from, to, rank: shape.length }).map((axis) => shape[axis]);
+  return callPrivate('convertShape', { from, to, rank: shape.length }).map((axis) => shape[axis]);
 }
 
 export function shapeFromFormat(

@@ -1,6 +1,6 @@
 // Operands broadcast. A result is complex if any operand is, and double if any tensor is.
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
-import { activeBackend } from '../install.js';
+import { activeBackend } from '../current_backend.js';
 import { type Operand, runKernel } from './operands.js';
 
 export const add = (a: Operand, b: Operand): Tensor => runKernel('add', 'Add', { a, b });

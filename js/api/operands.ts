@@ -1,16 +1,9 @@
-import {
-  engine,
-  type NamedAttrMap,
-  type NamedTensorMap,
-  Tensor,
-  type TensorLike,
-  tensor,
-  tidy,
-} from '@tensorflow/tfjs-core';
-import { tensorOf } from '../doubles.js';
+import { Tensor, type TensorLike, tensor, tidy } from '@tensorflow/tfjs-core';
+import { activeBackend } from '../current_backend.js';
 import { arrayTypeOf, type DType, isDouble } from '../dtypes.js';
-import { activeBackend } from '../install.js';
-import { bytesOf, upload } from '../transfer.js';
+import { tensorOf } from '../tfjs/doubles.js';
+import { isUnderTape, run } from '../tfjs/engine.js';
+import { bytesOf } from '../transfer.js';
 
 export interface ComplexNumber {
   re: number;
@@ -26,12 +19,7 @@ export function tensorFromBytes(
   shape: number[],
   dtype: DType,
 ): Tensor {
-  const backend = activeBackend(caller);
-  return tensorOf(
-    backend.adopt({ dtype, refCount: 1, handle: upload(backend.wasm, bytes, dtype) }),
-    shape,
-    dtype,
-  );
+  return tensorOf(activeBackend(caller).store.addBytes(bytes, dtype), shape, dtype);
 }
 
 function isComplexNumber(value: unknown): value is ComplexNumber {
@@ -57,7 +45,7 @@ function toTensor(caller: string, operand: Operand, beside: Tensor[]): Tensor {
   throw new Error(`${caller}: an operand must be a tensor, a number or {re, im}, not ${operand}.`);
 }
 
-/** Runs a kernel through tfjs's engine, so that tidy, gradients and the profiler see it. */
+/** Runs a kernel on operands that need not be tensors yet. `caller` is the name for errors. */
 export function runKernel(
   caller: string,
   kernel: string,
@@ -67,15 +55,14 @@ export function runKernel(
   activeBackend(caller);
   const given = Object.values(operands);
   const tensors = given.filter((operand) => operand instanceof Tensor);
-  const run = (inputs: object) =>
-    engine().runKernel<Tensor>(kernel, inputs as NamedTensorMap, attrs as NamedAttrMap);
   // The tape needs a scope to save tensors in; otherwise there may be nothing to tidy away.
-  if (tensors.length === given.length && engine().state.gradientDepth === 0) return run(operands);
+  if (tensors.length === given.length && !isUnderTape())
+    return run(kernel, operands as Record<string, Tensor>, attrs);
   return tidy(caller, () => {
     const inputs = Object.entries(operands).map(([name, operand]) => [
       name,
       toTensor(caller, operand, tensors),
     ]);
-    return run(Object.fromEntries(inputs));
+    return run(kernel, Object.fromEntries(inputs), attrs);
   });
 }

@@ -1,9 +1,9 @@
 // Transforms with NumPy's meaning: any length, any rank, and the precision of their input.
 import { Tensor } from '@tensorflow/tfjs-core';
+import type { Norm } from '../kernels/attributes.js';
 import { type Operand, runKernel } from './operands.js';
 
-/** Which direction is divided by the length: `'ortho'` divides both by its root. */
-export type Norm = 'backward' | 'ortho' | 'forward';
+export type { Norm };
 
 export interface FftOptions {
   /** Crops or zero-pads the axis. For `irfft` it is the length of the result, which may be odd. */

@@ -5,21 +5,16 @@ import {
   type TensorLike,
   util,
 } from '@tensorflow/tfjs-core';
-import { arrayTypeOf, type DType, isComplex, isDouble } from '../dtypes.js';
-import { activeBackend } from '../install.js';
+import { activeBackend } from '../current_backend.js';
+import { arrayTypeOf, type DType, isComplex, isDouble, isList } from '../dtypes.js';
 import { bytesOf } from '../transfer.js';
 import { type Operand, runKernel, tensorFromBytes } from './operands.js';
 
-type Nested = number | ArrayLike<Nested>;
-
-const isList = (value: unknown): value is ArrayLike<Nested> =>
-  Array.isArray(value) || ArrayBuffer.isView(value);
-
-function shapeOf(values: Nested): number[] {
+function shapeOf(values: unknown): number[] {
   return isList(values) ? [values.length, ...(values.length > 0 ? shapeOf(values[0]) : [])] : [];
 }
 
-function flatten(values: Nested, shape: number[], into: number[] = []): number[] {
+function flatten(values: unknown, shape: number[], into: number[] = []): number[] {
   if (shape.length === 0 && (typeof values === 'number' || typeof values === 'boolean')) {
     into.push(Number(values));
   } else if (isList(values) && values.length === shape[0]) {
@@ -48,8 +43,8 @@ export function tensor(
     return coreTensor(narrowed, shape, type as DataType | undefined);
   }
 
-  const given = shapeOf(values as Nested);
-  const flat = ArrayBuffer.isView(values) ? values : flatten(values as Nested, given);
+  const given = shapeOf(values);
+  const flat = ArrayBuffer.isView(values) ? values : flatten(values, given);
   const parts = isComplex(type) ? 2 : 1;
   const dims =
     shape ?? given.map((extent, axis) => (axis === given.length - 1 ? extent / parts : extent));

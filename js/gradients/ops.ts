@@ -1,23 +1,10 @@
-// What the rules are written in. Core's functions would refuse complex operands, or widen real ones.
-import {
-  backend_util,
-  engine,
-  type NamedAttrMap,
-  reshape,
-  scalar,
-  type Tensor,
-  util,
-} from '@tensorflow/tfjs-core';
+// The ops that the rules use. Core's functions would refuse complex operands, or widen real ones.
+import { backend_util, reshape, scalar, type Tensor, util } from '@tensorflow/tfjs-core';
+import { run } from '../tfjs/engine.js';
 
 type Value = Tensor | number;
 
-export function run<Result extends Tensor | Tensor[] = Tensor>(
-  kernel: string,
-  inputs: Record<string, Tensor> | Tensor[],
-  attrs: object = {},
-): Result {
-  return engine().runKernel(kernel, inputs as Record<string, Tensor>, attrs as NamedAttrMap);
-}
+export { run };
 
 const toTensor = (value: Value): Tensor => (typeof value === 'number' ? scalar(value) : value);
 const binary = (kernel: string) => (a: Value, b: Value) =>

@@ -9,7 +9,7 @@ import {
   transpose,
   util,
 } from '@tensorflow/tfjs-core';
-import type { ConvolveOptions, StftOptions } from '../api/spectral.js';
+import type { StftAttrs } from '../kernels/attributes.js';
 import {
   add,
   broadcastTo,
@@ -31,7 +31,7 @@ const lengthOf = (x: Tensor): number => x.shape[x.rank - 1];
 const nextPowerOfTwo = (n: number): number => 2 ** Math.ceil(Math.log2(n));
 
 /** What a short-time transform did with its `count` frames. */
-function framingOf({ inputs, attrs }: Call<StftOptions>, count: number) {
+function framingOf({ inputs, attrs }: Call<StftAttrs>, count: number) {
   const { frameLength, frameStep, window } = attrs;
   const starts = reshape(integers(count, 0, frameStep), [count, 1]);
   return {
@@ -61,7 +61,7 @@ function overlapAdd(frames: Tensor, positions: Tensor, length: number): Tensor {
   return reshape(transpose(sums), [...batch, length]);
 }
 
-const stft: Rule<StftOptions> = (call) => {
+const stft: Rule<StftAttrs> = (call) => {
   const { inputs, attrs, dy } = call;
   const { window, fftLength, margin, positions } = framingOf(call, dy.shape[dy.rank - 2]);
   const length = lengthOf(inputs.x);
@@ -73,7 +73,7 @@ const stft: Rule<StftOptions> = (call) => {
   };
 };
 
-const istft: Rule<StftOptions> = (call) => {
+const istft: Rule<StftAttrs> = (call) => {
   const { inputs, attrs, y, dy } = call;
   const { x } = inputs;
   const count = x.shape[x.rank - 2];
@@ -96,7 +96,7 @@ const istft: Rule<StftOptions> = (call) => {
 };
 
 /** Each gradient is the correlation of the full result's gradient with the other operand. */
-const convolve: Rule<ConvolveOptions> = ({ inputs: { x, kernel }, dy }) => {
+const convolve: Rule = ({ inputs: { x, kernel }, dy }) => {
   const fullLength = lengthOf(x) + kernel.size - 1;
   const cropped = fullLength - lengthOf(dy);
   const dFull = () => padAxis(dy, -1, Math.floor(cropped / 2), Math.ceil(cropped / 2));

@@ -1,15 +1,15 @@
 // A transform's gradient is its adjoint: the opposite transform, with the scaling left where it was.
 import { type Tensor, tensor } from '@tensorflow/tfjs-core';
-import type { FftnOptions } from '../api/spectral.js';
+import type { FftnAttrs } from '../kernels/attributes.js';
 import { div, mul, resize, run } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
 
 const ADJOINT_NORM = { backward: 'forward', ortho: 'ortho', forward: 'backward' } as const;
 
-export const LAST_AXIS: FftnOptions = { axes: [-1] };
+export const LAST_AXIS: FftnAttrs = { axes: [-1] };
 
 /** The attributes of the opposite transform, and the axis on which a real one is halved. */
-function adjointOf({ shape, axes, norm }: FftnOptions, rank: number) {
+function adjointOf({ shape, axes, norm }: FftnAttrs, rank: number) {
   const count = shape?.length ?? rank;
   const along = axes ?? Array.from({ length: count }, (_, i) => i - count);
   if (new Set(along.map((axis) => (axis + rank) % rank)).size < along.length) {
@@ -28,33 +28,33 @@ function multiplicity(length: number, halved: number, rank: number): Tensor {
 }
 
 /** The adjoint of a real transform of `length` samples along its last axis. */
-export function rfftAdjoint(dy: Tensor, length: number, options: FftnOptions): Tensor {
+export function rfftAdjoint(dy: Tensor, length: number, options: FftnAttrs): Tensor {
   const { attrs, halved } = adjointOf(options, dy.rank);
   const shape = attrs.axes.map((axis) => dy.shape.at(axis)).with(-1, length);
   return run('IRFFTN', { x: div(dy, multiplicity(length, halved, dy.rank)) }, { ...attrs, shape });
 }
 
-export function irfftAdjoint(dy: Tensor, options: FftnOptions): Tensor {
+export function irfftAdjoint(dy: Tensor, options: FftnAttrs): Tensor {
   const { attrs, halved } = adjointOf(options, dy.rank);
   const length = dy.shape.at(halved) as number;
   return mul(run('RFFTN', { x: dy }, attrs), multiplicity(length, halved, dy.rank));
 }
 
-function complexTransform(opposite: string, fixed?: FftnOptions): Rule<FftnOptions> {
+function complexTransform(opposite: string, fixed?: FftnAttrs): Rule<FftnAttrs> {
   return ({ inputs, attrs, dy }) =>
     eachInput(inputs, ({ shape }) =>
       resize(run(opposite, { x: dy }, adjointOf(fixed ?? attrs, dy.rank).attrs), shape),
     );
 }
 
-const rfftn: Rule<FftnOptions> = ({ inputs: { x }, attrs, dy }) => ({
+const rfftn: Rule<FftnAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   x: () => {
     const length = attrs.shape?.at(-1) ?? x.shape.at(adjointOf(attrs, x.rank).halved);
     return resize(rfftAdjoint(dy, length as number, attrs), x.shape);
   },
 });
 
-const irfftn: Rule<FftnOptions> = ({ inputs: { x }, attrs, dy }) => ({
+const irfftn: Rule<FftnAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   x: () => resize(irfftAdjoint(dy, attrs), x.shape),
 });
 

@@ -1,15 +1,11 @@
 // What a file may ask for. A dozen bytes can describe any shape, so this is checked first.
-import { bytesPerElement } from '../dtypes.js';
+import { bytesPerElement, MAX_STRINGS } from '../dtypes.js';
 import type { TypeRow } from '../runtime/module.js';
+import { MAX_ELEMENTS, MAX_RANK } from '../runtime/protocol.js';
 import { fail } from './errors.js';
 
 /** A quarter of wasm32's memory, which leaves room for a transposed or filled-up copy. */
 const MAX_BYTES = 2 ** 30;
-/** Each string is an entry of a JavaScript array. */
-const MAX_STRINGS = 2 ** 24;
-// As in src/core/shape.h.
-const MAX_RANK = 16;
-const MAX_EXTENT = 2 ** 31 - 1;
 
 export function checkRank(caller: string, rank: number): void {
   if (rank > MAX_RANK) fail(caller, `the shape has more dimensions than the limit of ${MAX_RANK}`);
@@ -30,7 +26,7 @@ export function checkedSize(caller: string, shape: number[], type: TypeRow): num
     fail(caller, `shape [${shape}] is too large: the limit is ${MAX_STRINGS} strings`);
   }
   checkBytes(caller, shape, size * bytesPerElement(type.heldAs));
-  if (span > MAX_EXTENT) {
+  if (span > MAX_ELEMENTS) {
     fail(caller, `shape [${shape}] is too large, even for an empty tensor`);
   }
   return size;

@@ -1,6 +1,6 @@
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { runKernel, tensorFromBytes } from '../api/operands.js';
-import { activeBackend } from '../install.js';
+import { activeBackend } from '../current_backend.js';
 import type { TypeRow } from '../runtime/module.js';
 import { fail, quoted } from './errors.js';
 import { type FileBytes, joinBytes, viewOfFile } from './files.js';

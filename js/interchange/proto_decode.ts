@@ -1,7 +1,8 @@
-import { engine, type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { runKernel, tensorFromBytes } from '../api/operands.js';
+import { activeBackend } from '../current_backend.js';
 import { bytesPerElement } from '../dtypes.js';
-import { activeBackend } from '../install.js';
+import { tensorOfStrings } from '../tfjs/engine.js';
 import { fail } from './errors.js';
 import { describeForeignFile, type FileBytes, NPY_MAGIC, startsWith, viewOfFile } from './files.js';
 import { checkBytes } from './limits.js';
@@ -30,8 +31,7 @@ function stringTensor(message: Message): Tensor {
   checkBytes(CALLER, shape, givenBytes + (size - count) * last.length);
   strings.length = size;
   strings.fill(last, count);
-  // Its types ask for text, but it passes bytes through, and these need not be UTF-8.
-  return engine().makeTensor(strings as unknown as string[], shape, 'string');
+  return tensorOfStrings(strings, shape);
 }
 
 function numericTensor(message: Message): Tensor {

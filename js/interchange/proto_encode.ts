@@ -1,6 +1,6 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { activeBackend } from '../install.js';
+import { activeBackend } from '../current_backend.js';
 import type { TypeRow } from '../runtime/module.js';
 import { fail } from './errors.js';
 import { dataViewOf, joinBytes } from './files.js';

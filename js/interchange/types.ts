@@ -1,6 +1,7 @@
 // Look-ups in the dtype table of src/core/dtype.cpp.
+
+import { activeBackend } from '../current_backend.js';
 import { isComplex, type NumericDType } from '../dtypes.js';
-import { activeBackend } from '../install.js';
 import type { TypeRow } from '../runtime/module.js';
 import { fail } from './errors.js';
 

@@ -1,8 +1,8 @@
 // Between a tensor's values and a file's. These loops are not kernels, so that an app which reads
 // no files ships none of them.
 import { Tensor } from '@tensorflow/tfjs-core';
+import { activeBackend } from '../current_backend.js';
 import { arrayTypeOf, type Values } from '../dtypes.js';
-import { activeBackend } from '../install.js';
 import type { TypeRow } from '../runtime/module.js';
 import { bytesOf } from '../transfer.js';
 import { fail } from './errors.js';

@@ -1,19 +1,14 @@
 import type { TensorInfo } from '@tensorflow/tfjs-core';
-import type { BackendWasm } from '../backend.js';
-import { outputOf } from '../doubles.js';
-import { DTYPES, type DType, isComplex } from '../dtypes.js';
-import type { WasmModule } from '../runtime/module.js';
-import { StringNumbers } from './string_numbers.js';
+import { type DType, isList } from '../dtypes.js';
+import type { KernelDescription, WasmModule } from '../runtime/module.js';
+import { DTYPES, Reply, Tag } from '../runtime/protocol.js';
+import type { DataStore } from '../store.js';
+import { outputOf } from '../tfjs/doubles.js';
+import { dtypeToRead } from '../tfjs/labels.js';
+import { StringIds } from './string_ids.js';
 
-/** As in bindings/arguments.h, which describes the message. */
-const Tag = { absent: 0, number: 1, list: 2, text: 3, tensor: 4, tensors: 5, other: 6 } as const;
-
-/** As in bindings/session.h, which describes the reply. */
-const Reply = { tensor: 0, tensors: 1, numbers: 2 } as const;
-
-export interface KernelRow {
+export interface KernelRow extends Omit<KernelDescription, 'parameters'> {
   index: number;
-  name: string;
   parameters: string[];
 }
 
@@ -21,33 +16,32 @@ type Named = Record<string, unknown> | undefined;
 
 const isTensor = (value: unknown): value is TensorInfo =>
   typeof value === 'object' && value !== null && 'dataId' in value;
-const isList = (value: unknown): value is ArrayLike<unknown> =>
-  Array.isArray(value) || ArrayBuffer.isView(value);
 
 /** Calls the kernels of the C++ table: one message in, one reply out. */
 export class Caller {
   readonly rows = new Map<string, KernelRow>();
+  private readonly wasm: WasmModule;
   private message: Float64Array = new Float64Array(0);
 
   // The call in progress.
   private name = '';
+  private comparesStrings = false;
   private named: Named;
   private length = 0;
   private inputs: TensorInfo[] = [];
-  private strings: StringNumbers | undefined;
+  private strings: StringIds | undefined;
 
-  constructor(
-    private readonly backend: BackendWasm,
-    private readonly wasm: WasmModule,
-  ) {
-    for (const [index, line] of wasm.kernelTable().trim().split('\n').entries()) {
-      const [name, ...parameters] = line.split(' ');
-      this.rows.set(name, { index, name, parameters });
+  constructor(private readonly store: DataStore) {
+    this.wasm = store.wasm;
+    const table: KernelDescription[] = JSON.parse(this.wasm.kernelTable());
+    for (const [index, row] of table.entries()) {
+      this.rows.set(row.name, { ...row, index, parameters: row.parameters.split(' ') });
     }
   }
 
   call(row: KernelRow, inputs: Named, attrs: Named): TensorInfo | TensorInfo[] | number[] {
     this.name = row.name;
+    this.comparesStrings = row.comparesStrings === true;
     this.named = inputs;
     this.length = 0;
     try {
@@ -72,7 +66,7 @@ export class Caller {
     return this.call(this.rows.get(name) as KernelRow, parameters, undefined) as Result;
   }
 
-  /** Also renews a view that growth of the heap has detached, since that has no length. */
+  /** Makes the message this long. Growth of the heap detaches the view, which then has length 0. */
   private reserve(length: number): void {
     if (length <= this.message.length) return;
     const message = this.wasm.message(2 * length + 256);
@@ -124,14 +118,13 @@ export class Caller {
   }
 
   private putTensor(tensor: TensorInfo): void {
-    const stored = this.backend.find(tensor.dataId, this.name);
+    const stored = this.store.find(tensor.dataId, this.name);
     if (stored.dtype === 'string') {
-      this.put(this.stringNumbers().upload(stored.values as Uint8Array[]));
+      this.put(this.stringIds().upload(stored.values as Uint8Array[]));
     } else {
-      this.put(this.backend.handleOf(stored));
+      this.put(this.store.handleOf(stored));
     }
-    // On the gradient tape, complex data is labelled float32.
-    this.put(DTYPES.indexOf(isComplex(stored.dtype) ? stored.dtype : tensor.dtype));
+    this.put(DTYPES.indexOf(dtypeToRead(tensor.dtype, stored.dtype)));
     this.put(tensor.shape.length);
     for (const extent of tensor.shape) this.put(extent);
     this.inputs.push(tensor);
@@ -156,24 +149,26 @@ export class Caller {
   private dataIdOf(handle: number, dtype: DType): object {
     if (handle < 0) {
       const { dataId } = this.inputs[-1 - handle];
-      this.backend.incRef(dataId);
+      this.store.retain(dataId);
       return dataId;
     }
-    if (dtype !== 'string') return this.backend.adopt({ dtype, refCount: 1, handle });
-    return this.backend.adopt({
+    if (dtype !== 'string') return this.store.add({ dtype, refCount: 1, handle });
+    return this.store.add({
       dtype,
       refCount: 1,
-      values: this.stringNumbers().download(handle),
+      values: this.stringIds().download(handle),
     });
   }
 
-  private stringNumbers(): StringNumbers {
-    this.strings ??= new StringNumbers(this.wasm, this.name, () =>
-      Object.values(this.named ?? {})
-        .filter(isTensor)
-        .map(({ dataId }) => this.backend.find(dataId, this.name))
-        .flatMap(({ dtype, values }) => (dtype === 'string' ? (values as Uint8Array[]) : [])),
-    );
+  private stringIds(): StringIds {
+    this.strings ??= new StringIds(this.wasm, this.comparesStrings ? this.allStrings() : []);
     return this.strings;
+  }
+
+  private allStrings(): Uint8Array[] {
+    return Object.values(this.named ?? {})
+      .filter(isTensor)
+      .map(({ dataId }) => this.store.find(dataId, this.name))
+      .flatMap(({ dtype, values }) => (dtype === 'string' ? (values as Uint8Array[]) : []));
   }
 }

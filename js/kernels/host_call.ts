@@ -28,7 +28,7 @@ export class HostCall {
     const tensor = this.inputs[name];
     if (!tensor?.dataId) this.fail(`${name} must be a tensor`);
     const { shape, dataId } = tensor;
-    const stored = this.backend.find(dataId, this.name);
+    const stored = this.backend.store.find(dataId, this.name);
     for (const dtype of [tensor.dtype, stored.dtype]) {
       if (!(dtypes as DType[]).includes(dtype)) {
         this.fail(`${name} must have dtype ${dtypes.join(' or ')} but has dtype ${dtype}`);

@@ -16,7 +16,7 @@ export type HostKernel = (
   attrs: NamedAttrMap,
 ) => TensorInfo | TensorInfo[];
 
-/** Text is the one value that does not fit the message, so it goes as a tensor to be tiled. */
+/** The message cannot carry arbitrary text, so a string value becomes a tensor, which is tiled. */
 const fill: HostKernel = (backend, _inputs, attrs) => {
   if (typeof attrs.value !== 'string') return backend.caller.callByName('Fill', attrs);
   const reps = attrs.shape as number[];

@@ -1,6 +1,6 @@
 import { type TensorInfo, util } from '@tensorflow/tfjs-core';
+import { MAX_STRINGS } from '../dtypes.js';
 import type { HostCall } from './host_call.js';
-import { MAX_STRINGS } from './strings.js';
 
 const MAX_BYTES = 2 ** 31;
 

@@ -1,8 +1,6 @@
 import { type TensorInfo, util } from '@tensorflow/tfjs-core';
+import { MAX_STRINGS } from '../dtypes.js';
 import type { HostCall } from './host_call.js';
-
-/** Each string is an object on JavaScript's heap, and running out of that ends the process. */
-export const MAX_STRINGS = 2 ** 24;
 
 /** Every byte of `delimiters` splits; if there are none, each byte is a token. */
 function* tokensOf(text: Uint8Array, delimiters: Uint8Array): Generator<Uint8Array> {

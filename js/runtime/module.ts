@@ -11,13 +11,22 @@ export interface TypeRow {
   heldAs: DType;
 }
 
+/** `Kernel` in bindings/kernel.h. */
+export interface KernelDescription {
+  name: string;
+  /** With spaces between. */
+  parameters: string;
+  isPrivate?: true;
+  comparesStrings?: true;
+}
+
 /** What bindings/wasm exports. A view of the heap is good only until the next call. */
 export interface WasmModule {
-  /** A line for each kernel: its name, then those of its parameters. */
+  /** JSON: a `KernelDescription` for each kernel. */
   kernelTable(): string;
   dtypeTable(): TypeRow[];
 
-  /** The numbers that carry calls and replies, kept as they are if they must grow. */
+  /** The array that carries calls and replies. If it has to grow, its contents are kept. */
   message(leastLength: number): Float64Array | null;
   /** The reply's length. This, `allocate` and `message` give -1 or null when they fail. */
   run(row: number, length: number): number;
@@ -26,19 +35,19 @@ export interface WasmModule {
   allocate(dtype: number, size: number): number;
   release(handle: number): void;
   bytesOf(handle: number): Uint8Array;
-  stage(): Uint8Array;
-  splitStage(handle: number, first: number, count: number): void;
-  joinStage(handle: number, first: number, count: number): void;
+  staging(): Uint8Array;
+  splitStaged(handle: number, first: number, count: number): void;
+  joinStaged(handle: number, first: number, count: number): void;
 
   tensorBytes(): number;
   cacheBytes(): number;
   heapBytes(): number;
 
   // Only in the builds with threads.
-  prepareSeats(threads: number): number;
+  prepareWorkers(threads: number): number;
   setThreads(threads: number): void;
-  lentChunks(): number;
-  dismissThreads(): void;
+  workerChunks(): number;
+  stopWorkers(): void;
 }
 
 export type BuildName = 'plain' | 'relaxed' | 'plain-threads' | 'relaxed-threads';

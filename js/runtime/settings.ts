@@ -1,8 +1,7 @@
 import { env } from '@tensorflow/tfjs-core';
 import { relaxedSimd, simd, threads } from 'wasm-feature-detect';
+import { MAX_THREADS } from './protocol.js';
 
-/** `ThreadPool::kMaxThreads`. */
-const MAX_THREADS = 64;
 const MAX_DEFAULT_THREADS = 8;
 
 let requestedThreads: number | undefined;
@@ -13,7 +12,7 @@ export function registerFlags(): void {
   env().registerFlag('WASM_HAS_MULTITHREAD_SUPPORT', threads);
 }
 
-/** Sets the number of threads for the next start. -1 restores the default. */
+/** Sets the number of threads for the next initialisation. -1 restores the default. */
 export function setThreadsCount(count: number): void {
   if (!Number.isInteger(count) || count < -1) {
     throw new Error(`setThreadsCount: the count must be a whole number from 1 up, not ${count}`);

@@ -1,11 +1,9 @@
 import { env } from '@tensorflow/tfjs-core';
 import { BUILDS } from './builds.js';
 import type { Build, BuildName, WasmModule } from './module.js';
+import { MEMORY_PAGES } from './protocol.js';
 import { wantedThreads } from './settings.js';
 import { ONE_THREAD, startThreads, type Threads } from './workers.js';
-
-/** In pages of 64 KiB, as linked in cmake/wasm.cmake. */
-const SHARED_MEMORY = { initial: 256, maximum: 65536, shared: true };
 
 export interface Runtime {
   wasm: WasmModule;
@@ -23,7 +21,9 @@ async function compile({ binary }: Build): Promise<WebAssembly.Module> {
 
 async function startBuild(name: BuildName, load: () => Promise<Build>): Promise<Runtime> {
   // First, so that a page which is refused shared memory does not fetch a build it cannot use.
-  const memory = name.endsWith('-threads') ? new WebAssembly.Memory(SHARED_MEMORY) : undefined;
+  const memory = name.endsWith('-threads')
+    ? new WebAssembly.Memory({ ...MEMORY_PAGES, shared: true })
+    : undefined;
   const build = await load();
   const compiled = compiledBuilds.get(name) ?? (await compile(build));
   compiledBuilds.set(name, compiled);

@@ -1,20 +1,13 @@
-// tfjs-core knows neither float64 nor complex128. All that makes it carry them is in this file, and
-// relies on its internals: that is why the peer range is one minor version.
-import {
-  type DataId,
-  type DataType,
-  engine,
-  Tensor,
-  type TensorInfo,
-  util,
-} from '@tensorflow/tfjs-core';
-import { bytesPerElement, type DType, isComplex, isDouble } from './dtypes.js';
+// Makes tfjs-core, which knows neither float64 nor complex128, carry tensors of those dtypes.
+import { type DataId, type DataType, Tensor, type TensorInfo, util } from '@tensorflow/tfjs-core';
+import { bytesPerElement, type DType, isComplex, isDouble } from '../dtypes.js';
+import { internals } from './internals.js';
 
 /** Reports the true dtype, while the engine tracks an int32 tensor of the same bytes and ids. */
 class DoubleTensor extends Tensor {
   constructor(shape: number[], dtype: DType, dataId: DataId) {
     const words = bytesPerElement(dtype) / 4;
-    const carrier = engine().makeTensorFromTensorInfo({
+    const carrier = internals().makeTensorFromTensorInfo({
       dataId,
       shape: [...shape, words],
       dtype: 'int32',
@@ -58,5 +51,5 @@ export function outputOf(dataId: DataId, shape: number[], dtype: DType): TensorI
 /** A tracked tensor for new data, outside a kernel. */
 export function tensorOf(dataId: DataId, shape: number[], dtype: DType): Tensor {
   const output = outputOf(dataId, shape, dtype);
-  return isDouble(dtype) ? (output as Tensor) : engine().makeTensorFromTensorInfo(output);
+  return isDouble(dtype) ? (output as Tensor) : internals().makeTensorFromTensorInfo(output);
 }

@@ -1,52 +1,60 @@
-// Puts the rules on tfjs's gradient tape. All that relies on the engine's internals is in this file.
+// Puts this package's gradient rules on tfjs's tape.
 //
 // The rules are not given to `registerGradient`: loading tfjs-layers would overwrite them, and other
 // backends would get them too. Instead, each node that needs one is amended as it is recorded.
-import { cast, engine, type Tensor, zeros } from '@tensorflow/tfjs-core';
-import { BackendWasm } from '../backend.js';
+import { cast, type KernelBackend, keep, type Tensor, zeros } from '@tensorflow/tfjs-core';
 import { isDouble } from '../dtypes.js';
-import { eachInput, type Gradients, type Inputs, type Rule } from './rule.js';
-import { LINEAR_RULES, lacksStockGradient, RULES } from './rules.js';
+import { takeFusedCall } from './fused_ops.js';
+import {
+  type GivenGradient,
+  type Gradients,
+  type Inputs,
+  internals,
+  type TapeNode,
+} from './internals.js';
+import { holdsComplex, isMislabelled, relabelled } from './labels.js';
 
-/** The gradient of a `customGrad`, or of the engine's clone of a tensor that it saves. */
-type GivenGradient = (dy: Tensor, saved: Tensor[]) => Gradients;
+export type { Gradients, Inputs };
 
-interface TapeNode {
-  kernelName: string;
+/** A kernel's call, as the backward pass sees it. */
+export interface Call<Attrs> {
+  kernel: string;
   inputs: Inputs;
-  outputs: Tensor[];
-  /** Disposed when the outermost gradient is done. */
-  saved: Tensor[];
-  gradient?: (dys: (Tensor | null)[]) => Gradients;
+  attrs: Attrs;
+  /** The first output, and the gradient with respect to it. */
+  y: Tensor;
+  dy: Tensor;
+  /** The gradients with respect to every output. */
+  dys: Tensor[];
 }
 
-interface Internals {
-  backendInstance: unknown;
-  state: { activeTape?: TapeNode[] | null; gradientDepth: number };
-  isTapeOn(): boolean;
-  addTapeNode(
-    name: string,
-    inputs: Inputs,
-    outputs: Tensor[],
-    given: GivenGradient | null,
-    saved: Tensor[],
-    attrs?: object,
-  ): void;
-  gradients(...args: unknown[]): { value: Tensor; grads: Tensor[] };
+/** What the tape needs to know of the rules. */
+export interface Rulebook {
+  ruleFor(kernel: string): ((call: Call<object>) => Gradients) | undefined;
+  /** Whether the rule reads only the shapes of float and complex tensors, so they need not be kept. */
+  isLinear(kernel: string): boolean;
+  /** Whether the rule is needed even if all the call's tensors are real. */
+  replacesStock(kernel: string, attrs: object): boolean;
 }
 
-const internals = () => engine() as unknown as Internals;
+/** The gradients of a kernel that treats all its inputs alike. */
+export function eachInput(
+  inputs: Inputs,
+  gradient: (input: Tensor, name: string) => Tensor,
+): Gradients {
+  return Object.fromEntries(
+    Object.entries(inputs).map(([name, input]) => [name, () => gradient(input, name)]),
+  );
+}
 
-/** The tape accepts only float32 gradients, so complex ones cross it under that label. */
-const disguised = new WeakSet<Tensor>();
+let rules: Rulebook;
 
-/** While a rule runs, the real kernels that it records for a higher order get rules from here too. */
+/** While a rule runs, the real kernels that it records for a higher order get our rules too. */
 let isInRule = false;
 
-/** The scopes of core's fused ops, whose custom gradients leave out the conjugates. */
-const FUSED_OP = /^fused\w+__op$/;
+/** While the engine clones a tensor to save it, for which it records a node with a given gradient. */
+let isCloning = false;
 
-const holdsComplex = (x: Tensor) => x.dtype === 'complex64' || disguised.has(x);
 const isDiscrete = ({ dtype }: Tensor) => dtype === 'int32' || dtype === 'bool';
 
 function inRule<Result>(work: () => Result): Result {
@@ -59,19 +67,16 @@ function inRule<Result>(work: () => Result): Result {
   }
 }
 
-/** A new tensor on the same data. The backend goes by what it stores, not by the label. */
-function alias(x: Tensor, dtype = x.dtype): Tensor {
-  const { dataId, shape } = x;
-  engine().backend.incRef(dataId);
-  const y = engine().makeTensorFromTensorInfo({ dataId, shape, dtype });
-  if (holdsComplex(x) && dtype !== 'complex64') disguised.add(y);
+/** A new tensor on the same data, which the tape sees as an Identity of `x`. */
+function alias(x: Tensor, label = x.dtype): Tensor {
+  const y = relabelled(x, label);
   if (internals().isTapeOn()) {
     inRule(() => internals().addTapeNode('Identity', { x }, [y], null, [], {}));
   }
   return y;
 }
 
-const revealed = (x: Tensor) => (disguised.has(x) ? alias(x, 'complex64') : x);
+const withTrueLabel = (x: Tensor) => (isMislabelled(x) ? alias(x, 'complex64') : x);
 
 /** Real for a real tensor, and complex for a complex one. */
 function typedLike(gradient: Tensor, x: Tensor): Tensor {
@@ -82,7 +87,7 @@ function typedLike(gradient: Tensor, x: Tensor): Tensor {
 /** Hands `backward` gradients with their true dtypes, and the tape what it will accept. */
 function setGradient(node: TapeNode, backward: (dys: Tensor[]) => Gradients): void {
   node.gradient = (given) => {
-    const dys = node.outputs.map((y, i) => typedLike(revealed(given[i] ?? zeros(y.shape)), y));
+    const dys = node.outputs.map((y, i) => typedLike(withTrueLabel(given[i] ?? zeros(y.shape)), y));
     const gradients = backward(dys);
     return eachInput(node.inputs, (x, name) =>
       isDiscrete(x) ? zeros(x.shape) : alias(typedLike(gradients[name](), x), 'float32'),
@@ -97,10 +102,10 @@ function refuse(node: TapeNode, reason: string): void {
 }
 
 function applyRule(node: TapeNode, kernel: string, attrs: object): void {
-  const rule = RULES[kernel] as Rule;
+  const rule = rules.ruleFor(kernel) as (call: Call<object>) => Gradients;
   const save = (x: Tensor) => {
-    if (kernel in LINEAR_RULES && !isDiscrete(x)) return x;
-    const kept = engine().keep(alias(x));
+    if (rules.isLinear(kernel) && !isDiscrete(x)) return x;
+    const kept = keep(alias(x));
     node.saved.push(kept);
     return kept;
   };
@@ -116,23 +121,23 @@ function applyRule(node: TapeNode, kernel: string, attrs: object): void {
 
 function amend(node: TapeNode, given: GivenGradient | null, attrs: object = {}): void {
   const { kernelName, inputs, outputs, saved } = node;
+  // The custom gradients of fused ops leave out the conjugates.
+  const fusedCall = given && !isCloning ? takeFusedCall(node) : undefined;
   const tensors = [...Object.values(inputs), ...outputs].filter(Boolean);
   const double = tensors.find(({ dtype }) => isDouble(dtype));
   const isOurs =
-    isInRule || tensors.some(holdsComplex) || (!given && lacksStockGradient(kernelName, attrs));
+    isInRule || tensors.some(holdsComplex) || (!given && rules.replacesStock(kernelName, attrs));
   if (!double && !isOurs) return;
 
-  // The name of a node with a given gradient is only that of its scope.
-  const isClone = given && 'x' in inputs;
   if (outputs.every(isDiscrete)) {
     setGradient(node, () => eachInput(inputs, ({ shape }) => zeros(shape)));
   } else if (double) {
     refuse(node, `gradients do not pass through ${double.dtype}; use float32 or complex64`);
-  } else if (isClone) {
+  } else if (isCloning) {
     applyRule(node, 'Identity', attrs);
-  } else if (!given && kernelName in RULES) {
+  } else if (!given && rules.ruleFor(kernelName)) {
     applyRule(node, kernelName, attrs);
-  } else if (given && !FUSED_OP.test(kernelName)) {
+  } else if (given && !fusedCall) {
     setGradient(node, ([dy]) => given(dy, saved));
   } else {
     refuse(node, isInRule ? 'it has no higher-order one' : 'it has none for complex tensors');
@@ -140,20 +145,31 @@ function amend(node: TapeNode, given: GivenGradient | null, attrs: object = {}):
 }
 
 /** The engine frees what the tape saved only after a gradient that succeeds. */
-function releaseTape({ state }: Internals): void {
+function releaseTape(): void {
+  const { state } = internals();
   if (state.gradientDepth > 0) return;
   for (const node of state.activeTape ?? []) for (const x of node.saved) x.dispose();
   state.activeTape = null;
 }
 
-let isInstalled = false;
-
-/** Once is enough: the engine outlives `reset`, and the hooks do nothing on another backend. */
-export function installGradients(): void {
-  if (isInstalled) return;
-  isInstalled = true;
+/** Call it once: the engine outlives `reset`. The hooks do nothing on a backend that is not ours. */
+export function hookTape(
+  rulebook: Rulebook,
+  isOurs: (backend: KernelBackend | null) => boolean,
+): void {
+  rules = rulebook;
   const host = internals();
-  const isActive = () => host.backendInstance instanceof BackendWasm;
+  const isActive = () => isOurs(host.backendInstance);
+
+  const clone = host.clone.bind(host);
+  host.clone = (x) => {
+    isCloning = true;
+    try {
+      return clone(x);
+    } finally {
+      isCloning = false;
+    }
+  };
 
   const addTapeNode = host.addTapeNode.bind(host);
   host.addTapeNode = (name, inputs, outputs, given, saved, attrs) => {
@@ -165,11 +181,11 @@ export function installGradients(): void {
   host.gradients = (...args) => {
     try {
       const { value, grads } = gradients(...args);
-      const results = grads.map(revealed);
-      for (const gradient of grads) if (disguised.has(gradient)) gradient.dispose();
+      const results = grads.map(withTrueLabel);
+      for (const gradient of grads) if (isMislabelled(gradient)) gradient.dispose();
       return { value, grads: results };
     } catch (error) {
-      if (isActive()) releaseTape(host);
+      if (isActive()) releaseTape();
       throw error;
     }
   };

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Browser, chromium } from 'playwright-core';
 import { preview } from 'vite';
+import { ISOLATION_HEADERS } from '../../web/isolation.js';
 import { announce, findOnPath, run, stop } from './shell.js';
 
 const ON_MACOS = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
@@ -49,10 +50,7 @@ export async function serveFolder(
   { isolated = false, csp = '', base = '/' } = {},
 ): Promise<Server> {
   const headers = {
-    ...(isolated && {
-      'Cross-Origin-Opener-Policy': 'same-origin',
-      'Cross-Origin-Embedder-Policy': 'require-corp',
-    }),
+    ...(isolated && ISOLATION_HEADERS),
     ...(csp && { 'Content-Security-Policy': csp }),
   };
   const server = await preview({

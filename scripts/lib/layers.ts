@@ -18,12 +18,26 @@ function isAllowedInclude(file: string, header: string): boolean {
   return !header.includes('..') && (layer < 0 || layer >= layerOf(file));
 }
 
-/** The page reaches the package only by its name, and the package reaches nothing outside itself. */
+/** The other top folders that each may import from by path. The page uses the package by its name. */
+const MAY_IMPORT: Record<string, string[]> = {
+  js: [],
+  web: [],
+  scripts: ['web'],
+  bench: ['scripts'],
+};
+
 function isAllowedImport(file: string, specifier: string): boolean {
-  const [top] = file.split('/');
-  return (
-    !specifier.startsWith('.') || path.join(path.dirname(file), specifier).startsWith(`${top}/`)
-  );
+  if (!specifier.startsWith('.')) return true;
+  const [from] = file.split('/');
+  const [to] = path.join(path.dirname(file), specifier).split('/');
+  return to === from || MAY_IMPORT[from].includes(to);
+}
+
+/** A complaint if a file of the package, outside js/tfjs, reaches for tfjs's engine. */
+export function usesOfInternals(file: string, text: string): string[] {
+  const mayUse = !file.startsWith('js/') || file.startsWith('js/tfjs/');
+  const uses = /\bengine\(\)|tfjs\/internals\.js/.test(text);
+  return uses && !mayUse ? [`${file} may use tfjs's engine only through js/tfjs`] : [];
 }
 
 /** A complaint for each include or import in a source file that points up the layers. */

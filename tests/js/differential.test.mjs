@@ -1,7 +1,7 @@
 // Every kernel against an oracle, on random cases. ARGAND_FUZZ_SECONDS=n goes on for n seconds with
 // fresh seeds; ARGAND_FUZZ_SEED=s runs just the seed that a failure printed.
 import assert from 'node:assert/strict';
-import { randomInt } from 'node:crypto';
+import { createHash, randomInt } from 'node:crypto';
 import { test } from 'node:test';
 import { CASES } from './cases/index.mjs';
 import { assertResults, dtypesOf, KERNELS, resultsOf, withCase } from './support/trial.mjs';
@@ -18,10 +18,17 @@ function check(name, dtypes, seed) {
   const scale = seed % (TUNED.test(name) ? 5 : 59) === 0 ? 'large' : 'small';
   const prefersFloat = seed % 2 === 0 && dtypes.includes('float32');
   const dtype = prefersFloat ? 'float32' : dtypes[(seed >> 1) % dtypes.length];
+  checkCase(name, dtype, seed, scale);
+}
+
+function checkCase(name, dtype, seed, scale) {
   withCase(name, dtype, seed, scale, (trial) => assertResults(resultsOf(name, trial), trial));
 }
 
-function* seedsOf(name, position) {
+/** From the name alone, so that adding a kernel does not change the cases of the others. */
+const firstSeedOf = (name) => createHash('md5').update(name).digest().readUInt32LE() >>> 2;
+
+function* seedsOf(name) {
   if (SEED !== undefined) {
     yield Number(SEED);
   } else if (SECONDS > 0) {
@@ -31,7 +38,7 @@ function* seedsOf(name, position) {
     while (Date.now() < end) yield randomInt(2 ** 31);
   } else {
     const rounds = TUNED.test(name) ? 3 * ROUNDS : ROUNDS;
-    for (let round = 0; round < rounds; round++) yield 1000 * position + round;
+    for (let round = 0; round < rounds; round++) yield firstSeedOf(name) + round;
   }
 }
 
@@ -39,10 +46,11 @@ test('every registered kernel has cases, and no other', () => {
   assert.deepEqual(Object.keys(CASES).sort(), KERNELS);
 });
 
-for (const [position, name] of KERNELS.entries()) {
+for (const name of KERNELS) {
   test(name, () => {
     const dtypes = dtypesOf(name);
     assert.notEqual(dtypes.length, 0, 'it refuses every dtype');
-    for (const seed of seedsOf(name, position)) check(name, dtypes, seed);
+    for (const seed of seedsOf(name)) check(name, dtypes, seed);
+    for (const dtype of dtypes) checkCase(name, dtype, Number(SEED ?? firstSeedOf(name)), 'large');
   });
 }

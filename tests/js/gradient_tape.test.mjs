@@ -37,6 +37,25 @@ test('a customGrad takes and gives complex gradients', () => {
   );
 });
 
+test("a customGrad is the user's own, whatever its op is called and whatever it runs", () => {
+  const twice = tf.customGrad((z) => ({ value: ag.mul(z, 2), gradFunc: (dy) => ag.mul(dy, 2) }));
+  const product = tf.customGrad((z) => ({
+    value: tf.fused.matMul({ a: z, b: z }),
+    gradFunc: (dy) => ag.mul(dy, 2),
+  }));
+  for (const name of ['fusedScale_', 'fusedMatMul_']) {
+    for (const custom of [twice, product]) {
+      const op = tf.op({ [name]: (z) => custom(z) });
+      assertClose(tf.grad((x) => tf.real(op(ag.complex(x, 1))))(tf.tensor([[3]])), [2]);
+    }
+  }
+});
+
+test("core's fused ops, whose gradients are for real tensors, refuse complex ones", () => {
+  const square = (z) => tf.fused.matMul({ a: z, b: z });
+  assert.throws(() => tf.grad(square)(complexOf(2, 2)), /fusedMatMul.*none for complex/);
+});
+
 test('a comparison of complex tensors passes no gradient', () => {
   const masked = (z) => ag.real(tf.where(tf.equal(z, tf.zerosLike(z)), tf.onesLike(z), z));
   assertClose(tf.grad(masked)(tf.complex([0, 2], [0, 1])), [0, 0, 1, 0]);

@@ -30,6 +30,17 @@ test('without SIMD it does not start, and says why', async (context) => {
   assert.throws(() => ag.fft([1]), /fft: the backend is not ready/);
 });
 
+test('without an internal of tfjs-core that it needs, it does not start, and names that', async (context) => {
+  const warn = context.mock.method(console, 'warn', () => {});
+  tf.engine().moveData = undefined;
+  context.after(() => delete tf.engine().moveData);
+  assert.equal(await restart(), false);
+  assert.match(
+    warn.mock.calls.at(-1).arguments[0],
+    /tfjs-core 4\.\d+\.\d+ lacks engine\.moveData\./,
+  );
+});
+
 test('it runs on one thread if threads are off or shared memory is refused', async (context) => {
   ag.setThreadsCount(2);
   assert(await restart({ WASM_HAS_MULTITHREAD_SUPPORT: false }));
@@ -71,8 +82,8 @@ test('workers take part in a large product', async () => {
   const { wasm } = tf.backend();
   const x = tf.ones([512, 512]);
   // On a busy machine a worker may be slow to wake, and the caller does not wait for it.
-  for (let tries = 0; tries < 500 && wasm.lentChunks() === 0; tries++) tf.matMul(x, x).dispose();
-  assert(wasm.lentChunks() > 0);
+  for (let tries = 0; tries < 500 && wasm.workerChunks() === 0; tries++) tf.matMul(x, x).dispose();
+  assert(wasm.workerChunks() > 0);
 });
 
 test('idle workers sleep, and removing the backend ends them', async () => {

@@ -13,7 +13,7 @@ after(() => rmSync(folder, { recursive: true }));
 
 function start(bytes) {
   if (bytes) writeFileSync(path.join(folder, 'in.wav'), bytes);
-  const args = ['scripts/run.mjs', 'start', ...(bytes ? ['in.wav'] : [])];
+  const args = ['scripts/run.mjs', 'scripts/start.ts', ...(bytes ? ['in.wav'] : [])];
   return spawnSync(process.execPath, args, {
     encoding: 'utf8',
     env: { ...process.env, INIT_CWD: folder },

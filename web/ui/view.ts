@@ -16,6 +16,8 @@ export class View {
   private isBusy = false;
 
   constructor(private readonly section: HTMLElement) {
+    const status = document.querySelector('#status') as HTMLTemplateElement;
+    this.find('.results').prepend(status.content.cloneNode(true));
     this.find('form').addEventListener('submit', (event) => event.preventDefault());
     this.find('form').addEventListener('input', () => this.showSliderValues());
     this.showSliderValues();

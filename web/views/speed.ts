@@ -5,6 +5,8 @@ import type { View } from '../ui/view.js';
 const milliseconds = (time: number) => `${Number(time.toPrecision(3))} ms`;
 
 export function startSpeed(view: View): void {
+  view.find('h2').textContent = 'Times faster than the cpu backend';
+
   async function race(): Promise<void> {
     const { rows, build, threads } = await view.work.race(view.progress);
     view.find('.facts').textContent =

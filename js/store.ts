@@ -1,0 +1,75 @@
+import type { DataId } from '@tensorflow/tfjs-core';
+import type { DType, Values } from './dtypes.js';
+import type { WasmModule } from './runtime/module.js';
+import { bytesOf, upload } from './transfer.js';
+
+/** What a data id stands for. It has no shape, because reshaped tensors share it. */
+export interface Stored {
+  dtype: DType;
+  refCount: number;
+  /** The tensor in WebAssembly, if it is there. */
+  handle?: number;
+  /** Otherwise its values: strings, or numbers that have moved in and not been used yet. */
+  values?: Values | Uint8Array[];
+}
+
+/** The data behind tfjs's data ids, with their reference counts. */
+export class DataStore {
+  private readonly entries = new WeakMap<DataId, Stored>();
+  /** The number of data ids. */
+  size = 0;
+
+  /** `moveIn` fetches data from another backend, and says whether one had it. */
+  constructor(
+    readonly wasm: WasmModule,
+    private readonly moveIn: (dataId: DataId) => boolean,
+  ) {}
+
+  add(stored: Stored, dataId: DataId = {}): DataId {
+    this.entries.set(dataId, stored);
+    this.size++;
+    return dataId;
+  }
+
+  /** Copies little-endian bytes into WebAssembly, as data with one owner. */
+  addBytes(bytes: Uint8Array, dtype: DType): DataId {
+    return this.add({ dtype, refCount: 1, handle: upload(this.wasm, bytes, dtype) });
+  }
+
+  /** The data, if it is on this backend. */
+  get(dataId: DataId): Stored | undefined {
+    return this.entries.get(dataId);
+  }
+
+  /** The data, moved in from another backend if need be. `opName` is for the error. */
+  find(dataId: DataId, opName: string): Stored {
+    const here = this.entries.get(dataId);
+    if (here) return here;
+    if (!this.moveIn(dataId)) throw new Error(`${opName}: the tensor is disposed.`);
+    return this.find(dataId, opName);
+  }
+
+  /** The handle of numeric data, which is uploaded at its first use. */
+  handleOf(stored: Stored): number {
+    if (stored.handle === undefined) {
+      stored.handle = upload(this.wasm, bytesOf(stored.values as Values), stored.dtype);
+      stored.values = undefined;
+    }
+    return stored.handle;
+  }
+
+  retain(dataId: DataId): void {
+    this.find(dataId, 'incRef').refCount++;
+  }
+
+  /** Drops one reference, or all of them. Returns whether the data is gone. */
+  release(dataId: DataId, force = false): boolean {
+    const stored = this.entries.get(dataId);
+    if (!stored) return true;
+    if (--stored.refCount > 0 && !force) return false;
+    if (stored.handle !== undefined) this.wasm.release(stored.handle);
+    this.entries.delete(dataId);
+    this.size--;
+    return true;
+  }
+}

@@ -1,0 +1,98 @@
+// The parts of tfjs-core's engine that it does not document. Only this folder may use them.
+import {
+  type DataId,
+  engine,
+  type KernelBackend,
+  type Tensor,
+  type TensorInfo,
+  version_core,
+} from '@tensorflow/tfjs-core';
+
+export type Inputs = Record<string, Tensor>;
+
+/** By input name. The tape calls only those that lie on the way to a parameter. */
+export type Gradients = Record<string, () => Tensor>;
+
+/** The gradient of a `customGrad`, or of the engine's clone of a tensor that it saves. */
+export type GivenGradient = (dy: Tensor, saved: Tensor[]) => Gradients;
+
+export interface TapeNode {
+  /** For a node with a given gradient, this is only the name of the enclosing scope. */
+  kernelName: string;
+  inputs: Inputs;
+  outputs: Tensor[];
+  /** The engine disposes these when the outermost gradient is done. */
+  saved: Tensor[];
+  gradient?: (dys: (Tensor | null)[]) => Gradients;
+}
+
+export interface EngineInternals {
+  backendName: string | null;
+  backendInstance: KernelBackend | null;
+  registry: Record<string, KernelBackend | undefined>;
+  state: {
+    activeTape?: TapeNode[] | null;
+    gradientDepth: number;
+    kernelDepth: number;
+    tensorInfo: WeakMap<DataId, { backend: KernelBackend }>;
+  };
+  runKernel(name: string, inputs: object, attrs: object): Tensor | Tensor[];
+  makeTensor(values: unknown, shape: number[], dtype: string): Tensor;
+  makeTensorFromTensorInfo(info: TensorInfo): Tensor;
+  moveData(to: KernelBackend, dataId: DataId): void;
+  isTapeOn(): boolean;
+  clone(x: Tensor): Tensor;
+  addTapeNode(
+    name: string,
+    inputs: Inputs,
+    outputs: Tensor[],
+    given: GivenGradient | null,
+    saved: Tensor[],
+    attrs?: object,
+  ): void;
+  gradients(...args: unknown[]): { value: Tensor; grads: Tensor[] };
+}
+
+export const internals = (): EngineInternals => engine() as unknown as EngineInternals;
+
+/** The type makes this list whole. Members that a fresh engine lacks are left out. */
+const REQUIRED: Record<
+  Exclude<keyof EngineInternals, 'backendName' | 'backendInstance'>,
+  string
+> = {
+  registry: 'object',
+  state: 'object',
+  runKernel: 'function',
+  makeTensor: 'function',
+  makeTensorFromTensorInfo: 'function',
+  moveData: 'function',
+  isTapeOn: 'function',
+  clone: 'function',
+  addTapeNode: 'function',
+  gradients: 'function',
+};
+
+const REQUIRED_STATE: Record<Exclude<keyof EngineInternals['state'], 'activeTape'>, string> = {
+  gradientDepth: 'number',
+  kernelDepth: 'number',
+  tensorInfo: 'object',
+};
+
+function missingFrom(owner: object | undefined, required: object, prefix: string): string[] {
+  return Object.entries(required)
+    .filter(([name, type]) => typeof Reflect.get(owner ?? {}, name) !== type)
+    .map(([name]) => prefix + name);
+}
+
+/** Throws if this copy of tfjs-core lacks something that the backend relies on. */
+export function checkInternals(): void {
+  const missing = [
+    ...missingFrom(internals(), REQUIRED, 'engine.'),
+    ...missingFrom(internals().state, REQUIRED_STATE, 'engine.state.'),
+  ];
+  if (missing.length === 0) return;
+  throw new Error(
+    `Argand could not start: @tensorflow/tfjs-core ${version_core} lacks ${missing.join(', ')}. ` +
+      "Install a version in the range of this package's peerDependencies.",
+  );
+}
