@@ -20,7 +20,7 @@
 namespace argand::testing {
 namespace {
 
-// Not atomic: lent threads must not allocate, and ThreadSanitizer reports any that does.
+// Not atomic: workers must not allocate, and ThreadSanitizer reports any that does.
 std::optional<HeapRules> activeRules;
 Int requestCount = 0;
 std::atomic<Int> liveBytes = 0;
