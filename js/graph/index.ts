@@ -1,9 +1,9 @@
 // TensorFlow's graph ops that tfjs-converter lacks, or gets wrong for signals and complex tensors.
 import * as tf from '@tensorflow/tfjs-core';
-import * as math from './api/math.js';
-import { runKernel } from './api/operands.js';
-import { complex } from './api/tensors.js';
-import { BackendWasm } from './backend.js';
+import * as math from '../api/math.js';
+import { runKernel } from '../api/operands.js';
+import { complex } from '../api/tensors.js';
+import { BackendWasm } from '../backend.js';
 
 /** As the converter hands it over. Text attributes come in lower case. */
 export interface GraphNode {

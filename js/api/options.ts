@@ -1,0 +1,51 @@
+// The checks that every function makes of its options.
+import { isList } from '../dtypes.js';
+
+/** What has been warned about, so that a loop does not repeat it. */
+const warned = new Set<string>();
+
+/** `array.map(ag.fft)` passes an index and the array after each tensor. */
+export const isMapCallback = (index: unknown, list: unknown): boolean =>
+  typeof index === 'number' && Array.isArray(list) && index in list;
+
+function describe(value: unknown): string {
+  if (typeof value === 'string') return `'${value}'`;
+  if (typeof value !== 'object') return typeof value === 'function' ? 'a function' : String(value);
+  return 'dataId' in (value as object) ? 'a tensor' : 'an array';
+}
+
+/**
+ * Returns `given`, or no options if it is missing. Anything but an object of options is an Error that
+ * shows `usage`, such as `fft(x, {n, axis, norm})`: the names in its braces are the known options.
+ * An unknown option gets one warning, unless it is among `tolerated`.
+ */
+export function optionsOf<Options extends object>(
+  usage: string,
+  given: Options | undefined | null,
+  tolerated: readonly string[] = [],
+): Partial<Options> {
+  if (given === undefined || given === null) return {};
+  const caller = () => usage.slice(0, usage.indexOf('('));
+  if (typeof given !== 'object' || isList(given) || 'dataId' in given) {
+    throw new Error(
+      `${caller()}: the options must be an object, not ${describe(given)}. Call it as ${usage}.`,
+    );
+  }
+  const known = knownIn(usage);
+  for (const name in given) {
+    if (known.includes(name) || tolerated.includes(name) || warned.has(usage + name)) continue;
+    warned.add(usage + name);
+    console.warn(
+      `${caller()}: the option '${name}' is ignored. The options are ${known.join(', ')}.`,
+    );
+  }
+  return given;
+}
+
+const knownByUsage = new Map<string, string[]>();
+
+function knownIn(usage: string): string[] {
+  const known = knownByUsage.get(usage) ?? usage.slice(usage.indexOf('{') + 1, -2).split(', ');
+  knownByUsage.set(usage, known);
+  return known;
+}
