@@ -1,7 +1,20 @@
 import type { DataType } from '@tensorflow/tfjs-core';
 
+// So that programs can write `x.dtype === 'float64'` and `x.dataSync<'float64'>()`.
+declare module '@tensorflow/tfjs-core/dist/types.js' {
+  interface DataTypeMap {
+    float64: Float64Array;
+    complex128: Float64Array;
+  }
+  interface SingleValueMap {
+    float64: number;
+    complex128: number;
+  }
+}
+
 /** tfjs's dtypes, and the two of double precision. */
-export type DType = DataType | 'float64' | 'complex128';
+export type DType = DataType;
+export type DoubleDType = 'float64' | 'complex128';
 export type NumericDType = Exclude<DType, 'string'>;
 
 /** A numeric tensor's values; complex ones interleaved. */
@@ -12,6 +25,7 @@ export const MAX_STRINGS = 2 ** 24;
 
 export const isComplex = (dtype: string): boolean =>
   dtype === 'complex64' || dtype === 'complex128';
+export const isInteger = (dtype: string): boolean => dtype === 'int32' || dtype === 'bool';
 export const isDouble = (dtype: string): boolean => dtype === 'float64' || dtype === 'complex128';
 
 interface ArrayType {
@@ -34,4 +48,4 @@ export function bytesPerElement(dtype: DType): number {
 
 /** Whether a value is an array or a typed array. */
 export const isList = (value: unknown): value is ArrayLike<unknown> =>
-  Array.isArray(value) || ArrayBuffer.isView(value);
+  Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);

@@ -1,16 +1,24 @@
 import { install } from './install.js';
 
+export * from './api/arrays.js';
+export * from './api/create.js';
+export type { DoubleTensor } from './api/double_tensor.js';
 export * from './api/formats.js';
+export * from './api/logic.js';
 export * from './api/math.js';
-export type { ComplexNumber, Operand } from './api/operands.js';
+export type { Operand } from './api/operands.js';
+export * from './api/products.js';
 export * from './api/spectral.js';
-export { cast, complex, tensor, zeros } from './api/tensors.js';
+export * from './api/tensors.js';
+export type { ComplexNumber } from './api/values.js';
 export { BackendWasm, type WasmMemoryInfo } from './backend.js';
 export { getThreadsCount } from './current_backend.js';
 export type { DType } from './dtypes.js';
 export { type Converter, type GraphNode, registerGraphOps } from './graph/index.js';
 export * from './interchange/index.js';
 export { setThreadsCount, setWasmPath, setWasmPaths } from './runtime/settings.js';
+export * from './signal/convolve.js';
+export * from './signal/stft.js';
 
 /** The package's version. */
 export const version_wasm: string = PACKAGE_VERSION;

@@ -1,11 +1,13 @@
 import { registerBackend } from '@tensorflow/tfjs-core';
+import { installDoubleMethods } from './api/double_methods.js';
 import { BackendWasm } from './backend.js';
 import { BACKEND_NAME } from './current_backend.js';
 import { RULEBOOK } from './gradients/rules.js';
 import { registerKernels } from './kernels/register.js';
 import { registerFlags } from './runtime/settings.js';
 import { startRuntime } from './runtime/start.js';
-import { checkInternals } from './tfjs/internals.js';
+import { refuseDoubleVariables } from './tfjs/doubles.js';
+import { checkInternals } from './tfjs/engine.js';
 import { hookTape } from './tfjs/tape.js';
 
 /** Above the cpu backend and level with WebGL, as the official package is. */
@@ -23,6 +25,8 @@ async function initialize(): Promise<BackendWasm> {
   if (!isHooked) {
     isHooked = true;
     registerKernels(backend);
+    installDoubleMethods();
+    refuseDoubleVariables();
     hookTape(RULEBOOK, (current) => current instanceof BackendWasm);
   }
   return backend;

@@ -18,7 +18,7 @@ constexpr std::array kRows{
     kernel<zerosLike>("ZerosLike", "x"),
     kernel<onesLike>("OnesLike", "x"),
     kernel<range>("Range", "start stop step dtype"),
-    kernel<linSpace>("LinSpace", "start stop num"),
+    kernel<linSpace>("LinSpace", "start stop num dtype"),
     kernel<oneHot>("OneHot", "indices depth onValue offValue dtype"),
     kernel<diag>("Diag", "x"),
     kernel<broadcastArgs>("BroadcastArgs", "s0 s1"),

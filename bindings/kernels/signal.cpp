@@ -20,7 +20,7 @@ constexpr std::array kRows{
     kernel<stft>("STFT", "x window frameLength frameStep fftLength center"),
     kernel<istft>("ISTFT", "x window frameLength frameStep fftLength center length"),
     kernel<frameWindow>("FrameWindow", "window frameLength dtype"),
-    kernel<convolve>("Convolve", "x kernel mode"),
+    kernel<convolve>("Convolve", "x kernel mode method"),
 };
 
 }  // namespace

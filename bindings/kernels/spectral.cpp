@@ -21,7 +21,7 @@ constexpr std::array kRows{
     kernel<rfftn>("RFFTN", "x shape axes norm"),
     kernel<irfftn>("IRFFTN", "x shape axes norm"),
     kernel<fftShift>("FFTShift", "x axes inverse"),
-    kernel<fftFrequencies>("FFTFreq", "n spacing real"),
+    kernel<fftFrequencies>("FFTFreq", "n spacing real dtype"),
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "bindings/session.h"
 #include "compute/interleave.h"
+#include "compute/winograd.h"
 #include "core/cache.h"
 
 namespace argand::bindings {
@@ -108,6 +109,7 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("staging", +[] { return viewOf(staging.as<std::uint8_t>(), kStagingBytes); });
   function("splitStaged", splitStaged);
   function("joinStaged", joinStaged);
+  function("useWinograd", compute::allowWinograd);
   function("tensorBytes", +[] { return static_cast<double>(Buffer::liveBytes()); });
   function(
       "cacheBytes",

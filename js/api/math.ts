@@ -1,60 +1,73 @@
 // Operands broadcast. A result is complex if any operand is, and double if any tensor is.
-import { type Tensor, tidy } from '@tensorflow/tfjs-core';
-import { activeBackend } from '../current_backend.js';
-import { type Operand, runKernel } from './operands.js';
+import type { Rank, Tensor } from '@tensorflow/tfjs-core';
+import { isInteger } from '../dtypes.js';
+import { run } from '../tfjs/engine.js';
+import { binary, type Unary, unary } from './elementwise.js';
+import { type Operand, runKernel, withTensors } from './operands.js';
 
-export const add = (a: Operand, b: Operand): Tensor => runKernel('add', 'Add', { a, b });
-export const sub = (a: Operand, b: Operand): Tensor => runKernel('sub', 'Sub', { a, b });
-export const mul = (a: Operand, b: Operand): Tensor => runKernel('mul', 'Multiply', { a, b });
-export const div = (a: Operand, b: Operand): Tensor => runKernel('div', 'RealDiv', { a, b });
-export const pow = (a: Operand, b: Operand): Tensor => runKernel('pow', 'Pow', { a, b });
+export const add = /* @__PURE__ */ binary('add', 'Add');
+export const sub = /* @__PURE__ */ binary('sub', 'Sub');
+export const mul = /* @__PURE__ */ binary('mul', 'Multiply');
+export const div = /* @__PURE__ */ binary('div', 'RealDiv');
+export const pow = /* @__PURE__ */ binary('pow', 'Pow');
+export const mod = /* @__PURE__ */ binary('mod', 'Mod');
+export const atan2 = /* @__PURE__ */ binary('atan2', 'Atan2');
+export const maximum = /* @__PURE__ */ binary('maximum', 'Maximum');
+export const minimum = /* @__PURE__ */ binary('minimum', 'Minimum');
 
-export const real = (input: Operand): Tensor => runKernel('real', 'Real', { input });
-export const imag = (input: Operand): Tensor => runKernel('imag', 'Imag', { input });
-export const neg = (x: Operand): Tensor => runKernel('neg', 'Neg', { x });
-export const conj = (x: Operand): Tensor => runKernel('conj', 'Conj', { x });
-export const abs = (x: Operand): Tensor => runKernel('abs', 'Abs', { x });
-export const angle = (x: Operand): Tensor => runKernel('angle', 'Angle', { x });
-export const exp = (x: Operand): Tensor => runKernel('exp', 'Exp', { x });
-export const log = (x: Operand): Tensor => runKernel('log', 'Log', { x });
-export const sqrt = (x: Operand): Tensor => runKernel('sqrt', 'Sqrt', { x });
-export const sin = (x: Operand): Tensor => runKernel('sin', 'Sin', { x });
-export const cos = (x: Operand): Tensor => runKernel('cos', 'Cos', { x });
-export const tan = (x: Operand): Tensor => runKernel('tan', 'Tan', { x });
-export const sinh = (x: Operand): Tensor => runKernel('sinh', 'Sinh', { x });
-export const cosh = (x: Operand): Tensor => runKernel('cosh', 'Cosh', { x });
-export const tanh = (x: Operand): Tensor => runKernel('tanh', 'Tanh', { x });
+export const real = /* @__PURE__ */ unary('real', 'Real', 'input');
+export const imag = /* @__PURE__ */ unary('imag', 'Imag', 'input');
+export const neg = /* @__PURE__ */ unary('neg', 'Neg');
+export const conj = /* @__PURE__ */ unary('conj', 'Conj');
+export const abs = /* @__PURE__ */ unary('abs', 'Abs');
+export const angle = /* @__PURE__ */ unary('angle', 'Angle');
+
+/** The squared magnitude, which is real. */
+export const abs2 = /* @__PURE__ */ unary('abs2', 'Abs2');
+
+export const square = /* @__PURE__ */ unary('square', 'Square');
+export const reciprocal = /* @__PURE__ */ unary('reciprocal', 'Reciprocal');
+export const sqrt = /* @__PURE__ */ unary('sqrt', 'Sqrt');
+export const rsqrt = /* @__PURE__ */ unary('rsqrt', 'Rsqrt');
+export const exp = /* @__PURE__ */ unary('exp', 'Exp');
+export const expm1 = /* @__PURE__ */ unary('expm1', 'Expm1');
+export const log = /* @__PURE__ */ unary('log', 'Log');
+export const log1p = /* @__PURE__ */ unary('log1p', 'Log1p');
+export const log2 = /* @__PURE__ */ unary('log2', 'Log2');
+export const log10 = /* @__PURE__ */ unary('log10', 'Log10');
+export const sigmoid = /* @__PURE__ */ unary('sigmoid', 'Sigmoid');
+export const erf = /* @__PURE__ */ unary('erf', 'Erf');
+export const sin = /* @__PURE__ */ unary('sin', 'Sin');
+export const cos = /* @__PURE__ */ unary('cos', 'Cos');
+export const tan = /* @__PURE__ */ unary('tan', 'Tan');
+export const sinh = /* @__PURE__ */ unary('sinh', 'Sinh');
+export const cosh = /* @__PURE__ */ unary('cosh', 'Cosh');
+export const tanh = /* @__PURE__ */ unary('tanh', 'Tanh');
+
+/** Integers are left as they are, because some kernels would round them to float32. */
+function rounding(name: string, kernel: string): Unary {
+  return (operand) =>
+    withTensors(name, [operand], ([x]) => run(isInteger(x.dtype) ? 'Identity' : kernel, { x }));
+}
+
+export const floor = /* @__PURE__ */ rounding('floor', 'Floor');
+export const ceil = /* @__PURE__ */ rounding('ceil', 'Ceil');
+/** Halves go to the even neighbour. */
+export const round = /* @__PURE__ */ rounding('round', 'Round');
+
+/** -1, 0 or 1. NaN stays NaN, where tfjs's own `sign` gives 0. */
+export const sign: Unary = (operand) =>
+  withTensors('sign', [operand], ([x]) => {
+    const signs = run('Sign', { x });
+    return run('Select', { condition: run('IsNan', { x }), t: x, e: signs });
+  });
+
+/** `minimum(maximum(x, low), high)`, so the bounds may be arrays or tensors. */
+export function clip<R extends Rank = Rank>(x: Operand, low: Operand, high: Operand): Tensor<R> {
+  return withTensors('clip', [x, low, high], ([a, b, c]) => minimum(maximum(a, b), c));
+}
 
 /** `magnitude * exp(i * phase)`. */
-export function polar(magnitude: Operand, phase: Operand): Tensor {
+export function polar<R extends Rank = Rank>(magnitude: Operand, phase: Operand): Tensor<R> {
   return runKernel('polar', 'Polar', { abs: magnitude, angle: phase });
-}
-
-export interface MatMulOptions {
-  transposeA?: boolean;
-  transposeB?: boolean;
-  /** The conjugate transpose. */
-  adjointA?: boolean;
-  adjointB?: boolean;
-}
-
-/** The matrix product over the last two axes; the others broadcast. */
-export function matMul(a: Operand, b: Operand, options: MatMulOptions = {}): Tensor {
-  const { transposeA, transposeB, adjointA, adjointB } = options;
-  activeBackend('matMul');
-  if ((transposeA && adjointA) || (transposeB && adjointB)) {
-    throw new Error('matMul: an operand can be transposed or adjoint, not both.');
-  }
-  const attrs = {
-    transposeA: Boolean(transposeA || adjointA),
-    transposeB: Boolean(transposeB || adjointB),
-  };
-  return tidy(() =>
-    runKernel(
-      'matMul',
-      'BatchMatMul',
-      { a: adjointA ? conj(a) : a, b: adjointB ? conj(b) : b },
-      attrs,
-    ),
-  );
 }

@@ -1,16 +1,20 @@
-import { Tensor, type TensorLike, tensor, tidy } from '@tensorflow/tfjs-core';
+// Turns what users pass as operands into tensors.
+import { type Rank, Tensor, type TensorLike, tensor, tidy } from '@tensorflow/tfjs-core';
 import { activeBackend } from '../current_backend.js';
-import { arrayTypeOf, type DType, isDouble } from '../dtypes.js';
+import { type DType, isDouble, type NumericDType } from '../dtypes.js';
 import { tensorOf } from '../tfjs/doubles.js';
 import { isUnderTape, run } from '../tfjs/engine.js';
 import { bytesOf } from '../transfer.js';
+import {
+  complexDTypeOf,
+  isText,
+  type Parsed,
+  type PlainValues,
+  parseValues,
+  roundedTo,
+} from './values.js';
 
-export interface ComplexNumber {
-  re: number;
-  im: number;
-}
-
-export type Operand = Tensor | number | ComplexNumber | TensorLike;
+export type Operand<R extends Rank = Rank> = Tensor<R> | PlainValues | TensorLike;
 
 /** A tensor of little-endian bytes, which must be as many as its shape needs. */
 export function tensorFromBytes(
@@ -22,47 +26,58 @@ export function tensorFromBytes(
   return tensorOf(activeBackend(caller).store.addBytes(bytes, dtype), shape, dtype);
 }
 
-function isComplexNumber(value: unknown): value is ComplexNumber {
-  const { re, im } = (value ?? {}) as Partial<ComplexNumber>;
-  return typeof re === 'number' && typeof im === 'number';
+/** The dtype for plain numbers, given the dtypes of the operands that have their own. */
+export type NumberDType = (numbers: Parsed, beside: DType[]) => NumericDType;
+
+/** The usual rule: the precision of the other operands. A lone whole number stays whole beside int32. */
+export const besideOthers: NumberDType = ({ shape, flat, isComplex }, beside) => {
+  if (beside.some(isDouble)) return 'float64';
+  const isWhole = shape.length === 0 && !isComplex && (flat[0] | 0) === flat[0];
+  return isWhole && beside.includes('int32') ? 'int32' : 'float32';
+};
+
+function toTensors(caller: string, operands: Operand[], numberDType: NumberDType): Tensor[] {
+  const given = operands.map((operand) => {
+    if (operand instanceof Tensor) return operand;
+    return isText(operand) ? tensor(operand as string[]) : parseValues(caller, operand);
+  });
+  const beside = given.flatMap(({ dtype }) => dtype ?? []);
+  return given.map((values) => {
+    if (values instanceof Tensor) return values;
+    const part = values.dtype ?? numberDType(values, beside);
+    const dtype = values.isComplex ? complexDTypeOf(part) : part;
+    return tensorFromBytes(caller, bytesOf(roundedTo(values.flat, dtype)), values.shape, dtype);
+  });
 }
 
-/** A number takes the precision of the tensors beside it, and stays whole beside integers. */
-function toTensor(caller: string, operand: Operand, beside: Tensor[]): Tensor {
-  if (operand instanceof Tensor) return operand;
-  const isWide = beside.some(({ dtype }) => isDouble(dtype));
-  const scalar = (values: number[], dtype: DType) =>
-    tensorFromBytes(caller, bytesOf(new (arrayTypeOf(dtype))(values)), [], dtype);
-  if (isComplexNumber(operand))
-    return scalar([operand.re, operand.im], isWide ? 'complex128' : 'complex64');
-  if (typeof operand === 'number') {
-    const isWhole = (operand | 0) === operand && beside.some(({ dtype }) => dtype === 'int32');
-    return scalar([operand], isWide ? 'float64' : isWhole ? 'int32' : 'float32');
-  }
-  if (operand instanceof Float64Array)
-    return tensorFromBytes(caller, bytesOf(operand), [operand.length], 'float64');
-  if (Array.isArray(operand) || ArrayBuffer.isView(operand)) return tensor(operand);
-  throw new Error(`${caller}: an operand must be a tensor, a number or {re, im}, not ${operand}.`);
+/** Runs `body` in a `tidy`, on the operands as tensors. `caller` is the name for errors. */
+export function withTensors<Result extends Tensor | Tensor[] = Tensor>(
+  caller: string,
+  operands: Operand[],
+  body: (tensors: Tensor[]) => Result,
+  numberDType = besideOthers,
+): Result {
+  activeBackend(caller);
+  return tidy(caller, () => body(toTensors(caller, operands, numberDType)));
 }
 
 /** Runs a kernel on operands that need not be tensors yet. `caller` is the name for errors. */
-export function runKernel(
+export function runKernel<R extends Rank = Rank>(
   caller: string,
   kernel: string,
   operands: Record<string, Operand>,
   attrs: object = {},
-): Tensor {
-  activeBackend(caller);
+  numberDType = besideOthers,
+): Tensor<R> {
   const given = Object.values(operands);
-  const tensors = given.filter((operand) => operand instanceof Tensor);
   // The tape needs a scope to save tensors in; otherwise there may be nothing to tidy away.
-  if (tensors.length === given.length && !isUnderTape())
+  if (given.every((operand) => operand instanceof Tensor) && !isUnderTape()) {
+    activeBackend(caller);
     return run(kernel, operands as Record<string, Tensor>, attrs);
-  return tidy(caller, () => {
-    const inputs = Object.entries(operands).map(([name, operand]) => [
-      name,
-      toTensor(caller, operand, tensors),
-    ]);
-    return run(kernel, Object.fromEntries(inputs), attrs);
-  });
+  }
+  const runOn = (tensors: Tensor[]) => {
+    const inputs = Object.keys(operands).map((name, i) => [name, tensors[i]]);
+    return run<Tensor<R>>(kernel, Object.fromEntries(inputs), attrs);
+  };
+  return withTensors(caller, given, runOn, numberDType);
 }

@@ -4,9 +4,14 @@ import { isList } from '../dtypes.js';
 /** What has been warned about, so that a loop does not repeat it. */
 const warned = new Set<string>();
 
-/** `array.map(ag.fft)` passes an index and the array after each tensor. */
-export const isMapCallback = (index: unknown, list: unknown): boolean =>
-  typeof index === 'number' && Array.isArray(list) && index in list;
+/** `tensors.map(ag.fft)` passes an index where the options belong, and then the array. */
+export function unlessMapped<Options>(
+  options: Options | number,
+  [list]: unknown[],
+): Options | undefined {
+  const isIndex = typeof options === 'number' && Array.isArray(list) && Number.isInteger(options);
+  return isIndex ? undefined : (options as Options);
+}
 
 function describe(value: unknown): string {
   if (typeof value === 'string') return `'${value}'`;

@@ -1,7 +1,10 @@
 // Transforms with NumPy's meaning: any length, any rank, and the precision of their input.
-import { Tensor } from '@tensorflow/tfjs-core';
+import type { Rank, Tensor } from '@tensorflow/tfjs-core';
 import type { Norm } from '../kernels/attributes.js';
-import { type Operand, runKernel } from './operands.js';
+import { run } from '../tfjs/engine.js';
+import { type Axes, axisOf, listOf } from './axes.js';
+import { type Operand, runKernel, withTensors } from './operands.js';
+import { optionsOf, unlessMapped } from './options.js';
 
 export type { Norm };
 
@@ -13,109 +16,95 @@ export interface FftOptions {
 }
 
 export interface FftnOptions {
-  /** The length along each of `axes`: NumPy's `s`. */
-  shape?: number[];
-  axes?: number[];
+  /** The length along each of `axes`: NumPy's `s`. -1 keeps an axis's length. */
+  shape?: readonly number[];
+  axes?: readonly number[];
   norm?: Norm;
 }
 
-type Transform<Options> = (x: Operand, options?: Options) => Tensor;
+type Transform<Options> = <R extends Rank = Rank>(
+  x: Operand<R>,
+  options?: Options | number,
+  ...rest: unknown[]
+) => Tensor<R>;
 
 function alongOneAxis(name: string, kernel: string): Transform<FftOptions> {
-  return (x, { n, axis = -1, norm } = {}) =>
-    runKernel(
-      name,
-      kernel,
-      { x },
-      { shape: n === undefined || n === null ? undefined : [n], axes: [axis], norm },
-    );
+  const usage = `${name}(x, {n, axis, norm})`;
+  return (x, options, ...rest) => {
+    const { n, axis = -1, norm } = optionsOf(usage, unlessMapped(options, rest));
+    const shape = n === undefined || n === null ? undefined : [n];
+    return runKernel(name, kernel, { x }, { shape, axes: [axis], norm });
+  };
+}
+
+/** The complex transform that a real one does along all its axes but the last. */
+const COMPLEX_PART: Record<string, string> = { RFFTN: 'FFTN', IRFFTN: 'IFFTN' };
+
+/** One axis at a time, in NumPy's order, which matters if an axis comes twice with two lengths. */
+function axisByAxis(
+  kernel: string,
+  x: Tensor,
+  axes: number[],
+  shape: number[],
+  norm?: Norm,
+): Tensor {
+  const steps = axes.map((axis, i) => ({
+    name: i === axes.length - 1 ? kernel : (COMPLEX_PART[kernel] ?? kernel),
+    attrs: { axes: [axis], shape: [shape[i]], norm },
+  }));
+  if (kernel !== 'IRFFTN') steps.reverse();
+  return steps.reduce((done, { name, attrs }) => run(name, { x: done }, attrs), x);
+}
+
+function transformAxes(name: string, kernel: string, x: Tensor, options: FftnOptions): Tensor {
+  const { norm } = options;
+  const lengths =
+    options.shape === undefined || options.shape === null ? undefined : listOf(options.shape);
+  const listed = options.axes ?? lengths?.map((_, i) => i - lengths.length) ?? [...x.shape.keys()];
+  const axes = listOf(listed).map((axis) => axisOf(name, x, axis));
+  if (lengths && lengths.length !== axes.length)
+    throw new Error(`${name}: shape and axes must be equally long.`);
+  const shape = axes.map((axis, i) => {
+    const isHalved = kernel === 'IRFFTN' && i === axes.length - 1;
+    const length = lengths?.[i] ?? (isHalved ? 2 * (x.shape[axis] - 1) : -1);
+    return length === -1 ? x.shape[axis] : length;
+  });
+  const repeats = new Set(axes).size < axes.length;
+  return repeats
+    ? axisByAxis(kernel, x, axes, shape, norm)
+    : run(kernel, { x }, { shape, axes, norm });
 }
 
 function alongAxes(name: string, kernel: string, defaultAxes?: number[]): Transform<FftnOptions> {
-  return (x, { shape, axes = defaultAxes, norm } = {}) =>
-    runKernel(name, kernel, { x }, { shape, axes, norm });
+  const usage = `${name}(x, {shape, axes, norm})`;
+  return <R extends Rank>(x: Operand<R>, options?: FftnOptions | number, ...rest: unknown[]) => {
+    const { shape, axes = defaultAxes, norm } = optionsOf(usage, unlessMapped(options, rest));
+    return withTensors(name, [x], ([values]) =>
+      transformAxes(name, kernel, values, { shape, axes, norm }),
+    ) as Tensor<R>;
+  };
 }
 
-export const fft = alongOneAxis('fft', 'FFTN');
-export const ifft = alongOneAxis('ifft', 'IFFTN');
-export const rfft = alongOneAxis('rfft', 'RFFTN');
-export const irfft = alongOneAxis('irfft', 'IRFFTN');
+export const fft = /* @__PURE__ */ alongOneAxis('fft', 'FFTN');
+export const ifft = /* @__PURE__ */ alongOneAxis('ifft', 'IFFTN');
+export const rfft = /* @__PURE__ */ alongOneAxis('rfft', 'RFFTN');
+export const irfft = /* @__PURE__ */ alongOneAxis('irfft', 'IRFFTN');
 
-export const fft2 = alongAxes('fft2', 'FFTN', [-2, -1]);
-export const ifft2 = alongAxes('ifft2', 'IFFTN', [-2, -1]);
-export const rfft2 = alongAxes('rfft2', 'RFFTN', [-2, -1]);
-export const irfft2 = alongAxes('irfft2', 'IRFFTN', [-2, -1]);
+export const fft2 = /* @__PURE__ */ alongAxes('fft2', 'FFTN', [-2, -1]);
+export const ifft2 = /* @__PURE__ */ alongAxes('ifft2', 'IFFTN', [-2, -1]);
+export const rfft2 = /* @__PURE__ */ alongAxes('rfft2', 'RFFTN', [-2, -1]);
+export const irfft2 = /* @__PURE__ */ alongAxes('irfft2', 'IRFFTN', [-2, -1]);
 
-export const fftn = alongAxes('fftn', 'FFTN');
-export const ifftn = alongAxes('ifftn', 'IFFTN');
-export const rfftn = alongAxes('rfftn', 'RFFTN');
-export const irfftn = alongAxes('irfftn', 'IRFFTN');
+export const fftn = /* @__PURE__ */ alongAxes('fftn', 'FFTN');
+export const ifftn = /* @__PURE__ */ alongAxes('ifftn', 'IFFTN');
+export const rfftn = /* @__PURE__ */ alongAxes('rfftn', 'RFFTN');
+export const irfftn = /* @__PURE__ */ alongAxes('irfftn', 'IRFFTN');
 
 /** Moves frequency zero to the middle of each of `axes`, by default all. */
-export function fftshift(x: Operand, axes?: number | number[]): Tensor {
+export function fftshift<R extends Rank = Rank>(x: Operand<R>, axes?: Axes): Tensor<R> {
   return runKernel('fftshift', 'FFTShift', { x }, { axes, inverse: false });
 }
 
-export function ifftshift(x: Operand, axes?: number | number[]): Tensor {
+export function ifftshift<R extends Rank = Rank>(x: Operand<R>, axes?: Axes): Tensor<R> {
   return runKernel('ifftshift', 'FFTShift', { x }, { axes, inverse: true });
-}
-
-/** The frequency of each bin of `fft`, for samples `spacing` apart. */
-export function fftfreq(n: number, spacing = 1): Tensor {
-  return runKernel('fftfreq', 'FFTFreq', {}, { n, spacing, real: false });
-}
-
-export function rfftfreq(n: number, spacing = 1): Tensor {
-  return runKernel('rfftfreq', 'FFTFreq', {}, { n, spacing, real: true });
-}
-
-export interface StftOptions {
-  frameLength: number;
-  frameStep: number;
-  /** By default the next power of two. Frames are zero-padded at their end. */
-  fftLength?: number;
-  /** The named windows are periodic. A tensor has `frameLength` values. */
-  window?: 'hann' | 'hamming' | Tensor;
-  /** Centres frame k on sample `k * frameStep`, by reflecting the signal at its ends. */
-  center?: boolean;
-}
-
-export interface IstftOptions extends StftOptions {
-  /** Crops or zero-pads the result. */
-  length?: number;
-}
-
-function runFramed(
-  name: string,
-  kernel: string,
-  x: Operand,
-  options?: Partial<IstftOptions>,
-): Tensor {
-  const { window = 'hann', ...attrs } = options ?? {};
-  return window instanceof Tensor
-    ? runKernel(name, kernel, { x, window }, attrs)
-    : runKernel(name, kernel, { x }, { ...attrs, window });
-}
-
-/** From real `[..., samples]` to complex `[..., frames, fftLength / 2 + 1]`. */
-export function stft(x: Operand, options: StftOptions): Tensor {
-  return runFramed('stft', 'STFT', x, options);
-}
-
-/** Overlap-adds the windowed frames and divides by the summed squared window, where that is not 0. */
-export function istft(spectrum: Operand, options: IstftOptions): Tensor {
-  return runFramed('istft', 'ISTFT', spectrum, options);
-}
-
-export interface ConvolveOptions {
-  mode?: 'full' | 'same' | 'valid';
-}
-
-/** Convolves along the last axis with a 1-D kernel, directly or by FFT, whichever costs less. */
-export function convolve(
-  x: Operand,
-  kernel: Operand,
-  { mode = 'full' }: ConvolveOptions = {},
-): Tensor {
-  return runKernel('convolve', 'Convolve', { x, kernel }, { mode });
 }

@@ -1,78 +1,104 @@
+// Making tensors of every dtype, and reading one value back.
 import {
   tensor as coreTensor,
-  type DataType,
+  type Rank,
   type Tensor,
   type TensorLike,
   util,
 } from '@tensorflow/tfjs-core';
 import { activeBackend } from '../current_backend.js';
-import { arrayTypeOf, type DType, isComplex, isDouble, isList } from '../dtypes.js';
+import { type DoubleDType, type DType, isComplex, isDouble } from '../dtypes.js';
+import { DTYPES } from '../runtime/protocol.js';
+import { run } from '../tfjs/engine.js';
 import { bytesOf } from '../transfer.js';
-import { type Operand, runKernel, tensorFromBytes } from './operands.js';
+import type { DoubleTensor } from './double_tensor.js';
+import { type Operand, runKernel, tensorFromBytes, withTensors } from './operands.js';
+import {
+  type ComplexNumber,
+  complexDTypeOf,
+  isText,
+  type PlainValues,
+  parseValues,
+  roundedTo,
+} from './values.js';
 
-function shapeOf(values: unknown): number[] {
-  return isList(values) ? [values.length, ...(values.length > 0 ? shapeOf(values[0]) : [])] : [];
-}
+/** The type of a tensor of dtype D. */
+export type TensorOf<D extends DType, R extends Rank = Rank> = [D] extends [DoubleDType]
+  ? DoubleTensor<R>
+  : Tensor<R>;
 
-function flatten(values: unknown, shape: number[], into: number[] = []): number[] {
-  if (shape.length === 0 && (typeof values === 'number' || typeof values === 'boolean')) {
-    into.push(Number(values));
-  } else if (isList(values) && values.length === shape[0]) {
-    const rowShape = shape.slice(1);
-    for (let i = 0; i < values.length; i++) flatten(values[i], rowShape, into);
-  } else {
-    throw new Error('tensor: the values must be numbers, in rows of equal length.');
-  }
-  return into;
-}
-
-function holdsDoubles(values: unknown): boolean {
-  return Array.isArray(values) ? holdsDoubles(values[0]) : values instanceof Float64Array;
-}
-
-/** As `tf.tensor`. A Float64Array defaults to float64, and complex dtypes take interleaved values. */
+/**
+ * As `tf.tensor`, for any typed array too. A Float64Array or Uint32Array defaults to float64. For a
+ * complex dtype the values are `{re, im}`, or numbers that are interleaved along the last axis.
+ */
 export function tensor(
-  values: TensorLike | Float64Array | Float64Array[],
-  shape?: number[],
+  values: Float64Array | readonly Float64Array[],
+  shape?: readonly number[],
+): DoubleTensor;
+export function tensor<D extends DType = DType>(
+  values: PlainValues | TensorLike,
+  shape?: readonly number[],
+  dtype?: D,
+): TensorOf<D>;
+export function tensor(
+  values: PlainValues | TensorLike,
+  shape?: readonly number[],
   dtype?: DType,
 ): Tensor {
   activeBackend('tensor');
-  const type = dtype ?? (holdsDoubles(values) ? 'float64' : undefined);
-  if (type === undefined || !(isDouble(type) || isComplex(type))) {
-    const narrowed = values instanceof Float64Array ? Array.from(values) : (values as TensorLike);
-    return coreTensor(narrowed, shape, type as DataType | undefined);
+  if (dtype === 'string' || isText(values)) {
+    return coreTensor(values as TensorLike, shape ? [...shape] : undefined, dtype);
   }
+  const given = parseValues('tensor', values);
+  const own = given.dtype ?? 'float32';
+  const type = dtype ?? (given.isComplex ? complexDTypeOf(own) : own);
+  if (!DTYPES.includes(type)) throw new Error(`tensor: unknown dtype '${type}'.`);
+  if (given.isComplex && !isComplex(type))
+    throw new Error(`tensor: dtype ${type} cannot hold complex values.`);
 
-  const given = shapeOf(values);
-  const flat = ArrayBuffer.isView(values) ? values : flatten(values, given);
   const parts = isComplex(type) ? 2 : 1;
-  const dims =
-    shape ?? given.map((extent, axis) => (axis === given.length - 1 ? extent / parts : extent));
-  if (
-    !dims.every((extent) => Number.isInteger(extent) && extent >= 0) ||
-    util.sizeFromShape(dims) * parts !== flat.length
-  ) {
-    throw new Error(`tensor: ${flat.length} values do not fill shape [${dims}] of dtype ${type}.`);
+  const numbersPerValue = given.isComplex ? 1 : parts;
+  const last = given.shape.length - 1;
+  const dims = [
+    ...(shape ??
+      given.shape.map((extent, axis) => (axis === last ? extent / numbersPerValue : extent))),
+  ];
+  const isShape = dims.every((extent) => Number.isInteger(extent) && extent >= 0);
+  if (!isShape || util.sizeFromShape(dims) * parts !== given.flat.length) {
+    throw new Error(
+      `tensor: ${given.flat.length} values do not fill shape [${dims}] of dtype ${type}.`,
+    );
   }
-  const ArrayType = arrayTypeOf(type);
-  return tensorFromBytes(
-    'tensor',
-    bytesOf(flat instanceof ArrayType ? flat : new ArrayType(flat)),
-    dims,
-    type,
-  );
+  // As in core, the rows of a nested array must be those of the shape, but for the last axis.
+  const isRegrouped = given.shape.slice(0, -1).some((extent, axis) => extent !== dims[axis]);
+  if (isRegrouped && !isDouble(type) && !isComplex(type)) {
+    throw new Error(`tensor: values of shape [${given.shape}] do not match shape [${dims}].`);
+  }
+  return tensorFromBytes('tensor', bytesOf(roundedTo(given.flat, type)), dims, type);
 }
 
 /** Broadcasts its parts; complex128 if either is float64. */
-export function complex(real: Operand, imag: Operand): Tensor {
+export function complex<R extends Rank = Rank>(real: Operand, imag: Operand): Tensor<R> {
   return runKernel('complex', 'Complex', { real, imag });
 }
 
-export function zeros(shape: number[], dtype: DType = 'float32'): Tensor {
-  return runKernel('zeros', 'Fill', {}, { shape, value: 0, dtype });
+/** From complex to real keeps the real part. Plain numbers go straight to `dtype`. */
+export function cast<D extends DType, R extends Rank = Rank>(
+  x: Operand<R>,
+  dtype: D,
+): TensorOf<D, R> {
+  return runKernel('cast', 'Cast', { x }, { dtype }, () => 'float64') as TensorOf<D, R>;
 }
 
-/** From complex to real keeps the real part. */
-export function cast(x: Operand, dtype: DType): Tensor {
-  return runKernel('cast', 'Cast', { x }, { dtype });
+/** The one value of a tensor. */
+export function item(x: Operand): number | boolean | string | ComplexNumber {
+  const values = withTensors('item', [x], ([only]) => {
+    if (only.size !== 1)
+      throw new Error(`item: the tensor must have one value, but has shape [${only.shape}].`);
+    return run('Identity', { x: only });
+  });
+  const [first, second] = values.dataSync<DType>();
+  values.dispose();
+  if (isComplex(values.dtype)) return { re: first as number, im: second as number };
+  return values.dtype === 'bool' ? first !== 0 : first;
 }

@@ -19,6 +19,12 @@ export type HostKernel = (
 /** The message cannot carry arbitrary text, so a string value becomes a tensor, which is tiled. */
 const fill: HostKernel = (backend, _inputs, attrs) => {
   if (typeof attrs.value !== 'string') return backend.caller.callByName('Fill', attrs);
+  if ((attrs.dtype ?? 'string') !== 'string') {
+    const value = Number(attrs.value);
+    if (Number.isNaN(value) && attrs.value !== 'NaN')
+      throw new Error(`Fill: '${attrs.value}' is not a value of dtype ${attrs.dtype}.`);
+    return backend.caller.callByName('Fill', { ...attrs, value });
+  }
   const reps = attrs.shape as number[];
   const dataId = backend.write([util.encodeString(attrs.value)], [], 'string');
   try {

@@ -39,6 +39,8 @@ export interface WasmModule {
   splitStaged(handle: number, first: number, count: number): void;
   joinStaged(handle: number, first: number, count: number): void;
 
+  useWinograd(isAllowed: boolean): void;
+
   tensorBytes(): number;
   cacheBytes(): number;
   heapBytes(): number;

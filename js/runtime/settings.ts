@@ -10,14 +10,16 @@ export function registerFlags(): void {
   env().registerFlag('WASM_HAS_SIMD_SUPPORT', simd);
   env().registerFlag('WASM_HAS_RELAXED_SIMD_SUPPORT', relaxedSimd);
   env().registerFlag('WASM_HAS_MULTITHREAD_SUPPORT', threads);
+  env().registerFlag('WASM_USE_WINOGRAD', () => true);
 }
 
-/** Sets the number of threads for the next initialisation. -1 restores the default. */
+/** Sets the number of threads for the next initialisation. A fraction is rounded down, and -1 restores the default. */
 export function setThreadsCount(count: number): void {
-  if (!Number.isInteger(count) || count < -1) {
-    throw new Error(`setThreadsCount: the count must be a whole number from 1 up, not ${count}`);
+  if (!(count >= 0 || count === -1)) {
+    throw new Error(`setThreadsCount: the count must be 1 or more, not ${count}`);
   }
-  requestedThreads = count === -1 ? undefined : Math.min(Math.max(count, 1), MAX_THREADS);
+  requestedThreads =
+    count === -1 ? undefined : Math.min(Math.max(Math.floor(count), 1), MAX_THREADS);
 }
 
 export function wantedThreads(): number {

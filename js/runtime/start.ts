@@ -34,6 +34,7 @@ async function startBuild(name: BuildName, load: () => Promise<Build>): Promise<
     ) => void WebAssembly.instantiate(compiled, imports).then(receive).catch(reject);
     build.createModule({ wasmMemory: memory, instantiateWasm }).then(resolve, reject);
   });
+  wasm.useWinograd(env().getBool('WASM_USE_WINOGRAD'));
   const threads = memory ? await startThreads(wasm, compiled, memory, wantedThreads()) : ONE_THREAD;
   return { wasm, build: name, threads };
 }

@@ -1,6 +1,7 @@
 // Makes tfjs-core, which knows neither float64 nor complex128, carry tensors of those dtypes.
-import { type DataId, type DataType, Tensor, type TensorInfo, util } from '@tensorflow/tfjs-core';
+import { type DataId, Tensor, type TensorInfo, util } from '@tensorflow/tfjs-core';
 import { bytesPerElement, type DType, isComplex, isDouble } from '../dtypes.js';
+import { formatTensor } from '../format.js';
 import { internals } from './internals.js';
 
 /** Reports the true dtype, while the engine tracks an int32 tensor of the same bytes and ids. */
@@ -12,7 +13,7 @@ class DoubleTensor extends Tensor {
       shape: [...shape, words],
       dtype: 'int32',
     });
-    super(shape, dtype as DataType, dataId, carrier.id);
+    super(shape, dtype, dataId, carrier.id);
     for (const key of ['kept', 'scopeId', 'isDisposedInternal']) {
       Object.defineProperty(this, key, {
         get: () => Reflect.get(carrier, key),
@@ -22,8 +23,11 @@ class DoubleTensor extends Tensor {
     Object.defineProperty(this, 'dispose', { value: () => carrier.dispose() });
   }
 
+  /** Complex values are interleaved along the last axis. A complex scalar gives `[re, im]`. */
   override arraySync(): ReturnType<Tensor['arraySync']> {
-    return util.toNestedArray(this.shape, this.dataSync(), isComplex(this.dtype));
+    const values = this.dataSync();
+    if (this.rank === 0 && isComplex(this.dtype)) return Array.from(values);
+    return util.toNestedArray(this.shape, values, isComplex(this.dtype));
   }
 
   override async array(): ReturnType<Tensor['array']> {
@@ -31,21 +35,38 @@ class DoubleTensor extends Tensor {
   }
 
   override toString(verbose = false): string {
-    const dtype = isComplex(this.dtype) ? 'complex64' : 'float32';
-    const lookalike = { shape: this.shape, dtype, dataSync: () => this.dataSync() };
-    return Tensor.prototype.toString.call(lookalike, verbose).replace(dtype, this.dtype);
+    return formatTensor(this.dataSync(), this.shape, this.dtype, verbose);
   }
+}
 
-  override variable(): never {
-    throw new Error(`variable: tfjs has no variables of dtype ${this.dtype}.`);
-  }
+/** Gives double tensors a method that calls `f(this, ...)`. It hides tfjs's chained op of that name. */
+export function addDoubleMethod<Args extends unknown[]>(
+  name: string,
+  f: (x: Tensor, ...args: Args) => Tensor,
+): void {
+  Object.defineProperty(DoubleTensor.prototype, name, {
+    value(this: Tensor, ...args: Args) {
+      return f(this, ...args);
+    },
+    configurable: true,
+    writable: true,
+  });
+}
+
+/** The engine would register a variable of doubles, and count it, before it found that it cannot. */
+export function refuseDoubleVariables(): void {
+  const host = internals();
+  const makeVariable = host.makeVariable.bind(host);
+  host.makeVariable = (initialValue, trainable, name, dtype) => {
+    const wanted = dtype ?? initialValue.dtype;
+    if (isDouble(wanted)) throw new Error(`variable: tfjs has no variables of dtype ${wanted}.`);
+    return makeVariable(initialValue, trainable, name, dtype);
+  };
 }
 
 /** What a kernel returns for new data. The engine passes a finished tensor through as it is. */
 export function outputOf(dataId: DataId, shape: number[], dtype: DType): TensorInfo {
-  return isDouble(dtype)
-    ? new DoubleTensor(shape, dtype, dataId)
-    : { dataId, shape, dtype: dtype as DataType };
+  return isDouble(dtype) ? new DoubleTensor(shape, dtype, dataId) : { dataId, shape, dtype };
 }
 
 /** A tracked tensor for new data, outside a kernel. */

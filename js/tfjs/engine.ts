@@ -2,6 +2,8 @@
 import type { KernelBackend, Tensor } from '@tensorflow/tfjs-core';
 import { internals } from './internals.js';
 
+export { checkInternals } from './internals.js';
+
 /** Runs a kernel through the engine, so that `tidy`, gradients and the profiler see it. */
 export function run<Result extends Tensor | Tensor[] = Tensor>(
   kernel: string,

@@ -39,6 +39,7 @@ export interface EngineInternals {
   runKernel(name: string, inputs: object, attrs: object): Tensor | Tensor[];
   makeTensor(values: unknown, shape: number[], dtype: string): Tensor;
   makeTensorFromTensorInfo(info: TensorInfo): Tensor;
+  makeVariable(initialValue: Tensor, trainable?: boolean, name?: string, dtype?: string): Tensor;
   moveData(to: KernelBackend, dataId: DataId): void;
   isTapeOn(): boolean;
   clone(x: Tensor): Tensor;
@@ -65,6 +66,7 @@ const REQUIRED: Record<
   runKernel: 'function',
   makeTensor: 'function',
   makeTensorFromTensorInfo: 'function',
+  makeVariable: 'function',
   moveData: 'function',
   isTapeOn: 'function',
   clone: 'function',

@@ -15,12 +15,15 @@ void arithmeticSequence(DType dtype, double start, double step, Index count, voi
   });
 }
 
-void binFrequencies(Int length, double spacing, Int firstNegative, Index count, float* out) {
-  for (Index k = 0; k < count; ++k) {
-    const Int cycles = k < firstNegative ? k : k - length;
-    out[k] =
-        static_cast<float>(static_cast<double>(cycles) / (static_cast<double>(length) * spacing));
-  }
+void binFrequencies(DType dtype, Int length, double spacing, Int firstNegative, Index count,
+                    void* out) {
+  dispatchFloat(dtype, [&]<class T> {
+    for (Index k = 0; k < count; ++k) {
+      const Int cycles = k < firstNegative ? k : k - length;
+      static_cast<T*>(out)[k] =
+          static_cast<T>(static_cast<double>(cycles) / (static_cast<double>(length) * spacing));
+    }
+  });
 }
 
 void raisedCosine(double mean, Index length, double* out) {

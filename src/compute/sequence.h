@@ -14,7 +14,8 @@ void arithmeticSequence(DType dtype, double start, double step, Index count, voi
 
 /// Writes the frequencies of the first `count` bins of a transform of `length` samples that are
 /// `spacing` apart. Bins from `firstNegative` on have negative frequencies.
-void binFrequencies(Int length, double spacing, Int firstNegative, Index count, float* out);
+void binFrequencies(DType dtype, Int length, double spacing, Int firstNegative, Index count,
+                    void* out);
 
 /// Writes the periodic window `mean - (1 - mean) cos(2 pi i / length)`, or 1 if `length` is 1.
 void raisedCosine(double mean, Index length, double* out);

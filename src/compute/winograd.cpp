@@ -12,6 +12,8 @@ using simd::Floats, simd::unrolled;
 
 constexpr int kProducts = 16;
 
+bool winogradIsAllowed = true;
+
 // Tiles are transformed, multiplied and transformed back this many at a time, within the cache.
 constexpr Index kTilesAtOnce = 24;
 
@@ -103,6 +105,8 @@ struct TileGrid {
 
 }  // namespace
 
+void allowWinograd(bool isAllowed) { winogradIsAllowed = isAllowed; }
+
 bool winogradSuits(const Window& window, Index outputChannels) {
   const auto isPlain = [](const WindowAxis& axis) {
     return axis.filter == 3 && axis.stride == 1 && axis.dilation == 1;
@@ -110,8 +114,9 @@ bool winogradSuits(const Window& window, Index outputChannels) {
   const WindowAxis& depth = window.depth();
   const bool isFlat =
       depth.input == 1 && depth.filter == 1 && depth.output == 1 && depth.before == 0;
-  return isFlat && isPlain(window.height()) && isPlain(window.width()) && window.channels >= 12 &&
-         outputChannels >= 12 && std::min(window.height().output, window.width().output) >= 4 &&
+  return winogradIsAllowed && isFlat && isPlain(window.height()) && isPlain(window.width()) &&
+         window.channels >= 12 && outputChannels >= 12 &&
+         std::min(window.height().output, window.width().output) >= 4 &&
          TileGrid{window}.count() >= 12;
 }
 

@@ -8,6 +8,10 @@
 /// save more, but lose a digit of accuracy.
 namespace argand::compute {
 
+/// Makes winogradSuits false for everything, or undoes that. The transforms add and subtract
+/// neighbouring pixels, so a huge one costs the others around it their low digits.
+void allowWinograd(bool isAllowed);
+
 /// Whether the filter is a plain 3x3 one, with enough channels and pixels to repay the transforms.
 bool winogradSuits(const Window& window, Index outputChannels);
 

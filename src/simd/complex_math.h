@@ -147,6 +147,47 @@ ARGAND_INLINE Complex<V> select(MaskOf<V> mask, Complex<V> a, Complex<V> b) {
   return {mask ? a.re : b.re, mask ? a.im : b.im};
 }
 
+/// Near 0, 1 + z is never formed: it would round away the digits of z.
+template <class V>
+Complex<V> log1p(Complex<V> z) {
+  const V one = constantOf<V, 1.0>(), half = constantOf<V, 0.5>();
+  const Complex<V> far = log(Complex<V>{z.re + one, z.im});
+  const auto isNear = squaredAbs(z) < half * half;
+  const V excess = isNear ? madd(z.re, z.re + one + one, z.im * z.im) : V{};
+  return {isNear ? half * log1p(excess) : far.re, far.im};
+}
+
+/// Near 0, it uses e^a cos b - 1 = expm1(a) cos b - 2 sin^2(b / 2), where nothing cancels.
+template <class V>
+Complex<V> expm1(Complex<V> z) {
+  const V one = constantOf<V, 1.0>();
+  const Complex<V> power = exp(z);
+  const auto isNear = abs(z.re) < one;
+  const V sinOfHalf = sin(z.im * constantOf<V, 0.5>());
+  const V versine = (sinOfHalf + sinOfHalf) * sinOfHalf;
+  const V near = expm1(isNear ? z.re : V{}) * (one - versine) - versine;
+  return {isNear ? near : power.re - one, power.im};
+}
+
+/// The exponential's argument has no positive real part, so it cannot overflow.
+template <class V>
+Complex<V> sigmoid(Complex<V> z) {
+  const Complex<V> one{constantOf<V, 1.0>(), V{}};
+  const auto isLeft = z.re < 0;
+  const Complex<V> small = exp(select<V>(isLeft, z, -z));
+  return select<V>(isLeft, small, one) / (one + small);
+}
+
+template <class V>
+Complex<V> log2(Complex<V> z) {
+  return log(z) * constantOf<V, std::numbers::log2e>();
+}
+
+template <class V>
+Complex<V> log10(Complex<V> z) {
+  return log(z) * constantOf<V, std::numbers::log10e>();
+}
+
 /// As in NumPy, small whole exponents multiply, so that i^2 is exactly -1.
 template <class V>
 Complex<V> pow(Complex<V> base, Complex<V> exponent) {

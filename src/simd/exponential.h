@@ -126,6 +126,25 @@ ARGAND_INLINE Floats log1p(Floats x) {
   return patched(x == 0 ? x : value, outside<kSmallestNormal, kLargest>(sum), std::log1p, x);
 }
 
+/// The exponent stays out of the polynomial, so that powers of two give exact results.
+inline Floats log2(Floats x) {
+  const auto [exponent, mantissa] = detail::splitLog(x);
+  const Floats value =
+      madd(detail::logInRange(mantissa), constant<std::numbers::log2e_v<float>>, exponent);
+  return patched(value, outside<kSmallestNormal, kLargest>(x), std::log2, x);
+}
+
+/// The last steps are in double, so that powers of ten give exact results.
+inline Floats log10(Floats x) {
+  const auto [exponent, mantissa] = detail::splitLog(x);
+  const auto combine = [](Doubles octaves, Doubles rest) {
+    return madd(octaves, wideConstant<std::numbers::ln2>, rest) *
+           wideConstant<std::numbers::log10e>;
+  };
+  return patched(inDouble(combine, exponent, detail::logInRange(mantissa)),
+                 outside<kSmallestNormal, kLargest>(x), std::log10, x);
+}
+
 inline Floats pow(Floats x, Floats y) {
   const auto [exponent, mantissa] = detail::splitLog(abs(x));
   const Floats magnitude = inDouble(detail::powOfParts, exponent, mantissa, y);
@@ -140,6 +159,8 @@ inline Doubles exp(Doubles x) { return viaLibm(std::exp, x); }
 inline Doubles expm1(Doubles x) { return viaLibm(std::expm1, x); }
 inline Doubles log(Doubles x) { return viaLibm(std::log, x); }
 inline Doubles log1p(Doubles x) { return viaLibm(std::log1p, x); }
+inline Doubles log2(Doubles x) { return viaLibm(std::log2, x); }
+inline Doubles log10(Doubles x) { return viaLibm(std::log10, x); }
 inline Doubles pow(Doubles x, Doubles y) { return viaLibm(std::pow, x, y); }
 
 namespace detail {
@@ -171,6 +192,21 @@ inline Floats erf(Floats x) {
   return timesSignOf(a < constant<1.0F> ? near : far, x);
 }
 
+/// e^(-x^2) times a polynomial in 2 / (2 + |x|), which keeps its relative accuracy in the tail.
+inline Floats erfc(Floats x) {
+  const Floats a = min(abs(x), constant<10.2F>);
+  const Floats t = constant<2.0F> / (a + constant<2.0F>);
+  const Floats scaled =
+      t *
+      polynomial<0.510791361F, 0.68716085F, 0.558939099F, 0.145749763F, -0.171870723F,
+                 -0.103148878F, 0.0954743475F, 0.0490461774F, -0.0601549409F>(t - constant<0.5F>);
+  // `high` has so few bits that its square is exact.
+  const auto high = bitCast<Floats>(bitCast<Int32s>(a) & ~0xfff);
+  const Floats tail = scaled * detail::expInRange((high - a) * (high + a)) * exp(-high * high);
+  return x < 0 ? constant<2.0F> - tail : tail;
+}
+
 inline Doubles erf(Doubles x) { return viaLibm(std::erf, x); }
+inline Doubles erfc(Doubles x) { return viaLibm(std::erfc, x); }
 
 }  // namespace argand::simd

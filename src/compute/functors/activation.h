@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/elementwise_loop.h"
-#include "simd/exponential.h"
+#include "simd/complex_math.h"
 
 namespace argand::compute {
 
@@ -52,7 +52,7 @@ struct Selu {
 };
 
 struct Sigmoid {
-  template <FloatVec V>
+  template <InexactVec V>
   V operator()(V x) const {
     return simd::sigmoid(x);
   }

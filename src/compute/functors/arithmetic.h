@@ -86,6 +86,18 @@ struct Abs {
   }
 };
 
+/// The squared magnitude.
+struct Abs2 : Cheap {
+  template <NumberVec V>
+  V operator()(V x) const {
+    return x * x;
+  }
+  template <FloatVec V>
+  V operator()(Complex<V> z) const {
+    return squaredAbs(z);
+  }
+};
+
 struct Sign {
   template <NumberVec V>
   V operator()(V x) const {

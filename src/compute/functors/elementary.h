@@ -71,16 +71,30 @@ struct Tanh {
 };
 
 struct Expm1 {
-  template <FloatVec V>
+  template <InexactVec V>
   V operator()(V x) const {
     return simd::expm1(x);
   }
 };
 
 struct Log1p {
-  template <FloatVec V>
+  template <InexactVec V>
   V operator()(V x) const {
     return simd::log1p(x);
+  }
+};
+
+struct Log2 {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::log2(x);
+  }
+};
+
+struct Log10 {
+  template <InexactVec V>
+  V operator()(V x) const {
+    return simd::log10(x);
   }
 };
 
@@ -133,10 +147,21 @@ struct Erf {
   }
 };
 
+struct Erfc {
+  template <FloatVec V>
+  V operator()(V x) const {
+    return simd::erfc(x);
+  }
+};
+
 struct Rsqrt {
   template <FloatVec V>
   V operator()(V x) const {
     return simd::constantOf<V, 1.0>() / simd::sqrt(x);
+  }
+  template <FloatVec V>
+  simd::Complex<V> operator()(simd::Complex<V> z) const {
+    return simd::Complex<V>{simd::constantOf<V, 1.0>(), V{}} / simd::sqrt(z);
   }
 };
 

@@ -43,6 +43,10 @@ struct IsNan {
   auto operator()(V x) const {
     return BoolResult{simd::isNan(x)};
   }
+  template <FloatVec V>
+  auto operator()(Complex<V> z) const {
+    return BoolResult{(*this)(z.re).mask | (*this)(z.im).mask};
+  }
 };
 
 struct IsInf {
@@ -50,12 +54,20 @@ struct IsInf {
   auto operator()(V x) const {
     return BoolResult{simd::abs(x) == std::numeric_limits<simd::LaneOf<V>>::infinity()};
   }
+  template <FloatVec V>
+  auto operator()(Complex<V> z) const {
+    return BoolResult{(*this)(z.re).mask | (*this)(z.im).mask};
+  }
 };
 
 struct IsFinite {
   template <FloatVec V>
   auto operator()(V x) const {
     return BoolResult{simd::abs(x) < std::numeric_limits<simd::LaneOf<V>>::infinity()};
+  }
+  template <FloatVec V>
+  auto operator()(Complex<V> z) const {
+    return BoolResult{(*this)(z.re).mask & (*this)(z.im).mask};
   }
 };
 

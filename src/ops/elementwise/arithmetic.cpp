@@ -56,6 +56,10 @@ Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {
 
 Tensor neg(const Tensor& x) { return apply<compute::Neg>(x); }
 
+Tensor abs(const Tensor& x) { return apply<compute::Abs>(x); }
+Tensor round(const Tensor& x) { return apply<compute::Round>(x); }
+Tensor isFinite(const Tensor& x) { return apply<compute::IsFinite>(x); }
+
 Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes) {
   using enum compute::Activation;
   switch (activation) {

@@ -15,6 +15,9 @@ Tensor divide(const Tensor& a, const TensorOrNumber& b);
 Tensor maximum(const Tensor& a, const TensorOrNumber& b);
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent);
 Tensor neg(const Tensor& x);
+Tensor abs(const Tensor& x);
+Tensor round(const Tensor& x);
+Tensor isFinite(const Tensor& x);
 
 /// Applies an activation. `slopes` is required for Prelu, and otherwise unused.
 Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes);

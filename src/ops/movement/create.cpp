@@ -70,8 +70,13 @@ Tensor range(double start, double stop, double step, DType dtype) {
   return progression(start, step, static_cast<Int>(count), dtype);
 }
 
-Tensor linSpace(double start, double stop, Int count) {
-  return progression(start, (stop - start) / static_cast<double>(count - 1), count, DType::Float32);
+Tensor linSpace(double start, double stop, Int count, DType dtype) {
+  return dispatchFloat(dtype, [&]<class T> {
+    Tensor result =
+        progression(start, (stop - start) / static_cast<double>(count - 1), count, dtype);
+    if (count > 1) result.writable<T>()[count - 1] = static_cast<T>(stop);
+    return result;
+  });
 }
 
 Tensor oneHot(const Tensor& indices, Int depth, double onValue, double offValue, DType dtype) {

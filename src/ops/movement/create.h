@@ -24,8 +24,8 @@ Tensor onesLike(const Tensor& x);
 /// From `start` up to but not including `stop`. A step of 1 counts down if `stop` is less.
 Tensor range(double start, double stop, double step, DType dtype);
 
-/// `count` evenly spaced float32 values, both ends included.
-Tensor linSpace(double start, double stop, Int count);
+/// `count` evenly spaced float values, both ends included.
+Tensor linSpace(double start, double stop, Int count, DType dtype);
 
 /// Adds a last axis of `depth`, with `onValue` at each index that is in range.
 Tensor oneHot(const Tensor& indices, Int depth, double onValue, double offValue, DType dtype);

@@ -160,12 +160,12 @@ Tensor fftShift(const Tensor& x, const std::optional<Ints>& axes, bool inverse) 
   return result;
 }
 
-Tensor fftFrequencies(Int length, double spacing, bool real) {
+Tensor fftFrequencies(Int length, double spacing, bool real, DType dtype) {
   require(length > 0, "the length n must be positive, not ", length);
   require(spacing != 0, "spacing must not be zero");
-  Tensor result = Tensor::allocate(DType::Float32, {real ? length / 2 + 1 : length});
-  compute::binFrequencies(length, spacing, real ? length : (length + 1) / 2, result.size(),
-                          result.writable<float>());
+  Tensor result = Tensor::allocate(dtype, {real ? length / 2 + 1 : length});
+  compute::binFrequencies(dtype, length, spacing, real ? length : (length + 1) / 2, result.size(),
+                          result.writable<void>());
   return result;
 }
 

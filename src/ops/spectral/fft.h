@@ -27,6 +27,6 @@ Tensor ifft(const Tensor& x);
 Tensor fftShift(const Tensor& x, const std::optional<Ints>& axes, bool inverse);
 
 /// The frequencies of `fft`'s bins, or of `rfft`'s if `real`.
-Tensor fftFrequencies(Int length, double spacing, bool real);
+Tensor fftFrequencies(Int length, double spacing, bool real, DType dtype);
 
 }  // namespace argand::ops

@@ -14,7 +14,7 @@ struct Row {
 const Row kRows[] = {
     {"Neg Square Reciprocal Abs Sign Floor Ceil Round Exp Expm1 Log Log1p Sqrt Rsqrt Sin Cos Tan "
      "Asin Acos Atan Sinh Cosh Tanh Asinh Acosh Atanh Erf Angle IsNan IsInf IsFinite Relu Relu6 "
-     "Elu Selu Sigmoid Softplus",
+     "Elu Selu Sigmoid Softplus Abs2 Log2 Log10 Erfc",
      {"f[3,7]"}},
     {"Neg Abs ComplexAbs Exp Log Sqrt Tan Angle Real Imag Conj ZerosLike OnesLike Identity Diag",
      {"c[2,3]", "d[5]"}},
@@ -22,6 +22,7 @@ const Row kRows[] = {
      "Equal NotEqual Less LessEqual Greater GreaterEqual Prelu EluGrad Complex",
      {"f[2,3,5] f[3,1]", "i[9] i[9]"}},
     {"Add Multiply RealDiv Pow Equal", {"c[3,5] f[5]", "z[2,130] d[2,1]"}},
+    {"Abs2 Expm1 Log1p Log2 Rsqrt Sigmoid IsNan IsFinite", {"c[2,3]", "z[5]"}},
     {"Pow LeakyRelu Step", {"f[7] 2"}},
     {"Pow", {"f[7] f[]=0.5"}},
     {"Equal", {"s[5] s[]"}},

@@ -1,0 +1,127 @@
+// Reads plain JavaScript values: numbers, booleans, {re, im}, nested arrays and typed arrays.
+import { arrayTypeOf, isComplex, isList, type NumericDType, type Values } from '../dtypes.js';
+import { MAX_RANK } from '../runtime/protocol.js';
+
+export interface ComplexNumber {
+  re: number;
+  im: number;
+}
+
+/** Any typed array, or an array of plain values. */
+export type PlainValues = number | boolean | ComplexNumber | ArrayLike<PlainValues | bigint>;
+
+export interface Parsed {
+  shape: number[];
+  /** In row-major order, not yet rounded. Complex values are interleaved. */
+  flat: ArrayLike<number>;
+  isComplex: boolean;
+  /** Booleans and typed arrays have a dtype of their own. Numbers take the one they are used in. */
+  dtype?: NumericDType;
+}
+
+export function isComplexNumber(value: unknown): value is ComplexNumber {
+  const { re, im } = (value ?? {}) as Partial<ComplexNumber>;
+  return typeof re === 'number' && typeof im === 'number';
+}
+
+/** By name, because `instanceof` fails for an array from another frame or a test sandbox. */
+function dtypeOfTypedArray(array: ArrayBufferView): NumericDType {
+  switch (Reflect.get(array, Symbol.toStringTag)) {
+    case 'Float16Array':
+    case 'Float32Array':
+      return 'float32';
+    case 'Float64Array':
+    case 'Uint32Array':
+    case 'BigInt64Array':
+    case 'BigUint64Array':
+      return 'float64';
+    default:
+      return 'int32';
+  }
+}
+
+/** Of several dtypes in one nested array, the first of these holds them all. */
+const WIDENING = ['float64', 'float32', undefined, 'int32', 'bool'] as const;
+
+function shapeOf(caller: string, values: unknown): number[] {
+  const shape: number[] = [];
+  for (let row = values; isList(row); row = row[0]) {
+    if (shape.push(row.length) > MAX_RANK) {
+      throw new Error(`${caller}: the array is nested deeper than the limit of ${MAX_RANK}.`);
+    }
+  }
+  return shape;
+}
+
+/** Whether these are strings, judging by the first. Core's `tensor` reads those. */
+export function isText(values: unknown): boolean {
+  let first = values;
+  for (let depth = 0; Array.isArray(first) && depth < MAX_RANK; depth++) first = first[0];
+  return typeof first === 'string';
+}
+
+function exactNumber(caller: string, value: bigint): number {
+  const number = Number(value);
+  if (Number.isFinite(number) && BigInt(number) === value) return number;
+  throw new Error(`${caller}: no dtype holds the integer ${value} exactly.`);
+}
+
+/** Throws unless `values` are numbers in rows of equal length. */
+export function parseValues(caller: string, values: unknown): Parsed {
+  const shape = shapeOf(caller, values);
+  if (ArrayBuffer.isView(values) && isList(values) && typeof values[0] !== 'bigint') {
+    const flat = values as ArrayLike<number>;
+    return { shape, flat, isComplex: false, dtype: dtypeOfTypedArray(values) };
+  }
+
+  const reals: number[] = [];
+  const imaginaries: number[] = [];
+  const dtypes = new Set<NumericDType | undefined>();
+  const visit = (value: unknown, axis: number, isTyped: boolean): void => {
+    if (axis < shape.length) {
+      if (!isList(value) || value.length !== shape[axis]) {
+        throw new Error(`${caller}: the values must be numbers, in rows of equal length.`);
+      }
+      const isView = ArrayBuffer.isView(value);
+      if (isView) dtypes.add(dtypeOfTypedArray(value));
+      for (let i = 0; i < value.length; i++) visit(value[i], axis + 1, isView);
+    } else if (typeof value === 'number' || typeof value === 'boolean') {
+      if (!isTyped) dtypes.add(typeof value === 'boolean' ? 'bool' : undefined);
+      reals.push(Number(value));
+    } else if (typeof value === 'bigint' && isTyped) {
+      reals.push(exactNumber(caller, value));
+    } else if (isComplexNumber(value)) {
+      dtypes.add(undefined);
+      imaginaries[reals.push(value.re) - 1] = value.im;
+    } else if (axis > 0) {
+      throw new Error(`${caller}: the values must be numbers, in rows of equal length.`);
+    } else {
+      throw new Error(
+        `${caller}: an operand must be a tensor, a number, {re, im} or an array, not ${String(value)}.`,
+      );
+    }
+  };
+  visit(values, 0, false);
+
+  const dtype = WIDENING.find((candidate) => dtypes.has(candidate));
+  if (imaginaries.length === 0) return { shape, flat: reals, isComplex: false, dtype };
+  return {
+    shape,
+    flat: reals.flatMap((re, i) => [re, imaginaries[i] ?? 0]),
+    isComplex: true,
+    dtype,
+  };
+}
+
+/** Rounds each value once. As in `tf.tensor`, an int32 is truncated, and a bool is rounded first. */
+export function roundedTo(flat: ArrayLike<number>, dtype: NumericDType): Values {
+  if (dtype === 'bool') return Uint8Array.from(flat, (value) => Number(Math.round(value) !== 0));
+  const ArrayType = arrayTypeOf(dtype);
+  return flat instanceof ArrayType ? flat : new ArrayType(flat);
+}
+
+/** The complex dtype of the same precision. */
+export function complexDTypeOf(dtype: NumericDType): NumericDType {
+  if (isComplex(dtype)) return dtype;
+  return dtype === 'float64' ? 'complex128' : 'complex64';
+}
