@@ -1,0 +1,209 @@
+// NumPy's einsum, reduced to the Einsum kernel's: one or two tensors, and distinct letters.
+import { type Tensor, util } from '@tensorflow/tfjs-core';
+import { type DType, isComplex, isDouble } from '../dtypes.js';
+import { run } from '../tfjs/engine.js';
+import { type Operand, withTensors } from './operands.js';
+
+/** A letter, or for an axis under an ellipsis its place from the ellipsis's end: -1 is the last. */
+type Label = string | number;
+
+/** A tensor with a label for each axis. */
+interface Term {
+  tensor: Tensor;
+  labels: Label[];
+}
+
+const ELLIPSIS = '...';
+const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
+
+function fail(cause: string): never {
+  throw new Error(`einsum: ${cause}.`);
+}
+
+const distinct = (labels: Label[]): Label[] => [...new Set(labels)];
+const labelsOf = (terms: Term[]): Label[] => terms.flatMap(({ labels }) => labels);
+
+const reshape = (x: Tensor, shape: number[]) => run('Reshape', { x }, { shape });
+const cast = (x: Tensor, dtype: DType) => (x.dtype === dtype ? x : run('Cast', { x }, { dtype }));
+
+/** Splits subscripts into their letters and their ellipsis. */
+function tokensOf(subscripts: string): string[] {
+  if (!/^[a-zA-Z]*(\.\.\.[a-zA-Z]*)?$/.test(subscripts)) {
+    fail(`the subscripts '${subscripts}' must be letters, with at most one '...'`);
+  }
+  return subscripts.match(/\.\.\.|./g) ?? [];
+}
+
+function expandEllipsis(tokens: string[], axes: number): Label[] {
+  const places = Array.from({ length: axes }, (_, i) => i - axes);
+  return tokens.flatMap<Label>((token) => (token === ELLIPSIS ? places : token));
+}
+
+function termOf(tensor: Tensor, subscripts: string, index: number): Term {
+  if (tensor.dtype === 'string') fail(`operand ${index} is a string tensor`);
+  const tokens = tokensOf(subscripts);
+  const letters = tokens.filter((token) => token !== ELLIPSIS).length;
+  const labels = expandEllipsis(tokens, Math.max(tensor.rank - letters, 0));
+  if (labels.length !== tensor.rank) {
+    fail(`the subscripts '${subscripts}' do not fit operand ${index}, of shape [${tensor.shape}]`);
+  }
+  return { tensor, labels };
+}
+
+/** Without subscripts, it is the ellipsis and then the letters that occur once, in ASCII order. */
+function outputOf(terms: Term[], subscripts: string | undefined): Label[] {
+  const all = labelsOf(terms);
+  const letters = all.filter((label) => typeof label === 'string');
+  const ellipsisAxes = distinct(all).length - distinct(letters).length;
+  if (subscripts === undefined) {
+    const single = letters.filter((letter) => all.indexOf(letter) === all.lastIndexOf(letter));
+    return expandEllipsis([ELLIPSIS, ...single.sort()], ellipsisAxes);
+  }
+  const tokens = tokensOf(subscripts);
+  if (ellipsisAxes > 0 && !tokens.includes(ELLIPSIS)) {
+    fail(`the output '${subscripts}' needs '...', for the axes that it stands for in the operands`);
+  }
+  const output = expandEllipsis(tokens, ellipsisAxes);
+  for (const [axis, label] of output.entries()) {
+    if (!all.includes(label)) fail(`the output's label '${label}' is in no operand`);
+    if (output.indexOf(label) !== axis) fail(`the output repeats the label '${label}'`);
+  }
+  return output;
+}
+
+/** An axis of length 1 broadcasts against other operands, but not within its own. */
+function lengthsOf(terms: Term[]): Map<Label, number> {
+  const lengths = new Map<Label, number>();
+  for (const [index, { tensor, labels }] of terms.entries()) {
+    for (const [axis, label] of labels.entries()) {
+      const length = tensor.shape[axis];
+      const known = lengths.get(label) ?? 1;
+      if (length !== tensor.shape[labels.indexOf(label)]) {
+        fail(
+          `the axes '${label}' of operand ${index}, of shape [${tensor.shape}], differ in length`,
+        );
+      }
+      if (known === 1) lengths.set(label, length);
+      else if (length !== 1 && length !== known) {
+        const name = typeof label === 'string' ? `'${label}'` : "an axis of '...'";
+        fail(`${name} has length ${length} in operand ${index}, and ${known} in an earlier one`);
+      }
+    }
+  }
+  return lengths;
+}
+
+/** Every step must have the result's precision, though real operands can stay real. */
+function promoted(terms: Term[]): Term[] {
+  const dtypes = terms.map(({ tensor }): DType => tensor.dtype);
+  const isWide = dtypes.some(isDouble);
+  let real: DType = 'float32';
+  if (isWide) real = 'float64';
+  else if (dtypes.every((dtype) => dtype === 'bool')) real = 'bool';
+  else if (dtypes.every((dtype) => dtype === 'bool' || dtype === 'int32')) real = 'int32';
+  const complex = isWide ? 'complex128' : 'complex64';
+  return terms.map(({ tensor, labels }) => ({
+    tensor: cast(tensor, isComplex(tensor.dtype) ? complex : real),
+    labels,
+  }));
+}
+
+/** An operand is constant along an axis that it broadcasts, so it can do without that axis. */
+function withoutBroadcastAxes(term: Term, lengths: Map<Label, number>): Term {
+  const { tensor, labels } = term;
+  const isKept = (_: unknown, axis: number) => tensor.shape[axis] === lengths.get(labels[axis]);
+  if (labels.every(isKept)) return term;
+  return { tensor: reshape(tensor, tensor.shape.filter(isKept)), labels: labels.filter(isKept) };
+}
+
+/** Leaves one axis for each label. The diagonal of a flattened n x n matrix is every (n + 1)th value. */
+function diagonalOf(term: Term): Term {
+  const { tensor, labels } = term;
+  const second = labels.findIndex((label, axis) => labels.indexOf(label) !== axis);
+  if (second < 0) return term;
+  const first = labels.indexOf(labels[second]);
+  const others = [...labels.keys()].filter((axis) => axis !== first && axis !== second);
+  const outer = others.map((axis) => tensor.shape[axis]);
+  const n = tensor.shape[first];
+
+  const moved = run('Transpose', { x: tensor }, { perm: [...others, first, second] });
+  const flat = reshape(moved, [util.sizeFromShape(outer), n * n]);
+  const everyStep = { begin: [0, 0], end: flat.shape, strides: [1, n + 1] };
+  const masks = { beginMask: 0, endMask: 0, ellipsisMask: 0, newAxisMask: 0, shrinkAxisMask: 0 };
+  const diagonal = run('StridedSlice', { x: flat }, { ...everyStep, ...masks });
+  return diagonalOf({
+    tensor: reshape(diagonal, [...outer, n]),
+    labels: [...others, first].map((axis) => labels[axis]),
+  });
+}
+
+/** The product of two terms, element by element, with the axes `labels`. */
+function broadcastProduct(pair: Term[], labels: Label[]): Term {
+  const [a, b] = pair.map(({ tensor, labels: own }) => {
+    const axes = labels.map((label) => own.indexOf(label));
+    const moved = run('Transpose', { x: tensor }, { perm: axes.filter((axis) => axis >= 0) });
+    return reshape(
+      moved,
+      axes.map((axis) => (axis < 0 ? 1 : tensor.shape[axis])),
+    );
+  });
+  return { tensor: run('Multiply', { a, b }), labels };
+}
+
+/** Multiplies one or two terms, and sums over the labels that `output` lacks. */
+function contract(terms: Term[], output: Label[]): Term {
+  const all = distinct(labelsOf(terms));
+  // The kernel would make these a batch of tiny matrix products, which is many times slower.
+  const isElementwise =
+    all.length === output.length || terms.every(({ labels }) => labels.length === all.length);
+  const factors = terms.length === 2 && isElementwise ? [broadcastProduct(terms, all)] : terms;
+
+  const spell = (labels: Label[]) => labels.map((label) => LETTERS[all.indexOf(label)]).join('');
+  const equation = `${factors.map(({ labels }) => spell(labels)).join()}->${spell(output)}`;
+  const sum = run(
+    'Einsum',
+    factors.map(({ tensor }) => tensor),
+    { equation },
+  );
+  // In NumPy a sum of booleans is their "or".
+  return { tensor: terms[0].tensor.dtype === 'bool' ? cast(sum, 'bool') : sum, labels: output };
+}
+
+/** A greedy order: contracts the pair that takes fewest products, and leaves outer products last. */
+function contractBestPair(terms: Term[], output: Label[], lengths: Map<Label, number>): Term[] {
+  const sizeOf = (labels: Label[]) =>
+    util.sizeFromShape(labels.map((label) => lengths.get(label) as number));
+  const pairs = terms.flatMap((a, i) => terms.slice(i + 1).map((b) => [a, b]));
+  const candidates = pairs.map((pair) => {
+    const [a, b] = pair;
+    const rest = terms.filter((term) => !pair.includes(term));
+    const needed = [...output, ...labelsOf(rest)];
+    const labels = distinct(labelsOf(pair));
+    const kept = labels.filter((label) => needed.includes(label));
+    const isOuter = !a.labels.some((label) => b.labels.includes(label));
+    return { pair, rest, kept, isOuter, products: sizeOf(labels), size: sizeOf(kept) };
+  });
+  const [best] = candidates.sort(
+    (p, q) => Number(p.isOuter) - Number(q.isOuter) || p.products - q.products || p.size - q.size,
+  );
+  return [contract(best.pair, best.kept), ...best.rest];
+}
+
+/** As `numpy.einsum`: with an ellipsis, broadcasting, repeated labels and an optional `->`. */
+export function einsum(equation: string, ...operands: Operand[]): Tensor {
+  if (typeof equation !== 'string') fail("the equation comes first, as in einsum('ij,j->i', a, b)");
+  const sides = equation.replace(/\s/g, '').split('->');
+  if (sides.length > 2) fail(`'${equation}' has more than one '->'`);
+  const inputs = sides[0].split(',');
+  if (inputs.length !== operands.length) {
+    fail(`'${equation}' is for ${inputs.length} operands, not ${operands.length}`);
+  }
+  return withTensors('einsum', operands, (tensors) => {
+    const given = tensors.map((tensor, i) => termOf(tensor, inputs[i], i));
+    const output = outputOf(given, sides[1]);
+    const lengths = lengthsOf(given);
+    let terms = promoted(given).map((term) => diagonalOf(withoutBroadcastAxes(term, lengths)));
+    while (terms.length > 2) terms = contractBestPair(terms, output, lengths);
+    return contract(terms, output).tensor;
+  });
+}
