@@ -3,6 +3,7 @@ import { install } from './install.js';
 export * from './api/arrays.js';
 export * from './api/create.js';
 export type { DoubleTensor } from './api/double_tensor.js';
+export { einsum } from './api/einsum.js';
 export * from './api/formats.js';
 export * from './api/logic.js';
 export * from './api/math.js';
