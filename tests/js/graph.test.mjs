@@ -1,32 +1,15 @@
 import assert from 'node:assert/strict';
 import { test as nodeTest } from 'node:test';
 import '@tensorflow/tfjs-backend-cpu';
-import * as converter from '@tensorflow/tfjs-converter';
 import { ag, tf } from './support/backend.mjs';
 import { assertTensor, test } from './support/check.mjs';
+import { execute } from './support/graphs.mjs';
 import { seeded } from './support/random.mjs';
-
-ag.registerGraphOps(converter);
 
 const random = seeded(9);
 const sizeOf = tf.util.sizeFromShape;
 const ints = (values) => tf.tensor(values, undefined, 'int32');
 const noise = (shape) => tf.tensor(random.values(sizeOf(shape)), shape);
-
-/** Loads and runs a graph of one op. */
-function execute(op, inputs, attr = {}) {
-  const names = inputs.map((_, i) => `in${i}`);
-  const node = [
-    ...names.map((name) => ({ name, op: 'Placeholder' })),
-    { name: 'out', op, input: names, attr },
-  ];
-  const modelTopology = { node, versions: { producer: 1 } };
-  const model = converter.loadGraphModelSync([
-    { modelTopology, weightsManifest: [] },
-    new ArrayBuffer(0),
-  ]);
-  return model.execute(Object.fromEntries(names.map((name, i) => [name, inputs[i]])), 'out');
-}
 
 function indicesOf(shape) {
   return shape.reduce(

@@ -1,0 +1,76 @@
+// What TensorFlow's narrow and integer dtypes do to values, which tfjs holds as int32 or float32.
+import * as tf from '@tensorflow/tfjs-core';
+import { exactDtype } from '../tfjs/graph_nodes.js';
+import { type GraphOp, type GraphOps, integersOf, select } from './node.js';
+
+/** Each with its name and number in TensorFlow's `DataType`. */
+const NARROW_INTEGERS = [
+  { name: 'DT_UINT8', code: 4, least: 0, count: 256 },
+  { name: 'DT_INT8', code: 6, least: -128, count: 256 },
+  { name: 'DT_UINT16', code: 17, least: 0, count: 65536 },
+  { name: 'DT_INT16', code: 5, least: -32768, count: 65536 },
+];
+
+/** A cast to 8 or 16 bits drops the fraction, and then wraps around. */
+const cast: GraphOp = (node, op) => {
+  const [x] = node.inputs;
+  const target = exactDtype(node, 'DstT');
+  const narrow = NARROW_INTEGERS.find(({ name, code }) => target === name || target === code);
+  if (narrow) {
+    const [least, count] = [narrow.least, narrow.count].map((n) => tf.scalar(n, 'int32'));
+    return tf.add(tf.mod(tf.sub(tf.cast(x, 'int32'), least), count), least);
+  }
+  if (!node.attrs.DstT) throw new Error(`${op}: tfjs has no dtype for ${target}.`);
+  return tf.cast(x, node.attrs.DstT as tf.DataType);
+};
+
+/** TensorFlow rounds a quotient of integers towards zero, and core downwards. */
+function divide(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
+  if (a.dtype !== 'int32' || b.dtype !== 'int32') return tf.div(a, b);
+  const isNegative = tf.logicalXor(tf.less(a, 0), tf.less(b, 0));
+  const wasRoundedAway = tf.logicalAnd(isNegative, tf.notEqual(tf.mod(a, b), 0));
+  return tf.add(tf.floorDiv(a, b), tf.cast(wasRoundedAway, 'int32'));
+}
+
+/** The remainder has the sign of `a`. The converter computes FloorMod, which has that of `b`. */
+const mod: GraphOp = ({ inputs: [a, b] }) => {
+  if (a.dtype === 'int32') return tf.sub(a, tf.mul(divide(a, b), b));
+  const magnitude = tf.mod(tf.abs(a), tf.abs(b));
+  return select(tf.less(a, 0), tf.neg(magnitude), magnitude);
+};
+
+/** A mean of integers is an integer. */
+const mean: GraphOp = ({ inputs: [x, indices], attrs }) => {
+  const [axes, keepDims] = [integersOf(indices), attrs.keep_dims === true];
+  if (x.dtype !== 'int32') return tf.mean(x, axes, keepDims);
+  const sum = tf.sum(x, axes, keepDims);
+  return divide(sum, tf.scalar(x.size / sum.size || 1, 'int32'));
+};
+
+/** Rounds halves up. As in TensorFlow's FakeQuant ops, the gradient passes straight through. */
+function roundStraightThrough(x: tf.Tensor): tf.Tensor {
+  const round = tf.customGrad((input) => ({
+    value: tf.floor(tf.add(input as tf.Tensor, 0.5)),
+    gradFunc: (dy) => tf.clone(dy),
+  }));
+  return round(x);
+}
+
+/** Rounds to evenly spaced levels, shifted so that 0 is one of them. The converter does nothing. */
+const fakeQuantWithMinMaxVars: GraphOp = ({ inputs: [x, min, max], attrs }) => {
+  const bits = (attrs.num_bits as number | undefined) ?? 8;
+  const steps = 2 ** bits - (attrs.narrow_range ? 2 : 1);
+  const range = tf.sub(max, min);
+  const [step, perStep] = [tf.div(range, steps), tf.divNoNan(steps, range)];
+  const belowZero = tf.clipByValue(roundStraightThrough(tf.divNoNan(tf.neg(min), step)), 0, steps);
+  const level = tf.clipByValue(tf.mul(tf.add(x, tf.mul(belowZero, step)), perStep), 0, steps);
+  return tf.mul(tf.sub(roundStraightThrough(level), belowZero), step);
+};
+
+export const dtypeOps = (): GraphOps => ({
+  Cast: cast,
+  Div: ({ inputs: [a, b] }) => divide(a, b),
+  FakeQuantWithMinMaxVars: fakeQuantWithMinMaxVars,
+  Mean: mean,
+  Mod: mod,
+});

@@ -1,0 +1,46 @@
+// Functions of each element.
+import * as tf from '@tensorflow/tfjs-core';
+import { angle, conj } from '../api/math.js';
+import { runKernel } from '../api/operands.js';
+import { complex } from '../api/tensors.js';
+import { constantOf, type GraphOp, type GraphOps, orElsewhere } from './node.js';
+
+/** The kernel that has the op's name. */
+const unaryKernel: GraphOp = ({ inputs: [x] }, op) => runKernel(op, op, { x });
+
+/** For a function that core refuses to apply to a complex tensor. */
+function alsoComplex(ofReal: (x: tf.Tensor) => tf.Tensor): GraphOp {
+  return (node, op) => {
+    const [x] = node.inputs;
+    return x.dtype === 'complex64' ? unaryKernel(node, op) : ofReal(x);
+  };
+}
+
+/** The converter reads only the first value of each bound. */
+const clipByValue: GraphOp = (node) => {
+  const [x, low, high] = node.inputs;
+  const [least, most] = [constantOf(node, 1), constantOf(node, 2)];
+  if (least !== undefined && most !== undefined && least < most)
+    return tf.clipByValue(x, least, most);
+  return tf.maximum(tf.minimum(x, high), low);
+};
+
+export const elementwiseOps = (): GraphOps => ({
+  Complex: orElsewhere(
+    ({ inputs: [real, imag] }) => complex(real, imag),
+    ({ inputs: [real, imag] }) => tf.complex(real, imag),
+  ),
+  Conj: ({ inputs: [x] }) => conj(x),
+  Angle: ({ inputs: [x] }) => angle(x),
+  ClipByValue: clipByValue,
+  Erfc: orElsewhere(unaryKernel, ({ inputs: [x] }) => tf.sub(1, tf.erf(x))),
+  Log: alsoComplex(tf.log),
+  Sqrt: alsoComplex(tf.sqrt),
+  Rsqrt: alsoComplex(tf.rsqrt),
+  Sigmoid: alsoComplex(tf.sigmoid),
+  Sin: alsoComplex(tf.sin),
+  Cos: alsoComplex(tf.cos),
+  Tan: alsoComplex(tf.tan),
+  Cosh: alsoComplex(tf.cosh),
+  Tanh: alsoComplex(tf.tanh),
+});

@@ -1,0 +1,60 @@
+// What the families of graph ops share.
+import * as tf from '@tensorflow/tfjs-core';
+import { BackendWasm } from '../backend.js';
+import { isUnderTape, run } from '../tfjs/engine.js';
+import { isConstantInput } from '../tfjs/graph_nodes.js';
+
+/** As the converter hands it over. */
+export interface GraphNode {
+  /** Control dependencies follow the op's own inputs, so their count means nothing. */
+  inputs: tf.Tensor[];
+  /** Text comes in lower case. An attribute that has its default value may be absent. */
+  attrs: Record<string, unknown>;
+}
+
+/** It must not return one of its inputs, which the executor disposes. `op` is the name for errors. */
+export type GraphOp = (node: GraphNode, op: string) => tf.Tensor | tf.Tensor[];
+export type GraphOps = Record<string, GraphOp>;
+
+export const isActive = (): boolean => tf.backend() instanceof BackendWasm;
+
+/** Whether to call a kernel directly. Other backends rely on core's checks, and the tape on its ops. */
+export const canSkipCore = (): boolean => isActive() && !isUnderTape();
+
+/** For shapes, axes and the like. Values that depend on the model's input are never read back. */
+export const integersOf = (x: tf.Tensor): number[] => Array.from(x.dataSync());
+
+/** The value of an input, if it is one real number that the model holds as a constant. */
+export function constantOf(node: GraphNode, index: number): number | undefined {
+  const x = node.inputs[index];
+  const isReal = x.dtype !== 'complex64' && x.dtype !== 'string';
+  return isReal && x.size === 1 && isConstantInput(node, index) ? x.dataSync()[0] : undefined;
+}
+
+/** For an op that the converter has: other backends go on using core's functions. */
+export const orElsewhere =
+  (here: GraphOp, elsewhere: GraphOp): GraphOp =>
+  (node, op) =>
+    (isActive() ? here : elsewhere)(node, op);
+
+/** Moves complex values as two real tensors, which any backend can do. */
+export function byPlane(
+  operands: tf.Tensor[],
+  move: (...parts: tf.Tensor[]) => tf.Tensor,
+): tf.Tensor {
+  if (operands[0].dtype !== 'complex64') return move(...operands);
+  const [real, imag] = [tf.real, tf.imag].map((part) => move(...operands.map((x) => part(x))));
+  return tf.complex(real, imag);
+}
+
+/** As `tf.where`, which copies each operand to the full shape first. This backend needs no copy. */
+export function select(condition: tf.Tensor, a: tf.Tensor, b: tf.Tensor): tf.Tensor {
+  if (canSkipCore()) return run('Select', { condition, t: a, e: b });
+  return byPlane([a, b], (t, e) => tf.where(condition, t, e));
+}
+
+/** As `tf.fill`, without reading the value back. */
+export function filled(shape: number[], value: tf.Tensor): tf.Tensor {
+  const size = tf.util.sizeFromShape(shape);
+  return byPlane([value], (part) => tf.reshape(tf.tile(tf.reshape(part, [1]), [size]), shape));
+}
