@@ -42,7 +42,12 @@ double Arguments::number() {
   return take();
 }
 
-Int Arguments::integer() { return toInteger(number()); }
+Int Arguments::integer() {
+  if (nextTag() != Tag::List) return toInteger(number());
+  const Reals list = numbers();
+  require(list.size() == 1, current_, " must be a number, not a list of ", list.size());
+  return toInteger(list[0]);
+}
 
 Reals Arguments::numbers() {
   if (nextTag() == Tag::Number) return {number()};
@@ -96,6 +101,10 @@ Tensors Arguments::tensors() {
 
 bool Parameter<bool>::read(Arguments& arguments) {
   return bindings::read<std::optional<double>>(arguments).value_or(0) != 0;
+}
+
+Axis Parameter<Axis>::read(Arguments& arguments) {
+  return bindings::read<std::optional<Int>>(arguments).value_or(0);
 }
 
 DType Parameter<DType>::read(Arguments& arguments) {

@@ -35,6 +35,8 @@ class Arguments {
 
   void skip();
   double number();
+
+  /// A list of one reads as its number.
   Int integer();
 
   /// A lone number reads as a list of one.
@@ -126,6 +128,12 @@ struct Fields {
 template <>
 struct Parameter<bool> {
   static bool read(Arguments& arguments);
+};
+
+/// 0 when absent.
+template <>
+struct Parameter<Axis> {
+  static Axis read(Arguments& arguments);
 };
 
 /// float32 when absent.

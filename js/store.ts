@@ -11,6 +11,8 @@ export interface Stored {
   handle?: number;
   /** Otherwise its values: strings, or numbers that have moved in and not been used yet. */
   values?: Values | Uint8Array[];
+  /** For many strings, the tensor of their ids in WebAssembly, once a kernel has needed it. */
+  idsHandle?: number;
 }
 
 /** The data behind tfjs's data ids, with their reference counts. */
@@ -68,6 +70,7 @@ export class DataStore {
     if (!stored) return true;
     if (--stored.refCount > 0 && !force) return false;
     if (stored.handle !== undefined) this.wasm.release(stored.handle);
+    if (stored.idsHandle !== undefined) this.wasm.release(stored.idsHandle);
     this.entries.delete(dataId);
     this.size--;
     return true;

@@ -120,7 +120,7 @@ export class Caller {
   private putTensor(tensor: TensorInfo): void {
     const stored = this.store.find(tensor.dataId, this.name);
     if (stored.dtype === 'string') {
-      this.put(this.stringIds().upload(stored.values as Uint8Array[]));
+      this.put(this.stringIds().upload(stored));
     } else {
       this.put(this.store.handleOf(stored));
     }
@@ -161,7 +161,7 @@ export class Caller {
   }
 
   private stringIds(): StringIds {
-    this.strings ??= new StringIds(this.wasm, this.comparesStrings ? this.allStrings() : []);
+    this.strings ??= new StringIds(this.store, this.comparesStrings ? this.allStrings() : []);
     return this.strings;
   }
 

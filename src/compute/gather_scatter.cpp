@@ -1,8 +1,54 @@
 #include "compute/gather_scatter.h"
 
+#include <algorithm>
+
 #include "compute/copy_run.h"
+#include "core/block.h"
 
 namespace argand::compute {
+namespace {
+
+// A float32 sum of this many terms is off by at most about as many roundings.
+constexpr Index kMostFloatTerms = 32;
+
+template <class T>
+ARGAND_INLINE void addRow(T* to, const T* from, Index length) {
+  for (Index i = 0; i < length; i += simd::kLanes<T>) {
+    simd::storeUpTo(to + i, simd::load(to + i) + simd::load(from + i), length - i);
+  }
+}
+
+/// Only the crowded rows get sums in double, which therefore take far less memory than `from`.
+void addWithoutDrift(Index rows, Index rowLength, std::span<const std::int32_t> places, float* to,
+                     const float* from) {
+  // For each row, first the number of its terms, and then the number of its double sum, or -1.
+  const Array<std::int32_t> slots(rows);
+  std::fill_n(slots.data(), rows, 0);
+  for (const Index place : places) {
+    if (place >= 0) ++slots[place];
+  }
+  std::int32_t crowded = 0;
+  for (std::int32_t& slot : slots) slot = slot > kMostFloatTerms ? crowded++ : -1;
+
+  const Array<double> sums(Int{crowded} * rowLength);
+  std::fill_n(sums.data(), sums.size(), 0.0);
+  for (const Index place : places) {
+    if (place >= 0 && slots[place] < 0) {
+      addRow(to + place * rowLength, from, rowLength);
+    } else if (place >= 0) {
+      double* sum = &sums[slots[place] * rowLength];
+      for (Index i = 0; i < rowLength; ++i) sum[i] += from[i];
+    }
+    from += rowLength;
+  }
+  for (Index row = 0; row < rows && crowded > 0; ++row) {
+    for (Index i = 0; i < rowLength && slots[row] >= 0; ++i) {
+      to[row * rowLength + i] += static_cast<float>(sums[slots[row] * rowLength + i]);
+    }
+  }
+}
+
+}  // namespace
 
 void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t> picks, void* to,
                 const void* from) {
@@ -26,15 +72,16 @@ void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t
   });
 }
 
-void scatterAddRows(DType dtype, Index rowLength, std::span<const std::int32_t> places, void* to,
-                    const void* from) {
+void scatterAddRows(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
+                    void* to, const void* from) {
+  if (dtype == DType::Float32 && std::ssize(places) > kMostFloatTerms && rowLength > 0) {
+    return addWithoutDrift(rows, rowLength, places, static_cast<float*>(to),
+                           static_cast<const float*>(from));
+  }
   dispatchNumber(dtype, [&]<class T> {
     const T* in = static_cast<const T*>(from);
     for (const Index place : places) {
-      for (Index i = 0; i < rowLength && place >= 0; i += simd::kLanes<T>) {
-        T* out = static_cast<T*>(to) + place * rowLength + i;
-        simd::storeUpTo(out, simd::load(out) + simd::load(in + i), rowLength - i);
-      }
+      if (place >= 0) addRow(static_cast<T*>(to) + place * rowLength, in, rowLength);
       in += rowLength;
     }
   });

@@ -17,8 +17,9 @@ void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t>
 void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t> places, void* to,
                  const void* from);
 
-/// Row i of `from` is added to row `places[i]` of `to`. A negative place is skipped.
-void scatterAddRows(DType dtype, Index rowLength, std::span<const std::int32_t> places, void* to,
-                    const void* from);
+/// Row i of `from` is added to row `places[i]` of `to`, which has `rows` rows. A negative place is
+/// skipped. A float32 row that gets many terms is summed in double, so that it does not drift.
+void scatterAddRows(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
+                    void* to, const void* from);
 
 }  // namespace argand::compute

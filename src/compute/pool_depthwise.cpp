@@ -224,7 +224,7 @@ void poolOrDepthwise(WindowOp kind, const Window& window, const float* in, const
 
 void countTapsInside(const Window& window, float* counts) {
   const auto along = [](const WindowAxis& axis, Index at) {
-    const WindowAxis::Taps taps = axis.tapsInside(at);
+    const WindowAxis::Range taps = axis.tapsInside(at);
     return taps.end - taps.begin;
   };
   for (Index z = 0; z < window.depth().output; ++z) {

@@ -1,5 +1,6 @@
 #include "compute/pool_depthwise_gradient.h"
 
+#include "core/block.h"
 #include "core/parallel.h"
 #include "simd/vec.h"
 
@@ -15,7 +16,7 @@ void forEachTap(const Window& window, Index begin, Index end, const Visit& visit
   for (Index row = begin; row < end; ++row) {
     window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
       for (Index x = 0; x < width.output; ++x) {
-        const WindowAxis::Taps taps = width.tapsInside(x);
+        const WindowAxis::Range taps = width.tapsInside(x);
         for (Index tap = taps.begin; tap < taps.end; ++tap) {
           visit((row * width.output + x) * channels,
                 (inputRow * width.input + width.position(x, tap)) * channels,
@@ -35,6 +36,25 @@ ARGAND_INLINE void addProducts(float* to, const float* values, const float* fact
   }
 }
 
+// Short sums are in float32, and their totals in double, so that long ones do not drift.
+constexpr Index kPixelsPerFloatSum = 64;
+
+/// For each channel, adds to `sums` the dot product of `pixels` pixels of `a` with every
+/// `stride`-th of `b`.
+[[gnu::noinline]] void addChannelDots(const float* a, const float* b, Index stride, Index pixels,
+                                      Index channels, double* sums) {
+  for (Index c = 0; c < channels; c += 4) {
+    simd::Floats sum{};
+    for (Index x = 0; x < pixels; ++x) {
+      sum = simd::madd(simd::load(a + x * channels + c), simd::load(b + x * stride * channels + c),
+                       sum);
+    }
+    simd::unrolled<4>([&](int lane) {
+      if (c + lane < channels) sums[c + lane] += sum[lane];
+    });
+  }
+}
+
 }  // namespace
 
 void addInputGradient(const Window& window, const float* dy, const float* weights, float* dx) {
@@ -44,10 +64,26 @@ void addInputGradient(const Window& window, const float* dy, const float* weight
   });
 }
 
-void addFilterGradient(const Window& window, const float* dy, const float* in, float* dw) {
-  forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
-    addProducts(dw + weight, dy + output, in + input, window.channels);
-  });
+void filterGradient(const Window& window, const float* dy, const float* in, float* dw) {
+  const WindowAxis& width = window.width();
+  const Index channels = window.channels;
+  const Array<double> sums(Int{window.depth().filter} * window.height().filter * width.filter *
+                           channels);
+  std::fill_n(sums.data(), sums.size(), 0.0);
+  for (Index row = 0; row < window.outputRows(); ++row) {
+    window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
+      for (Index tap = 0; tap < width.filter; ++tap) {
+        const auto [begin, end] = width.outputsReaching(tap);
+        for (Index x = begin; x < end; x += kPixelsPerFloatSum) {
+          addChannelDots(dy + (row * width.output + x) * channels,
+                         in + (inputRow * width.input + width.position(x, tap)) * channels,
+                         width.stride, std::min(kPixelsPerFloatSum, end - x), channels,
+                         &sums[(filterRow * width.filter + tap) * channels]);
+        }
+      }
+    });
+  }
+  std::transform(sums.begin(), sums.end(), dw, [](double sum) { return static_cast<float>(sum); });
 }
 
 void locateMaxima(const Window& window, const float* in, const float* weights,

@@ -4,14 +4,14 @@
 
 #include "compute/window.h"
 
-/// The gradients of pooling and depthwise convolution. The caller zeroes `dx` and `dw` first.
+/// The gradients of pooling and depthwise convolution.
 namespace argand::compute {
 
-/// Adds each value of `dy` to the inputs in its window, times the weights unless those are null.
+/// Adds each value of `dy` to `dx` over its window, times the weights unless those are null.
 void addInputGradient(const Window& window, const float* dy, const float* weights, float* dx);
 
-/// Adds to each tap the sum of `dy` times the input that the tap lies on.
-void addFilterGradient(const Window& window, const float* dy, const float* in, float* dw);
+/// Writes, for each tap, the sum of `dy` times the input that the tap lies on.
+void filterGradient(const Window& window, const float* dy, const float* in, float* dw);
 
 /// Finds the first maximum in each window, of input plus weight unless `weights` is null. Writes
 /// its flat index in the input and, with weights, in the filter; -1 if the window is all padding.

@@ -12,7 +12,8 @@ namespace argand::compute {
 struct WindowAxis {
   Index input = 1, filter = 1, stride = 1, dilation = 1, before = 0, output = 1;
 
-  struct Taps {
+  /// Of taps or of outputs.
+  struct Range {
     Index begin, end;
   };
 
@@ -21,10 +22,18 @@ struct WindowAxis {
   }
 
   /// The taps that lie on the input, not on its padding.
-  [[nodiscard]] Taps tapsInside(Index at) const {
+  [[nodiscard]] Range tapsInside(Index at) const {
     const Index first = position(at, 0);
     const Index begin = first < 0 ? (-first - 1) / dilation + 1 : 0;
     const Index end = first < input ? std::min(filter, (input - first - 1) / dilation + 1) : 0;
+    return {begin, std::max(begin, end)};
+  }
+
+  /// The outputs at which a tap lies on the input.
+  [[nodiscard]] Range outputsReaching(Index tap) const {
+    const Index first = position(0, tap);
+    const Index begin = first < 0 ? (-first - 1) / stride + 1 : 0;
+    const Index end = first < input ? std::min(output, (input - first - 1) / stride + 1) : 0;
     return {begin, std::max(begin, end)};
   }
 
@@ -48,8 +57,8 @@ struct Window {
     const Index y = outputRow % height().output;
     const Index z = outputRow / height().output % depth().output;
     const Index image = outputRow / height().output / depth().output;
-    const WindowAxis::Taps layers = depth().tapsInside(z);
-    const WindowAxis::Taps rows = height().tapsInside(y);
+    const WindowAxis::Range layers = depth().tapsInside(z);
+    const WindowAxis::Range rows = height().tapsInside(y);
     for (Index layer = layers.begin; layer < layers.end; ++layer) {
       const Index top = (image * depth().input + depth().position(z, layer)) * height().input;
       for (Index row = rows.begin; row < rows.end; ++row) {

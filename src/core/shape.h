@@ -19,6 +19,13 @@ Index productOf(const Shape& shape, Int begin, Int end);
 /// Row-major strides in elements.
 Ints stridesOf(const Shape& shape);
 
+/// One axis, maybe negative. As a kernel's parameter it may be left out, and is then 0, as in tfjs.
+struct Axis {
+  constexpr Axis(Int value) : value(value) {}
+  constexpr operator Int() const { return value; }
+  Int value;
+};
+
 /// Resolves a negative axis, and refuses one out of range.
 int normalizeAxis(Int axis, Int rank);
 

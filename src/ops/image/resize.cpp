@@ -54,7 +54,7 @@ Tensor addAt(const Tensor& dy, int axis, Index length, const Tensor& places) {
   const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * planeElementBytes(dy.dtype());
   for (int plane = 0; plane < dy.planes(); ++plane) {
     for (Index slice = 0; slice < view.outer; ++slice) {
-      compute::scatterAddRows(realOf(dy.dtype()), view.inner, places.values<std::int32_t>(),
+      compute::scatterAddRows(realOf(dy.dtype()), length, view.inner, places.values<std::int32_t>(),
                               sums.writable<std::byte>(plane) + rowBytes * slice * length,
                               dy.data<std::byte>(plane) + rowBytes * slice * view.length);
     }

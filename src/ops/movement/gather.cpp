@@ -63,16 +63,17 @@ Tensor summed(const Shape& shape, Index rowLength, std::span<const std::int32_t>
     return cast(summed(shape, rowLength, places, cast(updates, DType::Int32)), DType::Bool);
   }
   Tensor result = Tensor::zeros(updates.dtype(), shape);
+  if (result.size() == 0) return result;
   for (int plane = 0; plane < result.planes(); ++plane) {
-    compute::scatterAddRows(realOf(result.dtype()), rowLength, places, result.writable<void>(plane),
-                            updates.data<void>(plane));
+    compute::scatterAddRows(realOf(result.dtype()), result.size() / rowLength, rowLength, places,
+                            result.writable<void>(plane), updates.data<void>(plane));
   }
   return result;
 }
 
 }  // namespace
 
-Tensor gather(const Tensor& x, const Tensor& indices, Int axis, std::optional<Int> batchDims) {
+Tensor gather(const Tensor& x, const Tensor& indices, Axis axis, std::optional<Int> batchDims) {
   requireDType(indices, DType::Int32, "indices");
   const int along = normalizeAxis(axis, x.rank());
   Int batched = batchDims.value_or(0);

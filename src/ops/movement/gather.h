@@ -6,7 +6,7 @@
 namespace argand::ops {
 
 /// Replaces `axis` by the slices at `indices`. The first `batchDims` axes of both are paired.
-Tensor gather(const Tensor& x, const Tensor& indices, Int axis, std::optional<Int> batchDims);
+Tensor gather(const Tensor& x, const Tensor& indices, Axis axis, std::optional<Int> batchDims);
 
 /// The slices at the index tuples that lie along the last axis of `indices`.
 Tensor gatherNd(const Tensor& x, const Tensor& indices);

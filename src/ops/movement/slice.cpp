@@ -62,6 +62,13 @@ Tensor slice(const Tensor& x, const Ints& begin, const std::optional<Ints>& size
   return shape == x.shape() ? x : copyOf(x, shape, layoutFrom(x.shape(), corner));
 }
 
+Tensor sliceAlong(const Tensor& x, int axis, Int begin, Int end) {
+  Ints corner(x.rank(), 0), size = x.shape();
+  corner[axis] = begin;
+  size[axis] = end - begin;
+  return slice(x, corner, size);
+}
+
 Tensor stridedSlice(const Tensor& x, const Reals& begin, const Reals& end,
                     const std::optional<Ints>& strides, Int beginMask, Int endMask,
                     Int ellipsisMask, Int newAxisMask, Int shrinkMask) {
@@ -113,7 +120,7 @@ Tensor stridedSlice(const Tensor& x, const Reals& begin, const Reals& end,
   return keepsAll ? x.withShape(shape) : copyOf(x, shape, layout);
 }
 
-Tensor concat(const Tensors& parts, Int axis) {
+Tensor concat(const Tensors& parts, Axis axis) {
   require(!parts.empty(), "needs at least one tensor");
   const int along = normalizeAxis(axis, parts[0].rank());
   DType dtype = parts[0].dtype();
@@ -142,7 +149,7 @@ Tensor concat(const Tensors& parts, Int axis) {
   return result;
 }
 
-Tensors split(const Tensor& x, const std::variant<Int, Ints>& countOrSizes, Int axis) {
+Tensors split(const Tensor& x, const std::variant<Int, Ints>& countOrSizes, Axis axis) {
   const int along = normalizeAxis(axis, x.rank());
   const Int* count = std::get_if<Int>(&countOrSizes);
   const Ints sizes = count != nullptr
@@ -159,7 +166,7 @@ Tensors split(const Tensor& x, const std::variant<Int, Ints>& countOrSizes, Int 
   return parts;
 }
 
-Tensor stack(const Tensors& parts, Int axis) {
+Tensor stack(const Tensors& parts, Axis axis) {
   Tensors expanded;
   for (const Tensor& part : parts) {
     requireShape(part, parts[0].shape(), "every tensor");
@@ -169,7 +176,7 @@ Tensor stack(const Tensors& parts, Int axis) {
   return expanded.size() == 1 ? expanded[0] : concat(expanded, axis);
 }
 
-Tensors unstack(const Tensor& x, Int axis) {
+Tensors unstack(const Tensor& x, Axis axis) {
   const int along = normalizeAxis(axis, x.rank());
   if (x.dim(along) == 0) return {};
   Shape shape = x.shape();

@@ -60,8 +60,8 @@ Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& f
   const Tensor input = repeatChannels(toFloatChannelsLast(x, options.format), filterShape.back());
   const Tensor gradient = toFloatChannelsLast(dy, options.format);
   if (dy.size() > 0)
-    compute::addFilterGradient(window, gradient.data<float>(), input.data<float>(),
-                               dw.writable<float>());
+    compute::filterGradient(window, gradient.data<float>(), input.data<float>(),
+                            dw.writable<float>());
   return dw;
 }
 

@@ -7,6 +7,7 @@
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/reshape.h"
+#include "ops/movement/slice.h"
 #include "ops/network/packed_weights.h"
 
 namespace argand::ops {
@@ -65,6 +66,24 @@ Tensor multiplyReal(const Tensor& a, const Tensor& b, bool transposeB, const Fus
   return plan.finish(out);
 }
 
+// A deeper product is done in parts of kPartDepth.
+constexpr Int kDeepestAtOnce = 1 << 18;
+constexpr Int kPartDepth = 1 << 14;
+
+/// Sums the products of parts of the depth, pairwise. Done at once, a very deep product would copy
+/// whole operands for a small result, and its sums would drift.
+Tensor multiplyInParts(const Tensor& a, const Tensor& b, bool transposeA, bool transposeB,
+                       Int begin, Int end) {
+  if (end - begin <= kPartDepth) {
+    return matMul(sliceAlong(a, a.rank() - (transposeA ? 2 : 1), begin, end),
+                  sliceAlong(b, b.rank() - (transposeB ? 1 : 2), begin, end), transposeA,
+                  transposeB);
+  }
+  const Int middle = (begin + end) / 2;
+  return add(multiplyInParts(a, b, transposeA, transposeB, begin, middle),
+             multiplyInParts(a, b, transposeA, transposeB, middle, end));
+}
+
 }  // namespace
 
 Tensor matMul(const Tensor& a, const Tensor& b, bool transposeA, bool transposeB) {
@@ -79,6 +98,12 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
           "the inner dimensions of shapes ", a.shape(), " and ", b.shape(),
           " must match, with transposeA=", transposeA, " and transposeB=", transposeB);
   const DType dtype = promote(promote(a.dtype(), b.dtype()), promote(fusion.dtype(), DType::Int32));
+  if (const Int depth = a.dim(transposeA ? -2 : -1);
+      depth > kDeepestAtOnce && a.size() > 0 && b.size() > 0) {
+    const Tensor product =
+        multiplyInParts(widened(a, fusion.dtype()), b, transposeA, transposeB, 0, depth);
+    return FusionPlan(fusion, product.dim(-1), false).finish(product);
+  }
   const Tensor left = widened(transposeA ? swapAxes(a, -1, -2) : a, dtype);
   const Tensor right = widened(b, dtype);
   if (!isComplex(dtype)) return multiplyReal(left, right, transposeB, fusion);

@@ -35,6 +35,23 @@ Tensor applyWindow(WindowOp kind, const Tensor& input, const Window& window,
   return out;
 }
 
+/// The engine adds a window's values one by one, so a large window is summed in halves.
+Tensor sumWindows(const Tensor& input, const Window& window) {
+  constexpr Int kMostTerms = 4096;
+  // A filter far longer than its input lies mostly on padding, and halving it would not help.
+  const auto taps = [](const WindowAxis& axis) {
+    return axis.filter <= 4 * Int{axis.input} ? axis.filter : 1;
+  };
+  const double terms = 1.0 * taps(window.depth()) * taps(window.height()) * taps(window.width());
+  if (terms <= kMostTerms) return applyWindow(WindowOp::Sum, input, window);
+  const auto longest = std::ranges::max_element(window.axes, {}, taps) - window.axes.begin();
+  Window first = window, second = window;
+  const Index half = first.axes[longest].filter /= 2;
+  second.axes[longest].filter -= half;
+  second.axes[longest].before -= half * window.axes[longest].dilation;
+  return add(sumWindows(input, first), sumWindows(input, second));
+}
+
 /// How many inputs lie under the filter at each output pixel, but at least one.
 Tensor tapCountsOf(const Window& window, int rank) {
   Shape shape = outputShapeOf(window, rank, 1);
@@ -128,7 +145,7 @@ Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options) 
   };
   const Tensor sums = std::ranges::all_of(window.axes, coversAll)
                           ? sum(input, subrange(iota(x.rank()), 1, x.rank() - 1), true)
-                          : applyWindow(WindowOp::Sum, input, window);
+                          : sumWindows(input, window);
   return fromChannelsLast(divide(sums, tapCountsOf(window, x.rank())), options.format);
 }
 

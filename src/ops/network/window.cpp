@@ -15,9 +15,19 @@ using compute::Window, compute::WindowAxis;
 // Keeps every position along an axis, padding included, within 32 bits.
 constexpr Int kMaxExtent = Int{1} << 29;
 
-Int entryFor(const Ints& list, int axis, Int axes, std::string_view name) {
-  require(list.size() == 1 || std::ssize(list) == axes, name, " ", list, " must have 1 or ", axes,
+/// tfjs reads the first entries of a list that is too long. TensorFlow has an entry for every axis,
+/// with ones for the batch and channels. A list that they would read differently is refused.
+void requireUnambiguous(const Ints& list, Int axes, DataFormat format, std::string_view name) {
+  if (std::ssize(list) != axes + 2) return;
+  const SpatialShape parts = spatialShapeOf(list, format);
+  require(parts.batch != 1 || parts.channels != 1 || parts.spatial == subrange(list, 0, axes), name,
+          " ", list, " is ambiguous: give only the spatial entries, such as ", parts.spatial);
+}
+
+Int entryFor(const Ints& list, int axis, Int axes, DataFormat format, std::string_view name) {
+  require(list.size() == 1 || std::ssize(list) >= axes, name, " ", list, " must have 1 or ", axes,
           " entries");
+  requireUnambiguous(list, axes, format, name);
   const Int value = list[list.size() == 1 ? 0 : axis];
   require(value > 0 && value <= kMaxExtent, name, " ", list, " must be from 1 to ", kMaxExtent);
   return value;
@@ -45,9 +55,10 @@ WindowAxis windowAxisOf(int axis, const Shape& shape, const Ints& filters,
                         const WindowOptions& options) {
   const Int axes = std::ssize(shape) - 2;
   const Int input = spatialShapeOf(shape, options.format).spatial[axis];
-  const Int filter = entryFor(filters, axis, axes, "the filter size");
-  const Int stride = entryFor(options.strides, axis, axes, "strides");
-  const Int dilation = entryFor(options.dilations.value_or(Ints{1}), axis, axes, "dilations");
+  const Int filter = entryFor(filters, axis, axes, options.format, "the filter size");
+  const Int stride = entryFor(options.strides, axis, axes, options.format, "strides");
+  const Int dilation =
+      entryFor(options.dilations.value_or(Ints{1}), axis, axes, options.format, "dilations");
   const Int reach = (filter - 1) * dilation + 1;
 
   Int before = 0, after = 0;

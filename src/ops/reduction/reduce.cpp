@@ -113,16 +113,16 @@ Tensor any(const Tensor& x, const Axes& axes, bool keepDims) {
   return max(x, axes, keepDims);
 }
 
-Tensor argMax(const Tensor& x, Int axis) { return positionOfExtreme(Reduction::Max, x, axis); }
-Tensor argMin(const Tensor& x, Int axis) { return positionOfExtreme(Reduction::Min, x, axis); }
+Tensor argMax(const Tensor& x, Axis axis) { return positionOfExtreme(Reduction::Max, x, axis); }
+Tensor argMin(const Tensor& x, Axis axis) { return positionOfExtreme(Reduction::Min, x, axis); }
 
-Tensor cumsum(const Tensor& x, Int axis, bool exclusive, bool reverse) {
+Tensor cumsum(const Tensor& x, Axis axis, bool exclusive, bool reverse) {
   return onEachPlane(boolAsInt(x), [&](const Tensor& plane) {
     return scan(Reduction::Sum, plane, axis, exclusive, reverse);
   });
 }
 
-Tensor cumprod(const Tensor& x, Int axis, bool exclusive, bool reverse) {
+Tensor cumprod(const Tensor& x, Axis axis, bool exclusive, bool reverse) {
   return scan(Reduction::Product, boolAsInt(x), axis, exclusive, reverse);
 }
 

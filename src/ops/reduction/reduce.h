@@ -18,12 +18,12 @@ Tensor all(const Tensor& x, const Axes& axes, bool keepDims);
 Tensor any(const Tensor& x, const Axes& axes, bool keepDims);
 
 /// The first position of the extreme value along an axis that is not empty. NaN is ignored.
-Tensor argMax(const Tensor& x, Int axis);
-Tensor argMin(const Tensor& x, Int axis);
+Tensor argMax(const Tensor& x, Axis axis);
+Tensor argMin(const Tensor& x, Axis axis);
 
 /// Running totals. `exclusive` leaves out the element itself, and `reverse` starts from the end.
-Tensor cumsum(const Tensor& x, Int axis, bool exclusive, bool reverse);
-Tensor cumprod(const Tensor& x, Int axis, bool exclusive, bool reverse);
+Tensor cumsum(const Tensor& x, Axis axis, bool exclusive, bool reverse);
+Tensor cumprod(const Tensor& x, Axis axis, bool exclusive, bool reverse);
 
 /// e^x divided by its sum along `axis`. Integers give float32.
 Tensor softmax(const Tensor& logits, Int axis);

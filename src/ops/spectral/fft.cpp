@@ -1,5 +1,6 @@
 #include "ops/spectral/fft.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "compute/fft/fft.h"
@@ -65,6 +66,19 @@ std::vector<Step> stepsOf(const Tensor& x, const FftOptions& options, Direction 
   return steps;
 }
 
+/// Drops what the steps will not read, so that no step converts or transforms that first.
+Tensor cropped(const Tensor& x, std::span<const Step> steps) {
+  const auto crops = [&](const Step& step) { return step.length < x.dim(step.axis); };
+  if (std::ranges::none_of(steps, crops)) return x;
+  // If an axis comes twice, the longer step decides.
+  Shape read(x.rank(), 0);
+  for (const Step& step : steps) read[step.axis] = std::max(read[step.axis], step.length);
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (read[axis] == 0 || read[axis] > x.dim(axis)) read[axis] = x.dim(axis);
+  }
+  return slice(x, {}, read);
+}
+
 Tensor toComplex(const Tensor& x) { return cast(x, complexOf(toInexact(x).dtype())); }
 
 Tensor transformComplex(const Tensor& given, const Step& step, Direction direction) {
@@ -113,28 +127,30 @@ Tensor transformReal(const Tensor& given, const Step& step) {
   return swapAxes(result, step.axis, -1);
 }
 
+Tensor transformAll(const Tensor& x, const FftOptions& options, Direction direction) {
+  const std::vector<Step> steps = stepsOf(x, options, direction);
+  return transformComplex(toComplex(cropped(x, steps)), steps, direction);
+}
+
 Tensor alongLastAxis(const Tensor& x, Direction direction) {
-  if (x.size() == 0) return toComplex(x);
-  return transformComplex(toComplex(x), stepsOf(x, {{}, Ints{-1}, {}}, direction), direction);
+  return x.size() == 0 ? toComplex(x) : transformAll(x, {{}, Ints{-1}, {}}, direction);
 }
 
 }  // namespace
 
 Tensor fftn(const Tensor& x, const FftOptions& options) {
-  return transformComplex(toComplex(x), stepsOf(x, options, Direction::Forward),
-                          Direction::Forward);
+  return transformAll(x, options, Direction::Forward);
 }
 
 Tensor ifftn(const Tensor& x, const FftOptions& options) {
-  return transformComplex(toComplex(x), stepsOf(x, options, Direction::Inverse),
-                          Direction::Inverse);
+  return transformAll(x, options, Direction::Inverse);
 }
 
 Tensor rfftn(const Tensor& x, const FftOptions& options) {
   require(!isComplex(x.dtype()), "needs real input, not dtype ", x.dtype(), ": take real() first");
   const std::vector<Step> steps = stepsOf(x, options, Direction::Forward);
   require(!steps.empty(), "needs an axis to transform");
-  return transformComplex(transformReal(toInexact(x), steps.back()),
+  return transformComplex(transformReal(toInexact(cropped(x, steps)), steps.back()),
                           std::span(steps).first(steps.size() - 1), Direction::Forward);
 }
 
@@ -142,7 +158,8 @@ Tensor irfftn(const Tensor& x, const FftOptions& options) {
   const std::vector<Step> steps = stepsOf(x, options, Direction::Inverse, true);
   require(!steps.empty(), "needs an axis to transform");
   return transformReal(
-      transformComplex(toComplex(x), std::span(steps).first(steps.size() - 1), Direction::Inverse),
+      transformComplex(toComplex(cropped(x, steps)), std::span(steps).first(steps.size() - 1),
+                       Direction::Inverse),
       steps.back());
 }
 

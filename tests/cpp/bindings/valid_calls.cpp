@@ -60,7 +60,7 @@ const Row kRows[] = {
     {"ScatterNd", {"i[3,1]=2,0,2 f[3,5] [4,5]", "i[2,2]=1,0 b[2] [2,2]"}},
     {"TensorScatterUpdate", {"f[4,5] i[2,1]=3,0 f[2,5]"}},
     {"SparseToDense", {"i[2,2]=0,1,2,3 f[2] f[] [3,4]", "i[2]=0,3 s[] s[] [4]"}},
-    {"UnsortedSegmentSum", {"f[4,3] i[4]=1,-1,0,1 2"}},
+    {"UnsortedSegmentSum", {"f[4,3] i[4]=1,-1,0,1 2", "f[90,2] i[90]=0,0,-1,2 3"}},
 
     {"Sum Mean Prod Max Min", {"f[3,4,5] [0,2] 1", "i[70,3] 0"}},
     {"Sum Mean Prod", {"c[3,4] 1"}},
@@ -110,7 +110,8 @@ const Row kRows[] = {
      {"f[5,7] f[7,9] 0 0 f[9] f[9] 'prelu'", "f[2,3,4] f[2,4,5] 0 0 f[3,5] _ 'leakyrelu' 0.1"}},
     {"Einsum", {"(f[2,3,4];f[2,4,5]) 'bij,bjk->kbi'", "(f[2,3]) 'ij->j'"}},
     {"Conv2D",
-     {"f[2,5,6,2] f[3,2,2,3] [2,1] 'same'", "f[1,2,5,6] f[2,2,2,9] 1 [0,0,0,0,1,2,0,1] 2 'NCHW'"}},
+     {"f[2,5,6,2] f[3,2,2,3] [2,1] 'same'", "f[1,3,4,2] f[3,3,2,2] 1 'same' 50",
+      "f[1,2,5,6] f[2,2,2,9] 1 [0,0,0,0,1,2,0,1] 2 'NCHW'"}},
     {"FusedConv2D",
      {"f[1,7,8,12] f[3,3,12,13] 1 'same' 1 _ _ f[13] _ 'relu6'",
       "f[1,3,4,4] f[1,1,3,5] 2 1 1 'NCHW' 'ceil' f[5] f[5,1,1] 'prelu'"}},
@@ -118,7 +119,8 @@ const Row kRows[] = {
     {"Conv2DBackpropInput",
      {"f[1,3,5,3] f[3,2,2,3] [1,5,5,2] [2,1] 'same'", "f[1,3,3,2] f[2,2,1,2] [1,3,3,1] 1 1 2"}},
     {"Conv3DBackpropInputV2", {"f[1,2,2,2,3] f[2,2,2,2,3] [1,3,3,3,2] 1 'valid'"}},
-    {"Conv2DBackpropFilter", {"f[2,5,5,2] f[2,3,3,3] [3,2,2,3] 2 'same'"}},
+    {"Conv2DBackpropFilter",
+     {"f[2,5,5,2] f[2,3,3,3] [3,2,2,3] 2 'same'", "f[1,3,4,2] f[1,3,4,1] [3,3,2,1] 1 'same' 50"}},
     {"Conv3DBackpropFilterV2", {"f[1,3,3,3,2] f[1,2,2,2,3] [2,2,2,2,3] 1 'valid'"}},
     {"DepthwiseConv2dNative",
      {"f[1,4,23,5] f[3,3,5,1] 1 'same'", "f[1,2,6,9] f[2,2,2,3] 1 1 2 'NCHW'"}},
@@ -144,7 +146,9 @@ const Row kRows[] = {
     {"STFT", {"f[2,50] 'hann' 16 5", "d[4] f[9] 9 2 11 1"}},
     {"ISTFT", {"c[2,4,9] 'hamming' 16 5", "z[3,6] f[9] 9 2 11 1 20"}},
     {"FrameWindow", {"'hann' 8 'float64'"}},
-    {"Convolve", {"f[2,20] f[5] 'same'", "c[9] c[3] 'full'", "f[400] f[300] 'full'"}},
+    {"Convolve",
+     {"f[2,20] f[5] 'same'", "c[9] c[3] 'full'", "f[400] f[300] 'full'",
+      "f[900] f[700] 'valid' 'fft'", "i[1200] i[1100] 'same'", "d[3] d[50] 'full' 'direct'"}},
 };
 
 }  // namespace

@@ -1,0 +1,167 @@
+#include <numeric>
+
+#include "ops/elementwise/arithmetic.h"
+#include "ops/movement/region.h"
+#include "ops/movement/slice.h"
+#include "ops/network/conv.h"
+#include "ops/network/implicit_gemm.h"
+#include "ops/network/packed_weights.h"
+
+namespace argand::ops {
+namespace {
+
+using compute::Window, compute::WindowAxis;
+
+// The filter gradient works on parts of the output that are at most this large, in pixels and in
+// copied input values. That bounds its scratch, and its sums are then added pairwise.
+constexpr double kMostPartPixels = 1 << 16;
+constexpr double kMostPartValues = 1 << 21;
+constexpr double kLeastPartPixels = 512;
+
+/// With stride s, input i gets gradient only from taps k where (i + before - k * dilation) % s ==
+/// 0. So the gradient of all inputs with the same i % s is a convolution of dy with those taps,
+/// reversed.
+struct Phase {
+  WindowAxis axis;  // over dy; with no taps if none reaches these inputs
+  Int lastTap, tapStep;
+};
+
+Phase phaseOf(const WindowAxis& forward, Index remainder) {
+  const Index common = std::gcd(forward.stride, forward.dilation);
+  Phase phase{{forward.output, 0, 1, forward.dilation / common, 0,
+               (forward.input - remainder - 1) / forward.stride + 1},
+              0,
+              forward.stride / common};
+  for (Index tap = 0; tap < forward.filter; ++tap) {
+    const Index distance = tap * forward.dilation - forward.before - remainder;
+    if (distance % forward.stride != 0) continue;
+    ++phase.axis.filter;
+    phase.axis.before = distance / forward.stride;
+    phase.lastTap = tap;
+  }
+  return phase;
+}
+
+void addPhase(const Tensor& dy, const Tensor& filter, const Window& forward, const Ints& remainders,
+              Tensor& dx) {
+  const Ints filterStrides = stridesOf(filter.shape());
+  Window window{forward.batch, filter.dim(-1), {}};
+  Shape tapShape;
+  Layout taps{}, places = layoutFrom(dx.shape(), joined({0}, remainders));
+  for (int i = 0; i < 3; ++i) {
+    const Phase phase = phaseOf(forward.axes[i], remainders[i]);
+    if (phase.axis.filter == 0) return;
+    window.axes[i] = phase.axis;
+    tapShape.push_back(phase.axis.filter);
+    taps.offset += phase.lastTap * filterStrides[i];
+    taps.strides.push_back(-phase.tapStep * filterStrides[i]);
+    places.strides[i + 1] *= forward.axes[i].stride;
+  }
+  taps.strides = joined(taps.strides, {1, filter.dim(-1)});
+  const Tensor part = convolveWindow(
+      dy, copyOf(filter, joined(tapShape, {filter.dim(-1), filter.dim(-2)}), taps), window, {});
+  copyRegion(part.shape(), dx, places, part, layoutOf(part.shape()));
+}
+
+/// One product, with a row for each weight. Returns [taps * channels, output channels].
+Tensor filterGradientAtOnce(const Tensor& x, const Tensor& dy, const Window& given) {
+  // A row's runs are output rows. To make those contiguous, the input is copied to
+  // [tap across, channel, batch, depth, height, output across].
+  const auto [input, window] = padded(x, given);
+  const Ints from = stridesOf(input.shape());
+  const WindowAxis& width = window.width();
+  const Tensor lines = copyOf(
+      input,
+      {width.filter, window.channels, window.batch, input.dim(1), input.dim(2), width.output},
+      {0, {width.dilation * from[3], 1, from[0], from[1], from[2], width.stride * from[3]}});
+  const Ints strides = stridesOf(lines.shape());
+  const Ints imageStrides = subrange(strides, 2, 5);
+  const Walk taps = overTaps(window, imageStrides, 2), rows = overOutputs(window, imageStrides, 2);
+  const Shape weights = joined(taps.shape, {width.filter, window.channels});
+  Tensor dw = Tensor::allocate(DType::Float32, {elementCount(weights), dy.dim(-1)});
+  multiplyPacked(lines,
+                 {weights, joined(taps.strides, {strides[0], strides[1]}), rows.shape, rows.strides,
+                  width.output},
+                 dy, false, {}, dw);
+  return dw;
+}
+
+/// `x` and `dy` have rank 5, and neither is empty.
+Tensor filterGradientOfPart(const Tensor& x, const Tensor& dy, const Window& window) {
+  const auto pixels = static_cast<double>(productOf(dy.shape(), 0, kFullRank - 1));
+  const double copied = pixels * window.width().filter * window.channels;
+  if (pixels <= kLeastPartPixels || (pixels <= kMostPartPixels && copied <= kMostPartValues)) {
+    return filterGradientAtOnce(x, dy, window);
+  }
+  int axis = 0;
+  while (dy.dim(axis) == 1) ++axis;
+  const auto ofOutputs = [&](Index begin, Index end) {
+    Window part = window;
+    if (axis == 0) {
+      part.batch = end - begin;
+      return filterGradientOfPart(sliceAlong(x, 0, begin, end), sliceAlong(dy, 0, begin, end),
+                                  part);
+    }
+    WindowAxis& along = part.axes[axis - 1];
+    const Index first = std::clamp<Index>(along.position(begin, 0), 0, along.input - 1);
+    const Index last =
+        std::clamp<Index>(along.position(end - 1, along.filter - 1), first, along.input - 1);
+    along = {last + 1 - first,
+             along.filter,
+             along.stride,
+             along.dilation,
+             first - along.position(begin, 0),
+             end - begin};
+    return filterGradientOfPart(sliceAlong(x, axis, first, last + 1),
+                                sliceAlong(dy, axis, begin, end), part);
+  };
+  return add(ofOutputs(0, dy.dim(axis) / 2), ofOutputs(dy.dim(axis) / 2, dy.dim(axis)));
+}
+
+/// tfjs lets conv2dTranspose ask for a smaller result than its input makes, and ignores the rest.
+Tensor croppedToWindow(const Tensor& dy, const Window& window, const WindowOptions& options) {
+  if (!std::holds_alternative<std::string>(options.pad)) return dy;
+  SpatialShape kept = spatialShapeOf(dy.shape(), options.format);
+  auto axis = window.axes.rbegin();
+  for (auto extent = kept.spatial.rbegin(); extent != kept.spatial.rend(); ++extent, ++axis) {
+    *extent = std::min<Int>(*extent, axis->output);
+  }
+  return slice(dy, {}, shapeFromFormat(options.format, kept));
+}
+
+}  // namespace
+
+Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
+                         const WindowOptions& options) {
+  const Ints size = filterSizeOf(filter.shape(), inputShape, options.format);
+  const Tensor used = croppedToWindow(dy, windowFor(inputShape, size, options), options);
+  const Window window = windowForGradient(used, filter.dim(-1), inputShape, size, options);
+  const Tensor gradient = toFloatChannelsLast(used, options.format);
+  const Tensor weights = toFloatChannelsLast(filter).withShape(
+      joined(Shape(kFullRank - filter.rank(), 1), filter.shape()));
+  Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, kFullRank));
+
+  Shape phases;
+  for (const WindowAxis& axis : window.axes) phases.push_back(std::min(axis.stride, axis.input));
+  const Index count = dx.size() > 0 && used.size() > 0 ? elementCount(phases) : 0;
+  for (Index i = 0; i < count; ++i) {
+    addPhase(gradient, weights, window,
+             {i / phases[2] / phases[1], i / phases[2] % phases[1], i % phases[2]}, dx);
+  }
+  return fromChannelsLast(dx.withShape(inputShapeOf(window, dy.rank())), options.format);
+}
+
+Tensor convFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,
+                          const WindowOptions& options) {
+  const Ints size = filterSizeOf(filterShape, x.shape(), options.format);
+  const Window window = windowForGradient(dy, filterShape.back(), x.shape(), size, options);
+  const Tensor given = toFloatChannelsLast(x, options.format),
+               gradient = toFloatChannelsLast(dy, options.format);
+  if (x.size() == 0 || dy.size() == 0) return Tensor::zeros(DType::Float32, filterShape);
+  return filterGradientOfPart(
+             given.withShape(inputShapeOf(window, kFullRank)),
+             gradient.withShape(outputShapeOf(window, kFullRank, filterShape.back())), window)
+      .withShape(filterShape);
+}
+
+}  // namespace argand::ops
