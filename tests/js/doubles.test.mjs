@@ -67,11 +67,11 @@ test('max pooling refuses integers that it would round', () => {
   assert.throws(() => poolOf(2 ** 24 + 1), /MaxPool: int32 .*16777217/);
 });
 
-test('only kernels with no input and no dtype are left out', () => {
+test('every kernel has a case with doubles', () => {
   const leftOut = KERNELS.filter(
     (name) => !involves(caseOf(name, 'float64', 1, 'plain'), 'float64'),
   );
-  assert.deepEqual(leftOut, ['FFTFreq', 'LinSpace']);
+  assert.deepEqual(leftOut, []);
 });
 
 test('a result that went through float32 would be noticed', () => {

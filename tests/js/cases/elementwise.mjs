@@ -41,6 +41,16 @@ function erf(x) {
   return (2 / sqrt(Math.PI)) * exp(-x * x) * sum;
 }
 
+/** By a continued fraction in the tail, where 1 - erf has no digits left. */
+function erfc(x) {
+  if (x < 1 || Number.isNaN(x)) return 1 - erf(x);
+  if (x > 28) return 0;
+  let fraction = x;
+  for (let n = 400; n > 0; n--) fraction = x + n / 2 / fraction;
+  const high = Math.fround(x);
+  return (exp(-high * high) * exp((high - x) * (high + x))) / sqrt(Math.PI) / fraction;
+}
+
 const roundToEven = (x) => (abs(x % 1) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
 const power = (x, y) => (x === 1 || (x === -1 && abs(y) === Infinity) ? 1 : x ** y);
 const modulo = (x, y) => (x % y !== 0 && x % y < 0 !== y < 0 ? (x % y) + y : x % y);
@@ -120,6 +130,11 @@ export const ELEMENTWISE = {
   Neg: exact('x', (x) => -x, { complex: negated }),
   Square: mapping('x', (x) => x * x, { whole: (x) => imul(x, x), complex: (z) => times(z, z) }),
   Reciprocal: mapping('x', (x) => 1 / x, { complex: (z) => over(ONE, z) }),
+  Abs2: mapping('x', (x) => x * x, {
+    whole: (x) => imul(x, x),
+    complex: ([a, b]) => a * a + b * b,
+    result: (dtype) => realOf(numberOf(dtype)),
+  }),
   Abs: magnitude,
   ComplexAbs: magnitude,
   Angle: mapping('x', (x) => Math.atan2(0, x), {
@@ -139,6 +154,8 @@ export const ELEMENTWISE = {
   Expm1: smooth(expm1, (z) => minus(complexExp(z), ONE)),
   Log: smooth(log, complexLog),
   Log1p: smooth(log1p, (z) => complexLog(plus(z, ONE))),
+  Log2: smooth(Math.log2, (z) => times(complexLog(z), [Math.LOG2E, 0])),
+  Log10: smooth(Math.log10, (z) => times(complexLog(z), [Math.LOG10E, 0])),
   Sqrt: mapping('x', sqrt, { complex: (z) => complexPow(z, [0.5, 0]) }),
   Rsqrt: smooth(
     (x) => 1 / sqrt(x),
@@ -157,6 +174,7 @@ export const ELEMENTWISE = {
   Acosh: smooth(Math.acosh),
   Atanh: smooth(Math.atanh),
   Erf: mapping('x', erf, { ulps: 32 }),
+  Erfc: mapping('x', erfc, { ulps: 32 }),
 
   Equal: test('a b', (a, b) => a === b, isEqual),
   NotEqual: test(

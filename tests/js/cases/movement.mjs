@@ -6,6 +6,7 @@ import {
   DTYPES,
   intsOf,
   isComplex,
+  isDouble,
   listOf,
   mapIndices,
   moved,
@@ -155,9 +156,17 @@ export const MOVEMENT = {
     const expected = () => tabulate(g.dtype, [count], ([i]) => start + i * step);
     return { inputs: {}, attrs, expected, ulps: 1, floor: 1 };
   },
-  LinSpace(g, name) {
-    const attrs = { start: g.real(-9, 9), stop: g.real(-9, 9), num: g.integer(1, 50) };
-    return { ...asOnCpu(name, {}, attrs, ['float32'], { ulps: 1, floor: 1 }), only: 'float32' };
+  LinSpace(g) {
+    const [start, stop, num] = [g.real(-9, 9), g.real(-9, 9), g.integer(1, 50)];
+    const valueAt = ([i]) => start + ((stop - start) * i) / Math.max(num - 1, 1);
+    const expected = () => tabulate(g.dtype, [num], valueAt);
+    return {
+      inputs: {},
+      attrs: { start, stop, num, dtype: g.dtype },
+      expected,
+      ulps: 1,
+      floor: isDouble(g.dtype) ? 18 : 1,
+    };
   },
   OneHot(g) {
     const depth = g.integer(1, 9);

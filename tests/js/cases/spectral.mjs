@@ -3,6 +3,7 @@ import {
   complexOf,
   floatOf,
   inexactOf,
+  isDouble,
   isWhole,
   listOf,
   mapLines,
@@ -160,8 +161,13 @@ export const SPECTRAL = {
   FFTFreq(g) {
     const [n, spacing, real] = [lengthOf(g), g.real(0.1, 3), g.flag()];
     const frequency = ([k]) => (real || k <= (n - 1) / 2 ? k : k - n) / n / spacing;
-    const expected = () => tabulate('float32', [real ? (n >> 1) + 1 : n], frequency);
-    return { inputs: {}, attrs: { n, spacing, real }, expected, ulps: 1, only: 'float32' };
+    const expected = () => tabulate(g.dtype, [real ? (n >> 1) + 1 : n], frequency);
+    return {
+      inputs: {},
+      attrs: { n, spacing, real, dtype: g.dtype },
+      expected,
+      ulps: isDouble(g.dtype) ? 2 : 1,
+    };
   },
   FrameWindow(g) {
     const attrs = { window: g.pick(['hann', 'hamming']), frameLength: lengthOf(g), dtype: g.dtype };
@@ -252,6 +258,12 @@ export const SPECTRAL = {
       );
     };
     const floor = sizeOfValues(g) ** 2 * Math.sqrt(taps.length);
-    return { inputs: { x, kernel }, attrs: { mode }, expected, ulps: 16, floor };
+    return {
+      inputs: { x, kernel },
+      attrs: { mode, method: g.pick(['auto', 'direct', 'fft']) },
+      expected,
+      ulps: 16,
+      floor,
+    };
   },
 };
