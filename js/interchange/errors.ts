@@ -3,6 +3,10 @@ export function fail(caller: string, cause: string): never {
 }
 
 /** Quotes text from a file, which may be of any length. */
-export function quoted(text: string): string {
-  return `'${text.length > 40 ? `${text.slice(0, 40)}...` : text}'`;
+export function quoted(text: string, most = 40): string {
+  return `'${text.length > most ? `${text.slice(0, most)}...` : text}'`;
 }
+
+/** The `caller` for an error about one member of an archive. */
+export const inMember = (caller: string, name: string): string =>
+  `${caller}: member ${quoted(name, 200)}`;

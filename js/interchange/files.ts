@@ -4,10 +4,13 @@ import { fail } from './errors.js';
 export type FileBytes = Uint8Array | ArrayBufferLike;
 
 export const NPY_MAGIC = '\x93NUMPY';
+/** A zip archive starts with a member, or with its end record if it has none. */
+export const ZIP_STARTS = ['PK\x03\x04', 'PK\x05\x06'];
 
-/** Files that reach a decoder by mistake, and how they start. */
+/** Files that reach the wrong decoder, and how they start. */
 const FOREIGN_FILES: [description: string, ...starts: string[]][] = [
-  ['an .npz or other zip archive: unzip it first', 'PK\x03\x04', 'PK\x05\x06'],
+  ['a .npy file: use decodeNpy', NPY_MAGIC],
+  ['an .npz or other zip archive: use decodeNpz', ...ZIP_STARTS],
   ['a gzip file: decompress it first', '\x1f\x8b'],
   ['a Python pickle', '\x80\x02', '\x80\x03', '\x80\x04', '\x80\x05'],
   ['an HDF5 file', '\x89HDF'],
@@ -25,10 +28,14 @@ export function describeForeignFile(bytes: Uint8Array): string | undefined {
   return FOREIGN_FILES.find(([, ...starts]) => starts.some((s) => startsWith(bytes, s)))?.[0];
 }
 
+/** The name of a built-in type. Unlike instanceof, this works across frames and test sandboxes. */
+export function kindOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
 /** A plain view, since a Buffer's `slice` does not copy and its `subarray` is slow. */
 export function viewOfFile(caller: string, file: FileBytes): Uint8Array {
-  // Not instanceof, which fails for a buffer from another frame or a test sandbox.
-  const kind = Object.prototype.toString.call(file).slice('[object '.length, -1);
+  const kind = kindOf(file);
   if (!ArrayBuffer.isView(file) && !kind.endsWith('ArrayBuffer')) {
     fail(caller, `the bytes must be a Uint8Array, a Buffer or an ArrayBuffer, not ${kind}`);
   }
@@ -36,6 +43,15 @@ export function viewOfFile(caller: string, file: FileBytes): Uint8Array {
   return ArrayBuffer.isView(file)
     ? new Uint8Array(file.buffer, file.byteOffset, file.byteLength)
     : new Uint8Array(file);
+}
+
+/** Refuses a file that lacks the signature of `format`, and says what it is if that is known. */
+export function refuseOtherFile(caller: string, format: string, file: Uint8Array): never {
+  const startsWithDtypeAndShape = file[0] === 0x08 && file[2] === 0x12;
+  const kind = startsWithDtypeAndShape
+    ? 'a TensorProto: use decodeTensorProto'
+    : describeForeignFile(file);
+  fail(caller, `this is not ${format}${kind ? ` but ${kind}` : ': its magic string is missing'}`);
 }
 
 export function dataViewOf(bytes: Uint8Array): DataView {

@@ -1,19 +1,32 @@
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { runKernel, tensorFromBytes } from '../api/operands.js';
 import { activeBackend } from '../current_backend.js';
+import type { DType } from '../dtypes.js';
 import type { TypeRow } from '../runtime/module.js';
+import { tensorOfStrings } from '../tfjs/engine.js';
 import { fail, quoted } from './errors.js';
-import { type FileBytes, joinBytes, viewOfFile } from './files.js';
-import { checkedSize } from './limits.js';
-import { splitNpy, writeNpyHeader } from './npy_header.js';
+import { type FileBytes, joinBytes, NPY_MAGIC, startsWith, viewOfFile } from './files.js';
+import { checkBytes, checkedSize } from './limits.js';
+import { type NpyHeader, splitNpy, writeNpyHeader } from './npy_header.js';
+import { readText, textTypeOf, writeText } from './npy_text.js';
 import { findType, hasNumpyCode, numpyCodeOf, partBytesOf, withoutByteOrder } from './types.js';
-import { bytesOfTensor, swapByteOrder, typeOfTensor, widen } from './values.js';
+import { bytesOfTensor, stringsOfTensor, swapByteOrder, typeOfTensor, widen } from './values.js';
+
+/** A file that has been checked, and whose tensor has not yet been made. */
+export interface NpyArray {
+  header: NpyHeader;
+  dtype: DType;
+  /** The number of elements. */
+  size: number;
+  /** What the values take, or at most take if they are text. */
+  bytes: number;
+  /** Makes a tensor of the values, in the file's order. */
+  tensorWithShape(shape: number[]): Tensor;
+}
 
 /** What the codes of NumPy's other dtypes start with. */
 const UNSUPPORTED_TYPES = [
   ['O', 'pickled Python objects'],
-  ['U', 'text'],
-  ['S', 'byte strings'],
   ['V', 'raw bytes'],
   ['M', 'datetime64'],
   ['m', 'timedelta64'],
@@ -28,34 +41,68 @@ function typeOfDescr(caller: string, descr: string): TypeRow {
   fail(caller, `dtype ${quoted(descr)}${name ? ` (${name})` : ''} is not supported`);
 }
 
-/** The bytes that `np.save` writes for the same array. */
-export function encodeNpy(x: Tensor): Uint8Array<ArrayBuffer> {
-  const caller = 'encodeNpy';
-  const type = typeOfTensor(caller, x);
-  if (!type.numpy) fail(caller, `dtype ${type.name} is not supported: use encodeTensorProto`);
-  return joinBytes(writeNpyHeader(numpyCodeOf(type), x.shape), bytesOfTensor(caller, x));
+/** The first `needed` bytes of `data`. Only another .npy file may follow them. */
+function firstArray(caller: string, data: Uint8Array, needed: number, what: string): Uint8Array {
+  if (data.length === needed || startsWith(data.subarray(needed), NPY_MAGIC)) {
+    return data.subarray(0, needed);
+  }
+  const cause = data.length < needed ? 'is truncated' : 'has more values than its shape holds';
+  fail(caller, `the file ${cause}: ${what} needs ${needed} bytes, not ${data.length}`);
 }
 
-/** Reads a .npy file of version 1 to 3, in either byte order and in C or Fortran order. */
-export function decodeNpy(bytes: FileBytes): Tensor {
-  const caller = 'decodeNpy';
-  activeBackend(caller);
-  const { header, data } = splitNpy(viewOfFile(caller, bytes));
-  const { descr, fortranOrder, shape } = header;
-  const type = typeOfDescr(caller, descr);
-  const needed = checkedSize(caller, shape, type) * type.bytes;
-  if (data.length !== needed) {
-    const cause = data.length < needed ? 'is truncated' : 'has more values than its shape holds';
-    const need = `shape [${shape}] of ${type.name} needs ${needed} bytes`;
-    fail(caller, `the file ${cause}: ${need}, not ${data.length}`);
+export function readNpy(caller: string, file: Uint8Array): NpyArray {
+  const { header, data } = splitNpy(caller, file);
+  const { descr, shape } = header;
+  const textType = textTypeOf(descr);
+  if (textType) {
+    const size = checkedSize(caller, shape, 'string');
+    const bytes = size * textType.bytes;
+    checkBytes(caller, shape, bytes);
+    const text = firstArray(caller, data, bytes, `shape [${shape}] of ${quoted(descr)}`);
+    const tensorWithShape = (extents: number[]) =>
+      tensorOfStrings(readText(caller, text, textType, size), extents);
+    return { header, dtype: 'string', size, bytes, tensorWithShape };
   }
 
-  const littleEndian = descr.startsWith('>') ? swapByteOrder(data, partBytesOf(type)) : data;
-  const values = widen(caller, littleEndian, type);
-  if (!fortranOrder) return tensorFromBytes(caller, values, shape, type.heldAs);
+  const type = typeOfDescr(caller, descr);
+  const size = checkedSize(caller, shape, type.heldAs);
+  const numbers = firstArray(caller, data, size * type.bytes, `shape [${shape}] of ${type.name}`);
+  const littleEndian = descr.startsWith('>') ? swapByteOrder(numbers, partBytesOf(type)) : numbers;
+  const { dtype, values } = widen(caller, littleEndian, type, shape);
+  const tensorWithShape = (extents: number[]) => tensorFromBytes(caller, values, extents, dtype);
+  return { header, dtype, size, bytes: values.length, tensorWithShape };
+}
+
+export function tensorOfNpy(caller: string, { header, tensorWithShape }: NpyArray): Tensor {
+  const { fortranOrder, shape } = header;
+  if (!fortranOrder) return tensorWithShape(shape);
   return tidy(() => {
-    const x = tensorFromBytes(caller, values, [...shape].reverse(), type.heldAs);
+    const x = tensorWithShape([...shape].reverse());
     const perm = shape.map((_, axis) => shape.length - 1 - axis);
     return runKernel(caller, 'Transpose', { x }, { perm });
   });
+}
+
+export function writeNpy(caller: string, x: Tensor): Uint8Array<ArrayBuffer> {
+  const type = typeOfTensor(caller, x);
+  const { descr, data } =
+    x.dtype === 'string'
+      ? writeText(caller, stringsOfTensor(caller, x), x.shape)
+      : { descr: numpyCodeOf(type), data: bytesOfTensor(caller, x) };
+  return joinBytes(writeNpyHeader(descr, x.shape), data);
+}
+
+/** The bytes that `np.save` writes for the same array. */
+export function encodeNpy(x: Tensor): Uint8Array<ArrayBuffer> {
+  return writeNpy('encodeNpy', x);
+}
+
+/**
+ * Reads a .npy file of version 1 to 3, in either byte order and in C or Fortran order. Of several
+ * appended arrays it reads the first, as `np.load` does.
+ */
+export function decodeNpy(bytes: FileBytes): Tensor {
+  const caller = 'decodeNpy';
+  activeBackend(caller);
+  return tensorOfNpy(caller, readNpy(caller, viewOfFile(caller, bytes)));
 }

@@ -1,7 +1,7 @@
 // The header of a .npy file: the magic string, a version, a length, and a Python dict of that length.
 import { util } from '@tensorflow/tfjs-core';
 import { fail, quoted } from './errors.js';
-import { dataViewOf, describeForeignFile, NPY_MAGIC, startsWith } from './files.js';
+import { dataViewOf, NPY_MAGIC, refuseOtherFile, startsWith } from './files.js';
 
 export interface NpyHeader {
   /** NumPy's code for the dtype. */
@@ -10,7 +10,6 @@ export interface NpyHeader {
   shape: number[];
 }
 
-const CALLER = 'decodeNpy';
 const VERSION_AT = 6;
 const LENGTH_AT = 8;
 /** Only a structured dtype needs a longer dict than version 1 can hold. */
@@ -19,25 +18,26 @@ const ALIGNMENT = 64;
 /** NumPy leaves room for the first dimension to grow to this many digits. */
 const GROWTH_DIGITS = 21;
 
-function malformed(cause: string): never {
-  fail(CALLER, `the header is malformed: ${cause}`);
+function malformed(caller: string, cause: string): never {
+  fail(caller, `the header is malformed: ${cause}`);
 }
 
 /** The source text of each value. Every pattern is anchored, so the time is linear. */
-function parseDict(text: string): Map<string, string> {
+function parseDict(caller: string, text: string): Map<string, string> {
   let rest = text.trim();
   const take = (pattern: RegExp, expected: string): string => {
-    const match = pattern.exec(rest) ?? malformed(`expected ${expected} at ${quoted(rest)}`);
+    const match =
+      pattern.exec(rest) ?? malformed(caller, `expected ${expected} at ${quoted(rest)}`);
     rest = rest.slice(match[0].length).trimStart();
     return match[0];
   };
   const entries = new Map<string, string>();
   take(/^\{/, 'a dict');
   while (rest !== '}') {
-    const key = parseString(take(/^u?('\w*'|"\w*")/, 'a key'));
+    const key = parseString(caller, take(/^u?('\w*'|"\w*")/, 'a key'));
     take(/^:/, 'a colon');
     if (key === 'descr' && rest.startsWith('[')) {
-      fail(CALLER, 'a structured dtype is not supported: save each field as its own array');
+      fail(caller, 'a structured dtype is not supported: save each field as its own array');
     }
     entries.set(key, take(/^(u?'[^']*'|u?"[^"]*"|\([^()]*\)|True|False)/, `a value of ${key}`));
     if (rest !== '}') take(/^,/, 'a comma');
@@ -46,47 +46,52 @@ function parseDict(text: string): Map<string, string> {
 }
 
 /** Python 2 may put a u before a string, and an L after an integer. */
-function parseString(source: string): string {
-  return /^u?['"](.*).$/s.exec(source)?.[1] ?? malformed(`${quoted(source)} is not a string`);
+function parseString(caller: string, source: string): string {
+  return (
+    /^u?['"](.*).$/s.exec(source)?.[1] ?? malformed(caller, `${quoted(source)} is not a string`)
+  );
 }
 
-function parseShape(source: string): number[] {
-  if (!source.startsWith('(')) malformed(`shape ${quoted(source)} is not a tuple`);
+function parseShape(caller: string, source: string): number[] {
+  if (!source.startsWith('(')) malformed(caller, `shape ${quoted(source)} is not a tuple`);
   const items = source.slice(1, -1).split(',');
   if (items[items.length - 1].trim() === '') items.pop();
   return items.map((item) => {
     const digits = /^(0|-?[1-9]\d*)L?$/i.exec(item.trim())?.[1];
-    return digits ? Number(digits) : malformed(`dimension ${quoted(item)} is not an integer`);
+    return digits
+      ? Number(digits)
+      : malformed(caller, `dimension ${quoted(item)} is not an integer`);
   });
 }
 
-function parseHeader(text: string): NpyHeader {
-  const entries = parseDict(text);
+function parseHeader(caller: string, text: string): NpyHeader {
+  const entries = parseDict(caller, text);
   const [descr, order, shape] = ['descr', 'fortran_order', 'shape'].map(
-    (key) => entries.get(key) ?? malformed(`it has no ${key}`),
+    (key) => entries.get(key) ?? malformed(caller, `it has no ${key}`),
   );
-  if (entries.size > 3) malformed('it has keys besides descr, fortran_order and shape');
-  if (order !== 'True' && order !== 'False') malformed('fortran_order is not True or False');
-  return { descr: parseString(descr), fortranOrder: order === 'True', shape: parseShape(shape) };
-}
-
-function refuseOtherFile(file: Uint8Array): never {
-  const startsWithDtypeAndShape = file[0] === 0x08 && file[2] === 0x12;
-  const kind = startsWithDtypeAndShape
-    ? 'a TensorProto: use decodeTensorProto'
-    : describeForeignFile(file);
-  fail(CALLER, `this is not a .npy file${kind ? ` but ${kind}` : ': its magic string is missing'}`);
-}
-
-export function splitNpy(file: Uint8Array): { header: NpyHeader; data: Uint8Array } {
-  const need = (length: number) => {
-    if (file.length < length) fail(CALLER, 'the file is truncated inside its header');
+  if (entries.size > 3) malformed(caller, 'it has keys besides descr, fortran_order and shape');
+  if (order !== 'True' && order !== 'False')
+    malformed(caller, 'fortran_order is not True or False');
+  return {
+    descr: parseString(caller, descr),
+    fortranOrder: order === 'True',
+    shape: parseShape(caller, shape),
   };
-  if (!startsWith(file, NPY_MAGIC.slice(0, file.length))) refuseOtherFile(file);
+}
+
+export function splitNpy(
+  caller: string,
+  file: Uint8Array,
+): { header: NpyHeader; data: Uint8Array } {
+  const need = (length: number) => {
+    if (file.length < length) fail(caller, 'the file is truncated inside its header');
+  };
+  if (!startsWith(file, NPY_MAGIC.slice(0, file.length)))
+    refuseOtherFile(caller, 'a .npy file', file);
   need(LENGTH_AT);
   const [major, minor] = file.subarray(VERSION_AT, LENGTH_AT);
   if (major < 1 || major > 3 || minor !== 0) {
-    fail(CALLER, `version ${major}.${minor} of the .npy format is not supported`);
+    fail(caller, `version ${major}.${minor} of the .npy format is not supported`);
   }
   const dictAt = LENGTH_AT + (major === 1 ? 2 : 4);
   need(dictAt);
@@ -94,10 +99,10 @@ export function splitNpy(file: Uint8Array): { header: NpyHeader; data: Uint8Arra
   const length = major === 1 ? view.getUint16(LENGTH_AT, true) : view.getUint32(LENGTH_AT, true);
   need(dictAt + length);
   if (length > MAX_DICT_BYTES) {
-    fail(CALLER, `a header of ${length} bytes is too large: is the dtype structured?`);
+    fail(caller, `a header of ${length} bytes is too large: is the dtype structured?`);
   }
   const text = util.decodeString(file.subarray(dictAt, dictAt + length));
-  return { header: parseHeader(text), data: file.subarray(dictAt + length) };
+  return { header: parseHeader(caller, text), data: file.subarray(dictAt + length) };
 }
 
 /** Version 1.0 in C order, spaced and padded as `np.save` does it. */

@@ -4,7 +4,7 @@ import { activeBackend } from '../current_backend.js';
 import { bytesPerElement } from '../dtypes.js';
 import { tensorOfStrings } from '../tfjs/engine.js';
 import { fail } from './errors.js';
-import { describeForeignFile, type FileBytes, NPY_MAGIC, startsWith, viewOfFile } from './files.js';
+import { describeForeignFile, type FileBytes, viewOfFile } from './files.js';
 import { checkBytes } from './limits.js';
 import { CALLER, type Message, readMessage } from './proto_message.js';
 import { readNumbers, readStrings } from './proto_values.js';
@@ -15,8 +15,7 @@ function readMessageOrNameFile(file: Uint8Array): Message {
   try {
     return readMessage(file);
   } catch (error) {
-    const isNpy = startsWith(file, NPY_MAGIC);
-    const kind = isNpy ? 'a .npy file: use decodeNpy' : describeForeignFile(file);
+    const kind = describeForeignFile(file);
     if (kind) fail(CALLER, `this is not a TensorProto but ${kind}`);
     throw error;
   }
@@ -36,14 +35,14 @@ function stringTensor(message: Message): Tensor {
 
 function numericTensor(message: Message): Tensor {
   const { type, shape, size } = message;
-  const values = widen(CALLER, readNumbers(message), type);
-  const width = bytesPerElement(type.heldAs);
+  const { dtype, values } = widen(CALLER, readNumbers(message), type, shape);
+  const width = bytesPerElement(dtype);
   const count = values.length / width;
-  if (count === size) return tensorFromBytes(CALLER, values, shape, type.heldAs);
+  if (count === size) return tensorFromBytes(CALLER, values, shape, dtype);
 
   // Kernels repeat the last value, so that JavaScript holds no more than the file did.
   const vectorOf = (bytes: Uint8Array) =>
-    tensorFromBytes(CALLER, bytes, [bytes.length / width], type.heldAs);
+    tensorFromBytes(CALLER, bytes, [bytes.length / width], dtype);
   return tidy(() => {
     const last = vectorOf(count > 0 ? values.subarray(-width) : new Uint8Array(width));
     const repeated = (times: number) => runKernel(CALLER, 'Tile', { x: last }, { reps: [times] });

@@ -1,11 +1,11 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { activeBackend } from '../current_backend.js';
+import { optionsOf, unlessMapped } from '../api/options.js';
 import type { TypeRow } from '../runtime/module.js';
 import { fail } from './errors.js';
 import { dataViewOf, joinBytes } from './files.js';
 import { DimField, ShapeField, TensorField, valueFieldOf } from './proto_schema.js';
-import { bytesOfTensor, typeOfTensor } from './values.js';
+import { bytesOfTensor, stringsOfTensor, typeOfTensor } from './values.js';
 
 export interface TensorProtoOptions {
   /** 'content' writes tensor_content; 'fields' writes float_val, scomplex_val and the like. */
@@ -34,9 +34,12 @@ function varintsOf(int32s: Uint8Array): Uint8Array {
 /** The bytes of `tf.io.serialize_tensor`, which puts strings in string_val whatever the encoding. */
 export function encodeTensorProto(
   x: Tensor,
-  { encoding = 'content' }: TensorProtoOptions = {},
+  options?: TensorProtoOptions | number,
+  ...rest: unknown[]
 ): Uint8Array<ArrayBuffer> {
   const caller = 'encodeTensorProto';
+  const given = unlessMapped(options, rest);
+  const { encoding = 'content' } = optionsOf('encodeTensorProto(x, {encoding})', given);
   const type = typeOfTensor(caller, x);
   if (encoding !== 'content' && encoding !== 'fields') {
     fail(caller, `the encoding must be 'content' or 'fields', not '${encoding}'`);
@@ -45,7 +48,7 @@ export function encodeTensorProto(
   const field = valueFieldOf(type);
   if (x.size === 0) return writer.finish();
   if (x.dtype === 'string') {
-    for (const text of activeBackend(caller).readSync(x.dataId) as Uint8Array[]) {
+    for (const text of stringsOfTensor(caller, x)) {
       writer.tag(field.number, WireType.LengthDelimited).bytes(text);
     }
     return writer.finish();

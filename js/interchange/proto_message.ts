@@ -111,5 +111,5 @@ export function readMessage(file: Uint8Array): Message {
   if (content.length === 0 && other && !used.has(own.number)) {
     fail(CALLER, `the values of ${type.tensorflowName} belong in ${own.name}, not ${other.name}`);
   }
-  return { file, type, shape, size: checkedSize(CALLER, shape, type), content };
+  return { file, type, shape, size: checkedSize(CALLER, shape, type.heldAs), content };
 }

@@ -2,11 +2,12 @@
 // no files ships none of them.
 import { Tensor } from '@tensorflow/tfjs-core';
 import { activeBackend } from '../current_backend.js';
-import { arrayTypeOf, type Values } from '../dtypes.js';
+import { arrayTypeOf, type DType, type Values } from '../dtypes.js';
 import type { TypeRow } from '../runtime/module.js';
 import { bytesOf } from '../transfer.js';
 import { fail } from './errors.js';
 import { dataViewOf } from './files.js';
+import { checkedSize } from './limits.js';
 import { findType } from './types.js';
 
 function halfToNumber(bits: number): number {
@@ -17,10 +18,9 @@ function halfToNumber(bits: number): number {
   return sign * (exponent === 0 ? fraction : (0x400 + fraction) * (1 << (exponent - 1))) * 2 ** -24;
 }
 
-/** Reads each type that only files have. A 64-bit integer may round, but never into int32's range. */
+/** Reads the integers that only files have. One of 64 bits may round, but never to a safe integer. */
 const READERS: Record<string, (view: DataView, at: number) => number> = {
-  float16: (view, at) => halfToNumber(view.getUint16(at, true)),
-  // The upper half of a float32, so these are its bits.
+  // The upper half of a float32, so this integer has that float's bits.
   bfloat16: (view, at) => view.getUint16(at, true) << 16,
   int8: (view, at) => view.getInt8(at),
   uint8: (view, at) => view.getUint8(at),
@@ -38,24 +38,60 @@ function zeroOrOne(bytes: Uint8Array): Uint8Array {
   return bools;
 }
 
-/** From the little-endian bytes of `type` to those of the dtype that holds it. */
-export function widen(caller: string, bytes: Uint8Array, type: TypeRow): Uint8Array {
-  if (type.name === 'bool') return zeroOrOne(bytes);
-  if (type.name === type.heldAs) return bytes;
+/** Returns nothing if a value is outside int32. */
+function asInt32(bytes: Uint8Array, type: TypeRow): Int32Array | undefined {
   const read = READERS[type.name];
   const view = dataViewOf(bytes);
-  const count = bytes.length / type.bytes;
-  const values = type.name === 'float16' ? new Float32Array(count) : new Int32Array(count);
-  const mayOverflow = type.bytes >= 4;
-  for (let i = 0; i < count; i++) {
+  const values = new Int32Array(bytes.length / type.bytes);
+  for (let i = 0; i < values.length; i++) {
     const value = read(view, i * type.bytes);
-    if (mayOverflow && value !== (value | 0)) {
-      const about = Number.isSafeInteger(value) ? '' : 'about ';
-      fail(caller, `the ${type.name} at index ${i}, ${about}${value}, does not fit in int32`);
-    }
+    if (value !== (value | 0)) return undefined;
     values[i] = value;
   }
-  return bytesOf(values);
+  return values;
+}
+
+function halvesAsFloat32(bytes: Uint8Array): Float32Array {
+  const view = dataViewOf(bytes);
+  const values = new Float32Array(bytes.length / 2);
+  for (let i = 0; i < values.length; i++) values[i] = halfToNumber(view.getUint16(2 * i, true));
+  return values;
+}
+
+function integersAsFloat64(caller: string, bytes: Uint8Array, type: TypeRow): Float64Array {
+  const read = READERS[type.name];
+  const view = dataViewOf(bytes);
+  const values = new Float64Array(bytes.length / type.bytes);
+  for (let i = 0; i < values.length; i++) {
+    const at = i * type.bytes;
+    values[i] = read(view, at);
+    if (Number.isSafeInteger(values[i])) continue;
+    const exact = type.name === 'int64' ? view.getBigInt64(at, true) : view.getBigUint64(at, true);
+    if (BigInt(values[i]) !== exact) {
+      const value = `the ${type.name} at index ${i}, ${exact},`;
+      fail(caller, `${value} does not fit in int32, and float64 cannot hold it exactly`);
+    }
+  }
+  return values;
+}
+
+/**
+ * From the little-endian bytes of `type` to those of the dtype that holds every value exactly.
+ * The limit on size is checked again for `shape` if integers turn out to need float64.
+ */
+export function widen(
+  caller: string,
+  bytes: Uint8Array,
+  type: TypeRow,
+  shape: number[],
+): { dtype: DType; values: Uint8Array } {
+  const dtype = type.heldAs;
+  if (type.name === 'bool') return { dtype, values: zeroOrOne(bytes) };
+  if (type.name === dtype) return { dtype, values: bytes };
+  const values = type.name === 'float16' ? halvesAsFloat32(bytes) : asInt32(bytes, type);
+  if (values) return { dtype, values: bytesOf(values) };
+  checkedSize(caller, shape, 'float64');
+  return { dtype: 'float64', values: bytesOf(integersAsFloat64(caller, bytes, type)) };
 }
 
 /** Reverses each group of `width` bytes, a power of two. */
@@ -80,4 +116,9 @@ export function bytesOfTensor(caller: string, x: Tensor): Uint8Array {
   const ArrayType = arrayTypeOf(x.dtype);
   const bytes = bytesOf(values instanceof ArrayType ? values : new ArrayType(values));
   return x.dtype === 'bool' ? zeroOrOne(bytes) : bytes;
+}
+
+/** A string tensor's values, as the bytes that it holds. */
+export function stringsOfTensor(caller: string, x: Tensor): Uint8Array[] {
+  return activeBackend(caller).readSync(x.dataId) as Uint8Array[];
 }

@@ -91,7 +91,14 @@ test('the backend must be the current one', async () => {
   const file = ag.encodeNpy(tf.scalar(1));
   await tf.setBackend('cpu');
   try {
-    for (const name of ['decodeNpy', 'decodeTensorProto', 'encodeNpy', 'dtypeInfo']) {
+    for (const name of [
+      'decodeNpy',
+      'decodeNpz',
+      'decodeTensorProto',
+      'encodeNpy',
+      'encodeNpz',
+      'dtypeInfo',
+    ]) {
       assert.throws(() => ag[name](file), new RegExp(`${name}: the current backend is 'cpu'`));
     }
   } finally {
@@ -210,6 +217,8 @@ test('mutated .npy files', () => {
     npy('<i8', [2, 3], wide, 'True'),
     npy('>c16', [3, 1], wide, 'True'),
     npy('>f2', [4, 3, 2], wide),
+    npy('<U2', [3, 2], wide, 'True'),
+    npy('|S8', [6], wide),
     npyWithDict('{"descr":"<u4","fortran_order":False,"shape":(12L,)}', wide, 3),
   ]);
 });

@@ -90,16 +90,27 @@ test('every float16 widens exactly', () => {
   );
 });
 
-test('wide integers are read up to the ends of int32 and no further', () => {
+test('wide integers are int32 if all fit, else float64 if all are exact, else an error', () => {
   const decode = (descr, ...values) =>
     ag.decodeNpy(npy(descr, [values.length], bytesOf(BigInt64Array.from(values, BigInt))));
   const ends = [-(2 ** 31), 2 ** 31 - 1];
   assertHolds(decode('<i8', ...ends), 'int32', [2], ends);
-  for (const value of [2 ** 31, -(2 ** 31) - 1, 2 ** 32, -(2 ** 63)]) {
-    assert.throws(() => decode('<i8', 0, value), /int64 at index 1, .* does not fit in int32/);
+  for (const value of [2 ** 31, -(2 ** 31) - 1, 2 ** 32, 2 ** 53 - 1, 2 ** 53 + 2, -(2 ** 63)]) {
+    assertHolds(decode('<i8', -1, value), 'float64', [2], [-1, value]);
   }
-  assert.throws(() => decode('<u8', -1), /uint64 .* does not fit/);
-  assert.throws(() => ag.decodeNpy(npy('<u4', [1], hex('00000080'))), /2147483648, does not fit/);
+  assertHolds(decode('<u8', 2 ** 64 - 2048), 'float64', [1], [2 ** 64 - 2048]);
+  assertHolds(ag.decodeNpy(npy('>u4', [1], hex('ffffffff'))), 'float64', [1], [2 ** 32 - 1]);
+  for (const value of [2n ** 53n + 1n, -(2n ** 53n) - 1n, 2n ** 63n - 1n]) {
+    const cause = new RegExp(`int64 at index 1, ${value}, .* float64 cannot hold it exactly`);
+    assert.throws(() => decode('<i8', 0, value), cause);
+  }
+  assert.throws(() => decode('<u8', -1), /uint64 at index 0, 18446744073709551615, does not fit/);
+});
+
+test('of appended arrays, the first is read', () => {
+  const file = Buffer.concat([npy('<f4', [2], floats(1, 2)), npy('<f4', [1], floats(3))]);
+  assertHolds(ag.decodeNpy(file), 'float32', [2], [1, 2]);
+  assertHolds(ag.decodeNpy(Buffer.concat([npy('<U1', [0]), file])), 'string', [0], []);
 });
 
 test('any byte but 0 is a true that equals other trues', () => {
@@ -113,9 +124,13 @@ test('bad .npy files are refused with their cause', () => {
   const cases = [
     [refused('object'), /'\|O' \(pickled Python objects\)/],
     [refused('structured'), /structured dtype/],
-    [refused('text'), /'<U3' \(text\)/],
+    [npy('<U1', [2], hex('61000000 00d80000')), /index 1 holds 0xd800, which is no character/],
+    [npy('>U1', [], hex('61000000')), /index 0 holds 0x61000000/],
+    [npy('<U2', [1], hex('61000000')), /truncated: shape \[1\] of '<U2' needs 8 bytes/],
+    [npy('<U0', [2 ** 24 + 1]), /limit is 16777216 strings/],
+    [npy('|S9999999999', [1]), /limit is 1 GiB/],
     [refused('datetime'), /datetime64/],
-    [refused('npz'), /not a \.npy file but an \.npz/],
+    [refused('npz'), /not a \.npy file but an \.npz .*: use decodeNpz/],
     [npy('<f16', [0]), /'<f16' \(longdouble\)/],
     [npy('', [0]), /dtype '' is not supported/],
     [Buffer.concat([good, floats(3)]), /more values than its shape holds: .* 8 bytes, not 12/],
@@ -142,6 +157,37 @@ test('bad .npy files are refused with their cause', () => {
   assert.deepEqual(tf.memory(), before);
 });
 
-test('encodeNpy refuses strings', () => {
-  assert.throws(() => ag.encodeNpy(tf.tensor(['a'])), /encodeNpy: dtype string is not supported/);
+const textFile = (name) => Buffer.from(fixtures.text[name], 'base64');
+const WORDS = ['dog', 'é', '', 'a\0b', '\ufeff波', '\u{1f600}\u0100'];
+const OTHER_BYTES = [hex('ff00fe'), hex('61')];
+
+test('decodeNpy reads text and bytes as strings, and copies them', async () => {
+  for (const [name, shape, strings] of [
+    ['little-endian', [2, 3], WORDS],
+    ['big-endian', [2, 3], WORDS],
+    ['Fortran', [2, 3], WORDS],
+    ['UTF-8 bytes', [2, 3], WORDS],
+    ['other bytes', [2], OTHER_BYTES],
+    ['scalar', [], ['']],
+    ['empty', [0], []],
+  ]) {
+    const file = textFile(name);
+    const x = ag.decodeNpy(file);
+    file.fill(0);
+    assert.deepEqual([x.dtype, x.shape], ['string', shape]);
+    assert.deepEqual(
+      (await x.bytes()).map((bytes) => Buffer.from(bytes)),
+      strings.map((text) => Buffer.from(text)),
+    );
+  }
+});
+
+test('encodeNpy writes strings as np.save wrote them', () => {
+  assertSameBytes(ag.encodeNpy(tf.tensor(WORDS, [2, 3])), textFile('little-endian'));
+  for (const name of ['other bytes', 'scalar', 'empty']) {
+    assertSameBytes(ag.encodeNpy(ag.decodeNpy(textFile(name))), textFile(name), name);
+  }
+  assert.throws(() => ag.encodeNpy(tf.tensor(['a', 'b\0'])), /index 1 ends in a zero byte/);
+  const oneIsLong = tf.tensor(['a'.repeat(2 ** 16), ...Array(2 ** 12).fill('')]);
+  assert.throws(() => ag.encodeNpy(oneIsLong), /encodeNpy: .* too large/);
 });

@@ -103,6 +103,8 @@ test('types that only files have are widened', () => {
     [22, delimited(16, varints(2 ** 31 - 1, 5)), 'int32', [2 ** 31 - 1, 5]],
     [23, delimited(17, varints(2 ** 31 - 1, 5)), 'int32', [2 ** 31 - 1, 5]],
     [9, delimited(10, varints(-(2 ** 31), 5)), 'int32', [-(2 ** 31), 5]],
+    [9, delimited(10, varints(-(2 ** 40))), 'float64', [-(2 ** 40), -(2 ** 40)]],
+    [22, delimited(16, varints(2 ** 31, 5)), 'float64', [2 ** 31, 5]],
   ]) {
     assertHolds(decode(number, [2], values), dtype, [2], expected);
   }
@@ -136,8 +138,8 @@ test('bad messages are refused with their cause', () => {
     [proto(7, [1], delimited(4, varints(9), latin1('a'))), /tensor_content is truncated/],
     [proto(8, [1], delimited(5, floats(1, 2))), /belong in scomplex_val, not float_val/],
     [proto(1, [1], field(5, 1, doubles(1))), /field 5 has wire type 1/],
-    [proto(9, [1], delimited(10, varints(2 ** 40))), /1099511627776, does not fit in int32/],
-    [proto(22, [1], delimited(16, varints(2 ** 31))), /does not fit in int32/],
+    [proto(9, [1], delimited(10, varints(2n ** 53n + 1n))), /9007199254740993, does not fit/],
+    [proto(9, [2 ** 27 + 1], delimited(10, varints(2 ** 40))), /limit is 1 GiB/],
     [proto(1, [3, -1]), /shape \[3,-1\] has a negative dimension/],
     [proto(1, [], delimited(2, field(3, 0, varints(1)))), /unknown rank/],
     [proto(7, [2 ** 24 + 1]), /limit is 16777216 strings/],
@@ -153,6 +155,12 @@ test('bad messages are refused with their cause', () => {
   assert.deepEqual(tf.memory(), before);
 });
 
-test('an unknown encoding is refused', () => {
+test('options are checked, and map may pass an index in their place', (t) => {
+  const x = tf.ones([2]);
+  assertSameBytes([x].map(ag.encodeTensorProto)[0], ag.encodeTensorProto(x));
+  assert.throws(() => ag.encodeTensorProto(x, 'fields'), /encodeTensorProto\(x, \{encoding\}\)/);
+  const warn = t.mock.method(console, 'warn', () => {});
+  ag.encodeTensorProto(x, { format: 'fields' });
+  assert.match(warn.mock.calls[0].arguments[0], /'format' is ignored/);
   assert.throws(() => ag.encodeTensorProto(tf.scalar(1), { encoding: 'text' }), /not 'text'/);
 });

@@ -25,15 +25,21 @@ async function bundledFiles(statement) {
     .join('\n');
 }
 
-test('an app that calls no codec ships none, nor protobuf', async () => {
+test('an app that calls no codec ships none, nor protobuf or fflate', async () => {
   const files = await bundledFiles('console.log(ag.fft([1, 2]));');
   assert.match(files, /dist\/esm\/install\.js/);
-  assert.doesNotMatch(files, /esm\/interchange\/|@bufbuild/);
+  assert.doesNotMatch(files, /esm\/interchange\/|@bufbuild|fflate/);
 });
 
-test('an app that calls only the .npy codec ships no protobuf', async () => {
+test('an app that calls only the .npy codec ships no protobuf or fflate', async () => {
   const files = await bundledFiles('console.log(ag.decodeNpy(ag.encodeNpy(x)));');
   assert.match(files, /interchange\/npy\.js/);
+  assert.doesNotMatch(files, /interchange\/proto|@bufbuild|fflate/);
+});
+
+test('an app that calls the .npz codec ships fflate and no protobuf', async () => {
+  const files = await bundledFiles('console.log(ag.decodeNpz(ag.encodeNpz({ x })));');
+  assert.match(files, /node_modules\/fflate/);
   assert.doesNotMatch(files, /interchange\/proto|@bufbuild/);
 });
 
@@ -42,5 +48,5 @@ test('an app that calls the TensorProto codec ships it and protobuf', async () =
   for (const part of [/proto_decode\.js/, /proto_encode\.js/, /@bufbuild\/protobuf/]) {
     assert.match(files, part);
   }
-  assert.doesNotMatch(files, /interchange\/npy/);
+  assert.doesNotMatch(files, /interchange\/npy|fflate/);
 });

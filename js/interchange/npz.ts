@@ -1,0 +1,86 @@
+// NumPy's .npz: a zip archive with a .npy file for each array.
+import { Tensor, tidy } from '@tensorflow/tfjs-core';
+import { optionsOf, unlessMapped } from '../api/options.js';
+import { activeBackend } from '../current_backend.js';
+import { MAX_STRINGS } from '../dtypes.js';
+import { fail, inMember } from './errors.js';
+import {
+  type FileBytes,
+  kindOf,
+  NPY_MAGIC,
+  refuseOtherFile,
+  startsWith,
+  viewOfFile,
+  ZIP_STARTS,
+} from './files.js';
+import { MAX_BYTES } from './limits.js';
+import { readNpy, tensorOfNpy, writeNpy } from './npy.js';
+import { type Member, unzip, zip } from './zip.js';
+
+export interface NpzOptions {
+  /** Deflates each array, as `np.savez_compressed` does. */
+  compress?: boolean;
+}
+
+/** Folders, and the files that macOS and Windows add to a folder or to its archive. */
+const SYSTEM_FILES = /\/$|(^|\/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
+
+/** An array may have any name, so the bytes have the last word. */
+const isSystemFile = ({ name, bytes }: Member) =>
+  SYSTEM_FILES.test(name) && !startsWith(bytes, NPY_MAGIC);
+
+/** Reads what `np.savez` or `np.savez_compressed` wrote, with the names that `np.load` gives. */
+export function decodeNpz(bytes: FileBytes): Record<string, Tensor> {
+  const caller = 'decodeNpz';
+  activeBackend(caller);
+  const file = viewOfFile(caller, bytes);
+  if (!ZIP_STARTS.some((start) => startsWith(file, start))) {
+    refuseOtherFile(caller, 'an .npz file', file);
+  }
+  const members = unzip(caller, file, MAX_BYTES).filter((member) => !isSystemFile(member));
+  return tidy(() => {
+    const tensors = new Map<string, Tensor>();
+    const total = { bytes: 0, strings: 0 };
+    for (const member of members) {
+      const where = inMember(caller, member.name);
+      const name = member.name.replace(/\.npy$/, '');
+      if (tensors.has(name)) fail(where, 'an earlier array has the same name');
+      const array = readNpy(where, viewOfFile(where, member.bytes));
+      total.bytes += array.bytes;
+      if (array.dtype === 'string') total.strings += array.size;
+      if (total.bytes > MAX_BYTES || total.strings > MAX_STRINGS) {
+        fail(
+          where,
+          `the arrays are too large together: the limit is 1 GiB and ${MAX_STRINGS} strings`,
+        );
+      }
+      tensors.set(name, tensorOfNpy(where, array));
+    }
+    // Unlike an assignment, this makes '__proto__' a property like any other.
+    return Object.fromEntries(tensors);
+  });
+}
+
+/** An archive that `np.load` reads, with an array for each of the object's own properties. */
+export function encodeNpz(
+  tensors: Readonly<Record<string, Tensor>>,
+  options?: NpzOptions | number,
+  ...rest: unknown[]
+): Uint8Array<ArrayBuffer> {
+  const caller = 'encodeNpz';
+  activeBackend(caller);
+  const kind = tensors instanceof Tensor ? 'a tensor' : kindOf(tensors);
+  if (kind !== 'Object') {
+    fail(caller, `the tensors must be named in an object, such as {x, y}, not given as ${kind}`);
+  }
+  const given = unlessMapped(options, rest);
+  const { compress = false } = optionsOf('encodeNpz(tensors, {compress})', given);
+  if (typeof compress !== 'boolean') {
+    fail(caller, `compress must be true or false, not '${String(compress)}'`);
+  }
+  const members = Object.entries(tensors).map(([key, x]) => {
+    const name = `${key}.npy`;
+    return { name, bytes: writeNpy(inMember(caller, name), x) };
+  });
+  return zip(caller, members, compress);
+}
