@@ -55,3 +55,14 @@ test('publint finds nothing wrong', () => {
 test('the types resolve in every module system', () => {
   assert.match(run(tool('attw'), ['--no-definitely-typed', tarball]), /No problems found/);
 });
+
+for (const [module, file] of [
+  ['preserve', 'app.ts'],
+  ['nodenext', 'app.mts'],
+  ['nodenext', 'app.cts'],
+]) {
+  test(`a strict program needs no casts, as ${file}`, () => {
+    cpSync('tests/package/types.ts', path.join(app, file));
+    run(tool('tsc'), ['--strict', '--noEmit', '--skipLibCheck', '--module', module, file]);
+  });
+}

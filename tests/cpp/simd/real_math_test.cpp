@@ -33,6 +33,7 @@ double logistic(double x) { return static_cast<double>(1 / (1 + std::exp(-1.0L *
 const Function kUnary[] = {
     UNARY(exp, 1.5, std::exp),     UNARY(expm1, 2, std::expm1),   UNARY(log, 1, std::log),
     UNARY(log1p, 2, std::log1p),   UNARY(sigmoid, 3, logistic),   UNARY(erf, 1.5, std::erf),
+    UNARY(erfc, 6, std::erfc),     UNARY(log2, 2, std::log2),     UNARY(log10, 2, std::log10),
     UNARY(sin, 2, std::sin),       UNARY(cos, 2, std::cos),       UNARY(tan, 4, std::tan),
     UNARY(asin, 3, std::asin),     UNARY(acos, 3, std::acos),     UNARY(atan, 3, std::atan),
     UNARY(sinh, 3, std::sinh),     UNARY(cosh, 2, std::cosh),     UNARY(tanh, 3, std::tanh),

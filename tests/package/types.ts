@@ -1,0 +1,27 @@
+// A strict program on the packed types. install.test.mjs compiles it; nothing runs it.
+import * as tf from '@tensorflow/tfjs-core';
+import * as ag from 'tfjs-backend-argand';
+
+const double = ag.tensor(new Float64Array([1, 2]));
+export const values: Float64Array = double.dataSync();
+export const chained: Promise<Float64Array> = double.mul(0.1).sqrt().data();
+export const made: Float64Array = ag.cast(tf.ones([2]), 'complex128').dataSync();
+
+const spectrum = ag.fft(double);
+export const bins: Float64Array | undefined =
+  spectrum.dtype === 'complex128' ? spectrum.dataSync<'complex128'>() : undefined;
+
+const axes = [0, 1] as const;
+ag.fftshift(ag.fftn(tf.ones([2, 2]), { axes, shape: axes }), axes);
+ag.variance(ag.zeros(axes, 'float64'), { axis: axes });
+tf.add(double, ag.tensor(new Int16Array(2)));
+export const spectra: tf.Tensor[] = [tf.ones([2])].map(ag.fft);
+
+const weight = tf.variable(tf.scalar(1));
+tf.train.sgd(0.1).minimize(() => ag.abs(weight));
+tf.train.sgd(0.1).minimize(() => ag.abs(ag.mul(tf.sum(weight), { re: 0, im: 1 })));
+
+// @ts-expect-error: the values of a double are not float32
+export const narrow: Float32Array = double.dataSync();
+// @ts-expect-error: options are an object
+ag.convolve(double, double, 'same');
