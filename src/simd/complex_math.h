@@ -97,7 +97,11 @@ Complex<V> sqrt(Complex<V> z) {
   const V smaller = abs(z.im) / (larger + larger);
   const Complex<V> value{z.re < 0 ? smaller : larger,
                          timesSignOf(z.re < 0 ? larger : smaller, z.im)};
-  const auto exact = [](detail::ScalarComplex w) { return __builtin_csqrt(w); };
+  // musl loses the digits of a subnormal z, and may then divide by zero. So scale z first.
+  const auto exact = [](detail::ScalarComplex w) {
+    const double scale = std::abs(__real__ w) + std::abs(__imag__ w) < 1e-290 ? 0x1p32 : 1;
+    return __builtin_csqrt(w * (scale * scale)) / scale;
+  };
   return detail::patched(value, detail::isExtreme(squared), +exact, z);
 }
 
@@ -205,7 +209,22 @@ Complex<V> pow(Complex<V> base, Complex<V> exponent) {
     left = half;
   }
   Complex<V> value = select<V>(exponent.re < 0, one / product, product);
-  if (any(~isWhole)) value = select<V>(isWhole, value, exp(exponent * log(base)));
+  if (any(~isWhole)) {
+    const Complex<V> logarithm = log(base);
+    Complex<V> scaled = exponent * logarithm;
+    // Where the textbook product is NaN in both parts, C's may still be an infinity.
+    const auto isLost = (scaled.re != scaled.re) & (scaled.im != scaled.im);
+    if (any(isLost)) [[unlikely]] {
+      for (int lane = 0; lane < kLanesOf<V>; ++lane) {
+        if (!isLost[lane]) continue;
+        const auto exact = detail::ScalarComplex{exponent.re[lane], exponent.im[lane]} *
+                           detail::ScalarComplex{logarithm.re[lane], logarithm.im[lane]};
+        scaled.re[lane] = __real__ exact;
+        scaled.im[lane] = __imag__ exact;
+      }
+    }
+    value = select<V>(isWhole, value, exp(scaled));
+  }
 
   const V ofZero = exponent.re > 0 ? V{} : splat(std::numeric_limits<LaneOf<V>>::quiet_NaN());
   const auto isZeroBase =
