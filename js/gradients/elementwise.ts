@@ -1,90 +1,125 @@
-import { cast, scalar, type Tensor, zeros } from '@tensorflow/tfjs-core';
+// Arithmetic, rounding, selection and the parts of complex numbers.
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { isComplex } from '../dtypes.js';
 import {
-  add,
+  and,
+  cast,
   conj,
   div,
   divOrZero,
   imag,
+  less,
+  lessEqual,
   mul,
   neg,
   pow,
   real,
   replaceZeros,
+  round,
   run,
+  square,
   sub,
   sumTo,
   timesI,
+  toTensor,
+  where,
 } from './ops.js';
-import { eachInput, type Inputs, type Rule, type Rules } from './rule.js';
+import {
+  broadcasting,
+  derivatives,
+  eachInput,
+  piecewiseConstant,
+  type Rule,
+  type Rules,
+} from './rule.js';
 
-/** Of the inputs, and of the output `y` and its gradient `dy`. */
-type Formula = (tensors: Inputs) => Tensor;
-
-/** A rule from each input's gradient in the broadcast shape. */
-function broadcasting(formulas: Record<string, Formula>): Rule {
-  return ({ inputs, y, dy }) =>
-    eachInput(inputs, (input, name) => sumTo(formulas[name]({ ...inputs, y, dy }), input.shape));
+/** A rule from each input's gradient in the broadcast shape, which depends on `dy` alone. */
+function linear(formulas: Record<string, (dy: Tensor) => Tensor>): Rule {
+  return ({ inputs, dy }) =>
+    eachInput(inputs, ({ shape }, name) => sumTo(formulas[name](dy), shape));
 }
 
-/** A rule from the derivative with respect to each input. */
-function holomorphic(derivatives: Record<string, Formula>): Rule {
-  return ({ inputs, y, dy }) =>
-    eachInput(inputs, (input, name) =>
-      sumTo(mul(dy, conj(derivatives[name]({ ...inputs, y }))), input.shape),
-    );
-}
-
-const same: Formula = ({ dy }) => dy;
-const opposite: Formula = ({ dy }) => neg(dy);
-const nothing: Rule = ({ inputs }) => eachInput(inputs, ({ shape }) => zeros(shape));
+const same = (dy: Tensor) => dy;
 const passThrough: Rule = ({ inputs, dy }) => eachInput(inputs, () => dy);
 
+/** Selects, since a product with a mask would turn an infinite `dy` into NaN on the other side. */
+const select: Rule = ({ inputs: { condition, t, e }, dy }) => ({
+  t: () => sumTo(where(condition, dy, 0), t.shape),
+  e: () => sumTo(where(condition, 0, dy), e.shape),
+});
+
+/** These read no float or complex input's values. */
 export const LINEAR_ELEMENTWISE: Rules = {
   Identity: passThrough,
   Cast: passThrough,
   Real: passThrough,
   AddN: passThrough,
-  ZerosLike: nothing,
-  OnesLike: nothing,
-  Imag: broadcasting({ input: ({ dy }) => timesI(dy) }),
-  Conj: broadcasting({ x: ({ dy }) => conj(dy) }),
-  Neg: broadcasting({ x: opposite }),
-  Add: broadcasting({ a: same, b: same }),
-  Sub: broadcasting({ a: same, b: opposite }),
-  Complex: broadcasting({ real: same, imag: ({ dy }) => imag(dy) }),
-  Select: broadcasting({
-    t: ({ condition, dy }) => run('Select', { condition, t: dy, e: scalar(0) }),
-    e: ({ condition, dy }) => run('Select', { condition, t: scalar(0), e: dy }),
-  }),
+  Imag: linear({ input: timesI }),
+  Conj: linear({ x: conj }),
+  Neg: linear({ x: neg }),
+  Add: linear({ a: same, b: same }),
+  Sub: linear({ a: same, b: neg }),
+  Complex: linear({ real: same, imag }),
+  Select: select,
+  ZerosLike: piecewiseConstant,
+  OnesLike: piecewiseConstant,
+  Floor: piecewiseConstant,
+  Ceil: piecewiseConstant,
+  Round: piecewiseConstant,
+  Sign: piecewiseConstant,
+  Step: piecewiseConstant,
+  FloorDiv: piecewiseConstant,
 };
 
-const magnitude = broadcasting({ x: ({ x, y, dy }) => mul(dy, divOrZero(x, y)) });
+const magnitude = broadcasting({
+  x: ({ x, y, dy }) => mul(dy, isComplex(x.dtype) ? divOrZero(x, y) : run('Sign', { x })),
+});
+
+/** A tie goes to `a`, as in TensorFlow. */
+function choosing(choosesA: (a: Tensor, b: Tensor) => Tensor): Rule<never> {
+  return broadcasting({
+    a: ({ a, b, dy }) => where(choosesA(a, b), dy, 0),
+    b: ({ a, b, dy }) => where(choosesA(a, b), 0, dy),
+  });
+}
+
+/** 0 where the logarithm is not finite or, for a real power, not real. */
+function logOfBase(base: Tensor, power: Tensor): Tensor {
+  const x = isComplex(power.dtype)
+    ? cast(replaceZeros(base, 1), power.dtype)
+    : where(less(0, base), base, 1);
+  return run('Log', { x });
+}
 
 export const NONLINEAR_ELEMENTWISE: Rules = {
-  Exp: holomorphic({ x: ({ y }) => y }),
-  Log: holomorphic({ x: ({ x }) => div(1, x) }),
-  Sqrt: holomorphic({ x: ({ y }) => div(0.5, y) }),
-  Square: holomorphic({ x: ({ x }) => mul(2, x) }),
-  Reciprocal: holomorphic({ x: ({ y }) => neg(mul(y, y)) }),
-  Sin: holomorphic({ x: ({ x }) => run('Cos', { x }) }),
-  Cos: holomorphic({ x: ({ x }) => neg(run('Sin', { x })) }),
-  Tan: holomorphic({ x: ({ y }) => add(1, mul(y, y)) }),
-  Sinh: holomorphic({ x: ({ x }) => run('Cosh', { x }) }),
-  Cosh: holomorphic({ x: ({ x }) => run('Sinh', { x }) }),
-  Tanh: holomorphic({ x: ({ y }) => sub(1, mul(y, y)) }),
-  Multiply: holomorphic({ a: ({ b }) => b, b: ({ a }) => a }),
-  RealDiv: holomorphic({ a: ({ b }) => div(1, b), b: ({ b, y }) => neg(div(y, b)) }),
-  Pow: holomorphic({
+  Multiply: derivatives({ a: ({ b }) => b, b: ({ a }) => a }),
+  RealDiv: derivatives({ a: ({ b }) => div(1, b), b: ({ b, y }) => neg(div(y, b)) }),
+  Square: derivatives({ x: ({ x }) => mul(2, x) }),
+  Reciprocal: derivatives({ x: ({ y }) => neg(square(y)) }),
+  Pow: derivatives({
     a: ({ a, b }) => mul(b, pow(a, sub(b, 1))),
-    b: ({ a, y }) => mul(y, run('Log', { x: cast(replaceZeros(a, 1), 'complex64') })),
+    b: ({ a, y }) => mul(y, logOfBase(a, y)),
   }),
-  Polar: holomorphic({
-    abs: ({ angle }) => run('Polar', { abs: scalar(1), angle }),
-    angle: ({ y }) => timesI(y),
+  Mod: broadcasting({
+    a: ({ dy }) => dy,
+    // From the remainder, because a / b may round up to the next whole number.
+    b: ({ a, b, y, dy }) => mul(dy, round(div(sub(y, a), b))),
+  }),
+  SquaredDifference: broadcasting({
+    a: ({ a, b, dy }) => mul(mul(2, real(dy)), sub(a, b)),
+    b: ({ a, b, dy }) => mul(mul(2, real(dy)), sub(b, a)),
+  }),
+
+  Maximum: choosing((a, b) => lessEqual(b, a)),
+  Minimum: choosing(lessEqual),
+  ClipByValue: broadcasting({
+    x: ({ x, dy }, { clipValueMin, clipValueMax }) =>
+      where(and(lessEqual(clipValueMin, x), lessEqual(x, clipValueMax)), dy, 0),
   }),
 
   Abs: magnitude,
   ComplexAbs: magnitude,
+  Abs2: broadcasting({ x: ({ x, dy }) => mul(mul(2, dy), x) }),
   Angle: broadcasting({
     x: ({ x, dy }) => {
       // Two divisions, because the squared radius may overflow.
@@ -92,8 +127,8 @@ export const NONLINEAR_ELEMENTWISE: Rules = {
       return mul(divOrZero(dy, radius), timesI(divOrZero(x, radius)));
     },
   }),
-  SquaredDifference: broadcasting({
-    a: ({ a, b, dy }) => mul(mul(2, real(dy)), sub(a, b)),
-    b: ({ a, b, dy }) => mul(mul(2, real(dy)), sub(b, a)),
+  Polar: derivatives({
+    abs: ({ angle }) => run('Polar', { abs: toTensor(1, angle), angle }),
+    angle: ({ y }) => timesI(y),
   }),
 };

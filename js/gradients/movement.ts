@@ -1,36 +1,26 @@
-import {
-  backend_util,
-  concat,
-  gather,
-  reshape,
-  scalar,
-  stack,
-  type Tensor,
-  unstack,
-  zeros,
-} from '@tensorflow/tfjs-core';
-import { add, integers, padAxis, run, sub } from './ops.js';
+// Kernels that copy elements to places which their attributes fix.
+import { reshape, type Tensor } from '@tensorflow/tfjs-core';
+import { axesOf, axisOf, listOf, type Numbers } from './attributes.js';
+import { fill, integers, pad, run, segmentSum, slice, sub, sumTo, transpose } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
-
-const one = (): Tensor => scalar(1, 'int32');
+import { isPinnedMirrorPad, warnOfPinnedMirrorPad } from './specs.js';
 
 /**
- * For any kernel that only copies the elements of the inputs named. Running it on their serial
- * numbers tells where each output element came from, and so where its gradient goes.
+ * For any kernel that only copies the elements of the inputs named, to the output at that index.
+ * Running it on their serial numbers tells where each output element came from, and so where its
+ * gradient goes.
  */
-function copying(...sources: string[]): Rule {
-  return ({ kernel, inputs, attrs, dy }) =>
+export function copying(sources: string[], output = 0): Rule {
+  return ({ kernel, inputs, attrs, dys }) =>
     eachInput(inputs, ({ shape, size }, name) => {
       const numbered = { ...inputs, [name]: reshape(integers(size, 1), shape) };
       for (const other of sources) {
-        if (other !== name) numbered[other] = zeros(inputs[other].shape, 'int32');
+        if (other !== name) numbered[other] = fill(inputs[other].shape, 0, 'int32');
       }
-      // Padding and the other sources become segment -1, which is dropped.
-      const segmentIds = sub(run(kernel, numbered, { ...attrs, constantValue: 0 }), one());
-      return reshape(
-        run('UnsortedSegmentSum', { x: dy, segmentIds }, { numSegments: size }),
-        shape,
-      );
+      const outputs = run<Tensor | Tensor[]>(kernel, numbered, attrs);
+      // The other sources become segment -1, which is dropped.
+      const ids = sub([outputs].flat().at(output) as Tensor, 1);
+      return reshape(segmentSum(dys.at(output) as Tensor, ids, size), shape);
     });
 }
 
@@ -39,57 +29,78 @@ const inOrder = (parts: Tensor[]) => Object.fromEntries(parts.map((part, i) => [
 
 const reshaping: Rule = ({ inputs, dy }) => eachInput(inputs, ({ shape }) => reshape(dy, shape));
 
-const transposing: Rule<{ perm: number[] }> = ({ attrs, dy }) => ({
-  x: () => run('Transpose', { x: dy }, { perm: backend_util.getUndoAxesPermutation(attrs.perm) }),
-});
+/** For a kernel that is its own inverse. */
+const flipping: Rule = ({ kernel, inputs, attrs, dy }) =>
+  eachInput(inputs, (_, name) => run(kernel, { [name]: dy }, attrs));
 
-type AlongAxis = Rule<{ axis?: number }>;
+const transposing: Rule<{ perm: Numbers }> = ({ attrs, dy }) => {
+  const perm = axesOf(attrs.perm, dy.rank);
+  const inverse = perm.map((_, axis) => perm.indexOf(axis));
+  return { x: () => transpose(dy, inverse) };
+};
 
-const concatenating: AlongAxis = ({ inputs, attrs: { axis = 0 }, dy }) => {
-  const numOrSizeSplits = Object.values(inputs).map(({ shape }) => shape.at(axis));
+type AlongAxis = Rule<{ axis?: Numbers }>;
+
+const concatenating: AlongAxis = ({ inputs, attrs, dy }) => {
+  const axis = axisOf(attrs.axis, dy.rank);
+  const numOrSizeSplits = Object.values(inputs).map(({ shape }) => shape[axis]);
   return inOrder(run<Tensor[]>('SplitV', { x: dy }, { numOrSizeSplits, axis }));
 };
-const splitting: AlongAxis = ({ attrs, dys }) => ({ x: () => concat(dys, attrs.axis) });
-const stacking: AlongAxis = ({ attrs, dy }) => inOrder(unstack(dy, attrs.axis));
-const unstacking: AlongAxis = ({ attrs, dys }) => ({ value: () => stack(dys, attrs.axis) });
+const splitting: AlongAxis = ({ attrs, dys }) => ({ x: () => run('Concat', dys, attrs) });
+const stacking: AlongAxis = ({ attrs, dy }) =>
+  inOrder(run<Tensor[]>('Unpack', { value: dy }, attrs));
+const unstacking: AlongAxis = ({ attrs, dys }) => ({ value: () => run('Pack', dys, attrs) });
 
-const scattering: Rule = ({ inputs: { indices, updates }, dy }) => ({
-  updates: () => {
-    const tuples = indices.rank < 2 ? reshape(indices, [indices.size, 1]) : indices;
-    return reshape(run('GatherNd', { params: dy, indices: tuples }), updates.shape);
-  },
-});
+const slicing: Rule<{ begin: Numbers }> = ({ inputs: { x }, attrs, dy }) => {
+  const begin = listOf(attrs.begin);
+  const paddings = x.shape.map((extent, axis) => {
+    const before = begin[axis] ?? 0;
+    return [before, extent - before - dy.shape[axis]];
+  });
+  return { x: () => pad(dy, paddings) };
+};
 
-/** Rows with a negative segment were dropped, so they read a row of zeros. */
-const summingSegments: Rule = ({ inputs: { segmentIds }, dy }) => ({
-  x: () => {
-    const rows = run('Maximum', { a: add(segmentIds, one()), b: scalar(0, 'int32') });
-    return gather(padAxis(dy, 0, 1, 0), rows);
-  },
-});
+type Padding = Rule<{ paddings: number[][]; mode?: string }>;
+
+const padding: Padding = ({ inputs: { x }, attrs, dy }) => {
+  const begin = attrs.paddings.map(([before]) => before);
+  return { x: () => slice(dy, begin, x.shape) };
+};
+
+const mirroring: Padding = (call) => {
+  if (!isPinnedMirrorPad(call)) return copying(['x'])(call);
+  warnOfPinnedMirrorPad();
+  return padding(call);
+};
+
+/** Each axis of the output is split in two, the copy and the place in it, and the copies are summed. */
+const tiling: Rule<{ reps: Numbers }> = ({ inputs: { x }, attrs, dy }) => {
+  const reps = listOf(attrs.reps);
+  // Axes of length 1 are left out, to stay within the limit on rank.
+  const all = x.shape.flatMap((extent, axis) => [reps[axis], extent]);
+  const isKept = (_: number, i: number) => all[i] !== 1;
+  const copies = all.filter(isKept);
+  const one = x.shape.flatMap((extent) => [1, extent]).filter(isKept);
+  return { x: () => reshape(sumTo(reshape(dy, copies), one), x.shape) };
+};
 
 export const MOVEMENT: Rules = {
   Reshape: reshaping,
   ExpandDims: reshaping,
   Transpose: transposing,
+  Reverse: flipping,
+  FlipLeftRight: flipping,
   Concat: concatenating,
   SplitV: splitting,
   Pack: stacking,
   Unpack: unstacking,
-  ScatterNd: scattering,
-  UnsortedSegmentSum: summingSegments,
-  Reverse: copying('x'),
-  Slice: copying('x'),
-  StridedSlice: copying('x'),
-  Tile: copying('x'),
-  PadV2: copying('x'),
-  MirrorPad: copying('x'),
-  Diag: copying('x'),
-  DepthToSpace: copying('x'),
-  SpaceToBatchND: copying('x'),
-  BatchToSpaceND: copying('x'),
-  GatherV2: copying('x'),
-  GatherNd: copying('params'),
-  TensorScatterUpdate: copying('tensor', 'updates'),
-  SparseToDense: copying('sparseValues', 'defaultValue'),
+  Slice: slicing,
+  PadV2: padding,
+  MirrorPad: mirroring,
+  Tile: tiling,
+  StridedSlice: copying(['x']),
+  Diag: copying(['x']),
+  DepthToSpace: copying(['x']),
+  SpaceToBatchND: copying(['x']),
+  BatchToSpaceND: copying(['x']),
 };

@@ -1,4 +1,5 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
+import { withBias } from './fusion.js';
 import { broadcastTo, conj, run, sumTo } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
 
@@ -42,16 +43,8 @@ const einsum: Rule<{ equation: string }> = ({ inputs, attrs, dy }) =>
     return broadcastTo(reshape(gradient, kept), shape);
   });
 
-/** Core's own gradient does not pass `dataFormat` on. */
-const depthwise: Rule = ({ inputs: { x, filter }, attrs, dy }) => ({
-  x: () =>
-    run('DepthwiseConv2dNativeBackpropInput', { dy, filter }, { ...attrs, inputShape: x.shape }),
-  filter: () =>
-    run('DepthwiseConv2dNativeBackpropFilter', { x, dy }, { ...attrs, filterShape: filter.shape }),
-});
-
 export const PRODUCTS: Rules = {
   BatchMatMul: matMul,
+  _FusedMatMul: withBias(matMul),
   Einsum: einsum,
-  DepthwiseConv2dNative: depthwise,
 };

@@ -1,50 +1,77 @@
-import { backend_util, reshape, slice, type Tensor, util } from '@tensorflow/tfjs-core';
-import { add, broadcastTo, conj, div, mul, padAxis, run } from './ops.js';
+import { backend_util, reshape, type Tensor, util } from '@tensorflow/tfjs-core';
+import { axesOf, axisOf, type Numbers } from './attributes.js';
+import {
+  add,
+  broadcastTo,
+  conj,
+  div,
+  equal,
+  mul,
+  padAxis,
+  run,
+  sliceAxis,
+  sumTo,
+  transpose,
+  where,
+} from './ops.js';
 import type { Call, Rule, Rules } from './rule.js';
+import { sharesTies } from './specs.js';
 
 interface ReductionAttrs {
-  axis?: number | number[];
+  axis?: Numbers;
+  /** Max's name for the axes. */
+  reductionIndices?: Numbers;
 }
 
 interface ScanAttrs {
-  axis: number;
+  axis: Numbers;
   exclusive?: boolean;
   reverse?: boolean;
 }
 
 function reducedAxes({ inputs: { x }, attrs }: Call<ReductionAttrs>): number[] {
-  return util.parseAxisParam(attrs.axis as number[], x.shape);
+  return axesOf(attrs.axis ?? attrs.reductionIndices, x.rank);
 }
 
-/** Repeats the output's gradient along the reduced axes. */
-function spread(call: Call<ReductionAttrs>): Tensor {
-  const { shape } = call.inputs.x;
+/** The output or its gradient, with a length of 1 on each reduced axis. */
+function withReducedAxes(values: Tensor, call: Call<ReductionAttrs>): Tensor {
   const axes = reducedAxes(call);
-  const kept = shape.map((extent, axis) => (axes.includes(axis) ? 1 : extent));
-  return broadcastTo(reshape(call.dy, kept), shape);
+  const shape = call.inputs.x.shape.map((extent, axis) => (axes.includes(axis) ? 1 : extent));
+  return reshape(values, shape);
 }
 
 /** For each element, the product of those reduced with it. No division, so zeros are safe. */
 function productOfOthers(x: Tensor, axes: number[]): Tensor {
   const kept = [...x.shape.keys()].filter((axis) => !axes.includes(axis));
   const perm = [...kept, ...new Set(axes)];
-  const moved = run('Transpose', { x }, { perm });
+  const moved = transpose(x, perm);
   const count = util.sizeFromShape(moved.shape.slice(0, kept.length));
   const rows = reshape(moved, [count, util.sizeFromShape(moved.shape.slice(kept.length))]);
   const side = (reverse: boolean) =>
     run('Cumprod', { x: rows }, { axis: 1, exclusive: true, reverse });
   const others = reshape(mul(side(false), side(true)), moved.shape);
-  return run('Transpose', { x: others }, { perm: backend_util.getUndoAxesPermutation(perm) });
+  return transpose(others, backend_util.getUndoAxesPermutation(perm));
 }
 
-const sum: Rule<ReductionAttrs> = (call) => ({ x: () => spread(call) });
-
-const mean: Rule<ReductionAttrs> = (call) => ({
-  x: () => div(spread(call), call.inputs.x.size / call.y.size),
+const sum: Rule<ReductionAttrs> = (call) => ({
+  x: () => broadcastTo(withReducedAxes(call.dy, call), call.inputs.x.shape),
 });
 
+const mean: Rule<ReductionAttrs> = (call) =>
+  sum({ ...call, dy: div(call.dy, call.inputs.x.size / call.y.size) });
+
 const prod: Rule<ReductionAttrs> = (call) => ({
-  x: () => mul(spread(call), conj(productOfOthers(call.inputs.x, reducedAxes(call)))),
+  x: () =>
+    mul(withReducedAxes(call.dy, call), conj(productOfOthers(call.inputs.x, reducedAxes(call)))),
+});
+
+const extreme: Rule<ReductionAttrs> = (call) => ({
+  x: () => {
+    const { x } = call.inputs;
+    const dy = withReducedAxes(call.dy, call);
+    const isExtreme = equal(x, withReducedAxes(call.y, call));
+    return where(isExtreme, sharesTies(x) ? div(dy, sumTo(isExtreme, dy.shape)) : dy, 0);
+  },
 });
 
 const cumsum: Rule<ScanAttrs> = ({ attrs, dy }) => ({
@@ -57,14 +84,16 @@ const cumsum: Rule<ScanAttrs> = ({ attrs, dy }) => ({
  */
 const cumprod: Rule<ScanAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   x: () => {
-    const { axis, exclusive, reverse } = attrs;
+    const { exclusive, reverse } = attrs;
+    const axis = axisOf(attrs.axis, x.rank);
+    const length = x.shape[axis];
     const ahead = (values: Tensor, by: number) => {
       const padded = padAxis(values, axis, reverse ? by : 0, reverse ? 0 : by);
-      return slice(padded, x.shape.map(() => 0).with(axis, reverse ? 0 : by), x.shape);
+      return sliceAxis(padded, axis, reverse ? 0 : by, length);
     };
     let sums = exclusive ? ahead(dy, 1) : dy;
     let factors = ahead(conj(x), 1);
-    for (let reach = 1; reach < (x.shape.at(axis) as number); reach *= 2) {
+    for (let reach = 1; reach < length; reach *= 2) {
       sums = add(sums, mul(factors, ahead(sums, reach)));
       factors = mul(factors, ahead(factors, reach));
     }
@@ -73,4 +102,9 @@ const cumprod: Rule<ScanAttrs> = ({ inputs: { x }, attrs, dy }) => ({
 });
 
 export const LINEAR_REDUCTIONS: Rules = { Sum: sum, Mean: mean, Cumsum: cumsum };
-export const NONLINEAR_REDUCTIONS: Rules = { Prod: prod, Cumprod: cumprod };
+export const NONLINEAR_REDUCTIONS: Rules = {
+  Prod: prod,
+  Cumprod: cumprod,
+  Max: extreme,
+  Min: extreme,
+};

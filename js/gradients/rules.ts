@@ -1,6 +1,12 @@
 import type { Rulebook } from '../tfjs/tape.js';
+import { CONVOLUTION } from './convolution.js';
+import { CORE_FAULTS } from './core_faults.js';
+import { ACTIVATIONS, ELEMENTARY } from './elementary.js';
 import { LINEAR_ELEMENTWISE, NONLINEAR_ELEMENTWISE } from './elementwise.js';
+import { IMAGE } from './image.js';
+import { INDEXING } from './indexing.js';
 import { MOVEMENT } from './movement.js';
+import { NORMALIZATION } from './normalization.js';
 import { PRODUCTS } from './products.js';
 import { LINEAR_REDUCTIONS, NONLINEAR_REDUCTIONS } from './reduction.js';
 import type { Rule, Rules } from './rule.js';
@@ -11,27 +17,25 @@ const LINEAR_RULES: Rules = {
   ...LINEAR_ELEMENTWISE,
   ...LINEAR_REDUCTIONS,
   ...MOVEMENT,
+  ...INDEXING,
   ...TRANSFORMS,
 };
 
 const RULES: Rules = {
   ...LINEAR_RULES,
   ...NONLINEAR_ELEMENTWISE,
+  ...ELEMENTARY,
+  ...ACTIVATIONS,
   ...NONLINEAR_REDUCTIONS,
+  ...NORMALIZATION,
   ...PRODUCTS,
+  ...CONVOLUTION,
+  ...IMAGE,
   ...SIGNAL,
 };
-
-const BEYOND_CORE = new Set([
-  ...['Real', 'Imag', 'Conj', 'Angle'],
-  ...Object.keys({ ...TRANSFORMS, ...SIGNAL }),
-]);
 
 export const RULEBOOK: Rulebook = {
   ruleFor: (kernel) => RULES[kernel] as Rule | undefined,
   isLinear: (kernel) => kernel in LINEAR_RULES,
-  replacesStock(kernel, attrs: { dataFormat?: unknown }) {
-    if (kernel === 'DepthwiseConv2dNative') return (attrs.dataFormat ?? 'NHWC') !== 'NHWC';
-    return BEYOND_CORE.has(kernel);
-  },
+  replacesStock: (call) => CORE_FAULTS[call.kernel]?.(call as never) ?? false,
 };

@@ -49,7 +49,8 @@ function complexTransform(opposite: string, fixed?: FftnAttrs): Rule<FftnAttrs> 
 
 const rfftn: Rule<FftnAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   x: () => {
-    const length = attrs.shape?.at(-1) ?? x.shape.at(adjointOf(attrs, x.rank).halved);
+    const given = attrs.shape?.at(-1) ?? -1;
+    const length = given === -1 ? x.shape.at(adjointOf(attrs, x.rank).halved) : given;
     return resize(rfftAdjoint(dy, length as number, attrs), x.shape);
   },
 });

@@ -25,8 +25,10 @@ export function registerKernels(first: BackendWasm): void {
     if (row.isPrivate) continue;
     const isFused = isFusedKernel(row.name);
     register(row.name, ({ backend, inputs, attrs = {} }) => {
-      if (isFused) noteFusedCall({ kernel: row.name, inputs: inputs as Inputs, attrs });
-      return (backend as BackendWasm).caller.call(row, inputs, attrs) as TensorInfo;
+      const output = (backend as BackendWasm).caller.call(row, inputs, attrs) as TensorInfo;
+      if (isFused)
+        noteFusedCall({ kernel: row.name, inputs: inputs as Inputs, attrs, shape: output.shape });
+      return output;
     });
   }
   for (const [name, kernel] of Object.entries(HOST_KERNELS)) {

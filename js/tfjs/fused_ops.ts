@@ -16,6 +16,8 @@ export interface FusedCall {
   kernel: string;
   inputs: Inputs;
   attrs: object;
+  /** Of the kernel's output, which core may then reshape. */
+  shape: number[];
 }
 
 let pending: FusedCall | undefined;

@@ -43,6 +43,7 @@ export interface EngineInternals {
   moveData(to: KernelBackend, dataId: DataId): void;
   isTapeOn(): boolean;
   clone(x: Tensor): Tensor;
+  saveTensorsForBackwardMode(tensors: Tensor[]): Tensor[];
   addTapeNode(
     name: string,
     inputs: Inputs,
@@ -70,6 +71,7 @@ const REQUIRED: Record<
   moveData: 'function',
   isTapeOn: 'function',
   clone: 'function',
+  saveTensorsForBackwardMode: 'function',
   addTapeNode: 'function',
   gradients: 'function',
 };

@@ -2,8 +2,9 @@
 //
 // The rules are not given to `registerGradient`: loading tfjs-layers would overwrite them, and other
 // backends would get them too. Instead, each node that needs one is amended as it is recorded.
-import { cast, type KernelBackend, keep, type Tensor, zeros } from '@tensorflow/tfjs-core';
-import { isDouble } from '../dtypes.js';
+import { type KernelBackend, keep, reshape, type Tensor } from '@tensorflow/tfjs-core';
+import type { DType } from '../dtypes.js';
+import { run } from './engine.js';
 import { takeFusedCall } from './fused_ops.js';
 import {
   type GivenGradient,
@@ -12,19 +13,25 @@ import {
   internals,
   type TapeNode,
 } from './internals.js';
-import { holdsComplex, isMislabelled, relabelled } from './labels.js';
+import { isBeyondCore, isMislabelled, relabelled, trueDType } from './labels.js';
 
 export type { Gradients, Inputs };
 
-/** A kernel's call, as the backward pass sees it. */
-export interface Call<Attrs> {
+/** A kernel's call, as the tape records it. */
+export interface Recorded<Attrs> {
   kernel: string;
   inputs: Inputs;
   attrs: Attrs;
+  /** The outputs. */
+  ys: Tensor[];
+}
+
+/** The same, as the backward pass sees it. */
+export interface Call<Attrs> extends Recorded<Attrs> {
   /** The first output, and the gradient with respect to it. */
   y: Tensor;
   dy: Tensor;
-  /** The gradients with respect to every output. */
+  /** The gradients with respect to every output, each in its output's dtype. */
   dys: Tensor[];
 }
 
@@ -33,8 +40,8 @@ export interface Rulebook {
   ruleFor(kernel: string): ((call: Call<object>) => Gradients) | undefined;
   /** Whether the rule reads only the shapes of float and complex tensors, so they need not be kept. */
   isLinear(kernel: string): boolean;
-  /** Whether the rule is needed even if all the call's tensors are real. */
-  replacesStock(kernel: string, attrs: object): boolean;
+  /** Whether the rule is needed even though tfjs has a gradient, and the call has only its dtypes. */
+  replacesStock(call: Recorded<object>): boolean;
 }
 
 /** The gradients of a kernel that treats all its inputs alike. */
@@ -55,7 +62,9 @@ let isInRule = false;
 /** While the engine clones a tensor to save it, for which it records a node with a given gradient. */
 let isCloning = false;
 
-const isDiscrete = ({ dtype }: Tensor) => dtype === 'int32' || dtype === 'bool';
+const isDiscrete = ({ dtype }: Tensor) => dtype !== 'float32' && !isBeyondCore(dtype);
+
+const zeros = (shape: number[], dtype: DType) => run('Fill', {}, { shape, value: 0, dtype });
 
 function inRule<Result>(work: () => Result): Result {
   const outer = isInRule;
@@ -68,7 +77,7 @@ function inRule<Result>(work: () => Result): Result {
 }
 
 /** A new tensor on the same data, which the tape sees as an Identity of `x`. */
-function alias(x: Tensor, label = x.dtype): Tensor {
+function alias(x: Tensor, label: DType = x.dtype): Tensor {
   const y = relabelled(x, label);
   if (internals().isTapeOn()) {
     inRule(() => internals().addTapeNode('Identity', { x }, [y], null, [], {}));
@@ -76,72 +85,109 @@ function alias(x: Tensor, label = x.dtype): Tensor {
   return y;
 }
 
-const withTrueLabel = (x: Tensor) => (isMislabelled(x) ? alias(x, 'complex64') : x);
+const withTrueLabel = (x: Tensor) => (isMislabelled(x) ? alias(x, trueDType(x)) : x);
 
-/** Real for a real tensor, and complex for a complex one. */
+const gradientDType = (x: Tensor): DType => (isDiscrete(x) ? 'float32' : trueDType(x));
+
+/** In the dtype of `x`. For a real one, that is the real part. */
 function typedLike(gradient: Tensor, x: Tensor): Tensor {
-  const dtype = holdsComplex(x) ? 'complex64' : 'float32';
-  return gradient.dtype === dtype ? gradient : inRule(() => cast(gradient, dtype));
+  const dtype = gradientDType(x);
+  return gradient.dtype === dtype
+    ? gradient
+    : inRule(() => run('Cast', { x: gradient }, { dtype }));
+}
+
+function failure({ kernelName }: TapeNode, reason: string): Error {
+  return new Error(`Cannot compute the gradient of ${kernelName}: ${reason}.`);
 }
 
 /** Hands `backward` gradients with their true dtypes, and the tape what it will accept. */
 function setGradient(node: TapeNode, backward: (dys: Tensor[]) => Gradients): void {
   node.gradient = (given) => {
-    const dys = node.outputs.map((y, i) => typedLike(withTrueLabel(given[i] ?? zeros(y.shape)), y));
+    const dys = node.outputs.map((y, i) => {
+      const dy = given[i];
+      return dy ? typedLike(withTrueLabel(dy), y) : zeros(y.shape, gradientDType(y));
+    });
     const gradients = backward(dys);
-    return eachInput(node.inputs, (x, name) =>
-      isDiscrete(x) ? zeros(x.shape) : alias(typedLike(gradients[name](), x), 'float32'),
-    );
+    return eachInput(node.inputs, (x, name) => {
+      if (isDiscrete(x)) return zeros(x.shape, 'float32');
+      if (!gradients[name]) throw failure(node, `it has none with respect to ${name}`);
+      return alias(typedLike(inRule(gradients[name]), x), 'float32');
+    });
   };
 }
 
-function refuse(node: TapeNode, reason: string): void {
-  node.gradient = () => {
-    throw new Error(`Cannot compute the gradient of ${node.kernelName}: ${reason}.`);
-  };
-}
-
-function applyRule(node: TapeNode, kernel: string, attrs: object): void {
-  const rule = rules.ruleFor(kernel) as (call: Call<object>) => Gradients;
-  const save = (x: Tensor) => {
-    if (rules.isLinear(kernel) && !isDiscrete(x)) return x;
+/** `shape` is that of the kernel's output, if the node's has been reshaped. */
+function applyRule(node: TapeNode, call: Recorded<object>, shape?: number[]): void {
+  const rule = rules.ruleFor(call.kernel) as (call: Call<object>) => Gradients;
+  const isLinear = rules.isLinear(call.kernel);
+  const save = (x: Tensor): Tensor => {
+    // The ragged kernels have inputs that are lists of tensors.
+    if (Array.isArray(x)) return x.map(save) as unknown as Tensor;
+    if (isLinear && !isDiscrete(x)) return x;
     const kept = keep(alias(x));
     node.saved.push(kept);
     return kept;
   };
-  const inputs = Object.fromEntries(
-    Object.entries(node.inputs).map(([name, x]) => [name, save(x)]),
+  // The tape cannot walk past an optional input that was left out.
+  const present = Object.entries(call.inputs).filter(([, x]) => x);
+  node.inputs = Object.fromEntries(present);
+  const inputs = Object.fromEntries(present.map(([name, x]) => [name, save(x)]));
+  const ys = call.ys.map(save);
+  setGradient(node, (dys) =>
+    inRule(() => {
+      const dy = shape ? reshape(dys[0], shape) : dys[0];
+      return rule({ ...call, inputs, ys, y: ys[0], dy, dys });
+    }),
   );
-  const [y] = node.outputs.map(save);
-  setGradient(node, (dys) => {
-    const gradients = inRule(() => rule({ kernel, inputs, attrs, y, dy: dys[0], dys }));
-    return eachInput(inputs, (_, name) => inRule(gradients[name]));
-  });
 }
 
-function amend(node: TapeNode, given: GivenGradient | null, attrs: object = {}): void {
-  const { kernelName, inputs, outputs, saved } = node;
-  // The custom gradients of fused ops leave out the conjugates.
-  const fusedCall = given && !isCloning ? takeFusedCall(node) : undefined;
-  const tensors = [...Object.values(inputs), ...outputs].filter(Boolean);
-  const double = tensors.find(({ dtype }) => isDouble(dtype));
-  const isOurs =
-    isInRule || tensors.some(holdsComplex) || (!given && rules.replacesStock(kernelName, attrs));
-  if (!double && !isOurs) return;
+const hasDTypeBeyondCore = ({ inputs, outputs }: TapeNode) =>
+  [...Object.values(inputs), ...outputs].some((x) => x && isBeyondCore(trueDType(x)));
 
-  if (outputs.every(isDiscrete)) {
-    setGradient(node, () => eachInput(inputs, ({ shape }) => zeros(shape)));
-  } else if (double) {
-    refuse(node, `gradients do not pass through ${double.dtype}; use float32 or complex64`);
+/** A node of `customGrad`, or of the engine's clone of a tensor that it saves. */
+function amendCustom(node: TapeNode, given: GivenGradient): void {
+  const { inputs, outputs: ys, saved } = node;
+  const fused = isCloning ? undefined : takeFusedCall(node);
+  if (fused) {
+    applyRule(node, { ...fused, ys }, fused.shape);
+  } else if (!isInRule && !hasDTypeBeyondCore(node)) {
+    return;
   } else if (isCloning) {
-    applyRule(node, 'Identity', attrs);
-  } else if (!given && rules.ruleFor(kernelName)) {
-    applyRule(node, kernelName, attrs);
-  } else if (given && !fusedCall) {
-    setGradient(node, ([dy]) => given(dy, saved));
+    applyRule(node, { kernel: 'Identity', inputs, attrs: {}, ys });
   } else {
-    refuse(node, isInRule ? 'it has no higher-order one' : 'it has none for complex tensors');
+    setGradient(node, ([dy]) => given(dy, saved));
   }
+}
+
+function amendKernel(node: TapeNode, attrs: object): void {
+  const { kernelName: kernel, inputs, outputs: ys } = node;
+  const call = { kernel, inputs, attrs, ys };
+  const hasStock = node.gradient !== undefined;
+  const suitsStock = !isInRule && !hasDTypeBeyondCore(node);
+  if (hasStock && suitsStock && !rules.replacesStock(call)) return;
+
+  if (ys.every(isDiscrete)) {
+    // A comparison ends the path, as in TensorFlow: zeros would become NaN at an infinite slope.
+    // Those with a gradient in tfjs, or in a rule, stay connected for gradients of higher order.
+    if (!hasStock && !isInRule) node.inputs = {};
+    setGradient(node, () => eachInput(inputs, ({ shape }) => zeros(shape, 'float32')));
+  } else if (rules.ruleFor(kernel)) {
+    applyRule(node, call);
+  } else if (hasDTypeBeyondCore(node)) {
+    node.gradient = () => {
+      throw failure(node, 'it has none for complex or double tensors');
+    };
+  }
+}
+
+/**
+ * The engine records the clones that it saves before the node that they are saved for. The clone of an
+ * output then seems not to depend on the input, and the second derivative of `tanh` loses a term.
+ */
+function moveBeforeSavedClones(tape: TapeNode[]): void {
+  const node = tape.pop() as TapeNode;
+  tape.splice(tape.length - node.saved.length, 0, node);
 }
 
 /** The engine frees what the tape saved only after a gradient that succeeds. */
@@ -171,10 +217,20 @@ export function hookTape(
     }
   };
 
+  // Core's gradient of batch normalisation asks to save a scale, even if there is none.
+  const saveTensors = host.saveTensorsForBackwardMode.bind(host);
+  host.saveTensorsForBackwardMode = (tensors) =>
+    saveTensors(isActive() ? tensors.filter(Boolean) : tensors);
+
   const addTapeNode = host.addTapeNode.bind(host);
   host.addTapeNode = (name, inputs, outputs, given, saved, attrs) => {
     addTapeNode(name, inputs, outputs, given, saved, attrs);
-    if (isActive()) amend(host.state.activeTape?.at(-1) as TapeNode, given, attrs);
+    if (!isActive()) return;
+    const tape = host.state.activeTape as TapeNode[];
+    const node = tape.at(-1) as TapeNode;
+    if (host.state.gradientDepth > 1) moveBeforeSavedClones(tape);
+    if (given) amendCustom(node, given);
+    else amendKernel(node, attrs ?? {});
   };
 
   const gradients = host.gradients.bind(host);

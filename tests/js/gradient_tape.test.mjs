@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import * as layers from '@tensorflow/tfjs-layers';
 import { ag, tf } from './support/backend.mjs';
 import { assertClose, assertTensor, test } from './support/check.mjs';
-import { checkGradients, complexOf, realOf } from './support/slopes.mjs';
+import { checkGradients, complexOf, kernel, realOf } from './support/slopes.mjs';
 
 test('the gradient with respect to a complex tensor is complex64, and the only tensor left', () => {
   const z = tf.complex([3], [4]);
@@ -24,7 +24,7 @@ test('a customGrad takes and gives complex gradients', () => {
   const square = tf.customGrad((z, save) => {
     save([z]);
     const gradFunc = (dy, [saved]) => {
-      assert.equal(dy.dtype, 'complex64');
+      assert.equal(dy.dtype, z.dtype);
       return ag.mul(dy, ag.mul(2, ag.conj(saved)));
     };
     return { value: ag.mul(z, z), gradFunc };
@@ -51,24 +51,36 @@ test("a customGrad is the user's own, whatever its op is called and whatever it 
   }
 });
 
-test("core's fused ops, whose gradients are for real tensors, refuse complex ones", () => {
-  const square = (z) => tf.fused.matMul({ a: z, b: z });
-  assert.throws(() => tf.grad(square)(complexOf(2, 2)), /fusedMatMul.*none for complex/);
-});
-
 test('a comparison of complex tensors passes no gradient', () => {
   const masked = (z) => ag.real(tf.where(tf.equal(z, tf.zerosLike(z)), tf.onesLike(z), z));
   assertClose(tf.grad(masked)(tf.complex([0, 2], [0, 1])), [0, 0, 1, 0]);
 });
 
-test('doubles are refused by name on the way to a parameter, and allowed elsewhere', () => {
-  const x = realOf(3);
-  for (const dtype of ['float64', 'complex128']) {
-    const through = (x) => ag.cast(ag.exp(ag.cast(ag.mul(x, x), dtype)), 'float32');
-    assert.throws(() => tf.grad(through)(x), new RegExp(`gradient of Cast: .*${dtype}`));
-  }
-  const constant = () => ag.cast(ag.sqrt(ag.tensor([4], [1], 'float64')), 'float32');
-  assertClose(tf.grad((x) => tf.mul(x, constant()))(x), [2, 2, 2]);
+test('the gradient with respect to a double is a double, and the only tensor left', () => {
+  const x = ag.tensor([0.1], [1], 'float64');
+  const { numTensors, numBytes } = tf.memory();
+  const { value, grad } = tf.valueAndGrad((x) => ag.add(ag.mul(x, x), ag.mul(x, 0.1)))(x);
+  assertTensor(grad, 'float64', [1], [0.1 + 0.1 + 0.1], 1e-15);
+  tf.dispose([value, grad]);
+  assert.deepEqual([tf.memory().numTensors, tf.memory().numBytes], [numTensors, numBytes]);
+});
+
+test('a float32 variable gets the gradient of double steps, rounded only at the end', () => {
+  const w = tf.variable(tf.scalar(2));
+  const loss = () => {
+    const x = ag.cast(w, 'float64');
+    return ag.sub(ag.mul(x, 1 + 1e-10), x);
+  };
+  assertTensor(tf.variableGrads(loss, [w]).grads[w.name], 'float32', [], [1e-10]);
+  w.dispose();
+});
+
+test('a customGrad takes and gives doubles', () => {
+  const cube = tf.customGrad((x, save) => {
+    save([x]);
+    return { value: ag.pow(x, 3), gradFunc: (dy, [x]) => ag.mul(dy, ag.mul(3, ag.square(x))) };
+  });
+  checkGradients(cube, [realOf(3)]);
 });
 
 test('a kernel without a rule is refused by name, even if it has a real gradient', () => {
@@ -78,13 +90,13 @@ test('a kernel without a rule is refused by name, even if it has a real gradient
   };
   tf.registerKernel({ kernelName: 'Echo', backendName: 'wasm', kernelFunc });
   tf.registerGradient({ kernelName: 'Echo', gradFunc: (dy) => ({ x: () => tf.clone(dy) }) });
-  const gradient = tf.grad((x) => ag.abs(tf.engine().runKernel('Echo', { x })));
+  const gradient = tf.grad((x) => ag.abs(kernel('Echo', { x })));
   assertClose(gradient(tf.tensor([-2, 3])), [-1, 1]);
   assert.throws(() => gradient(complexOf(2)), /gradient of Echo: it has none for complex/);
 });
 
-test('a transform that repeats an axis is refused', () => {
-  const twice = (x) => ag.abs(ag.rfftn(x, { axes: [0, -1] }));
+test('a transform kernel that repeats an axis is refused', () => {
+  const twice = (x) => ag.abs(kernel('RFFTN', { x }, { axes: [0, -1] }));
   assert.throws(() => tf.grad(twice)(realOf(4)), /axes \[0,-1\] repeat/);
 });
 
@@ -141,7 +153,7 @@ const SQUARED = 'report((x) => tf.square(hypot(x)))';
 nodeTest('tfjs-layers may load before the package, after it, or after the start', async () => {
   assert.deepEqual(await reportsOf(LAYERS, ARGAND, START, SQUARED), ['6.0000']);
   assert.deepEqual(await reportsOf(ARGAND, LAYERS, START, SQUARED), ['6.0000']);
-  const [alone, missing, late] = await reportsOf(
+  const [alone, before, late] = await reportsOf(
     ARGAND,
     START,
     'report(hypot)',
@@ -149,8 +161,7 @@ nodeTest('tfjs-layers may load before the package, after it, or after the start'
     LAYERS,
     SQUARED,
   );
-  assert.deepEqual([alone, late], ['0.6000', '6.0000']);
-  assert.match(missing, /gradient function not found for Square/);
+  assert.deepEqual([alone, before, late], ['0.6000', '6.0000', '6.0000']);
 });
 
 nodeTest('gradients survive a reset and a removal of the backend', async () => {
@@ -176,4 +187,26 @@ nodeTest('real programs and the cpu backend keep the stock gradients', async () 
   );
   assert.deepEqual(reports.slice(0, 4), ['7.0000', '-4.2000', '-1.0000', '7.0000']);
   assert.match(reports[4], /gradient function not found for Real/);
+});
+
+nodeTest("a user's gradient is kept for a kernel that core has none for", async () => {
+  const reports = await reportsOf(
+    ...[LAYERS, ARGAND, START],
+    "tf.registerGradient({ kernelName: 'Greater', gradFunc: (dy) => ({ a: () => tf.mul(dy, 7) }) })",
+    "report((x) => tf.cast(tf.greater(x, 0), 'float32'))",
+  );
+  assert.deepEqual(reports, ['7.0000']);
+});
+
+nodeTest('complex and double gradients work in debug mode', async () => {
+  const reports = await reportsOf(
+    ...[LAYERS, ARGAND, START, "const ag = await import('tfjs-backend-argand')"],
+    'const print = console.log; console.log = () => {}; tf.enableDebugMode()',
+    SQUARED,
+    'report((x) => ag.abs(ag.rfft(tf.tile(x, [4]))))',
+    "report((x) => ag.abs2(ag.fft(ag.cast(x, 'float64'))))",
+    'report(tf.grad((x) => ag.abs2(ag.complex(x, x))))',
+    'await new Promise(setImmediate); console.log = print',
+  );
+  assert.deepEqual(reports, ['6.0000', '4.0000', '6.0000', '4.0000']);
 });

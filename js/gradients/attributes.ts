@@ -1,0 +1,34 @@
+// The kernels take several spellings of some attributes.
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { transpose } from './ops.js';
+
+export type Numbers = number | ArrayLike<number>;
+
+export const listOf = (value: Numbers): number[] =>
+  typeof value === 'number' ? [value] : Array.from(value);
+
+/** One axis, counted from the start. */
+export function axisOf(axis: Numbers | null | undefined, rank: number): number {
+  const [given] = listOf(axis ?? 0);
+  return given < 0 ? given + rank : given;
+}
+
+/** Several axes, counted from the start. No list means all of them. */
+export function axesOf(axes: Numbers | null | undefined, rank: number): number[] {
+  if (axes === null || axes === undefined) return [...Array(rank).keys()];
+  return listOf(axes).map((axis) => axisOf(axis, rank));
+}
+
+/** What the convolutions and poolings share. Their rules pass the rest on unread. */
+export interface WindowAttrs {
+  dilations?: Numbers;
+  dataFormat?: string;
+  dimRoundingMode?: string;
+}
+
+export const isChannelsFirst = ({ dataFormat }: WindowAttrs): boolean =>
+  /^nc|first$/i.test(dataFormat ?? '');
+
+export function channelsLast(x: Tensor, attrs: WindowAttrs): Tensor {
+  return isChannelsFirst(attrs) ? transpose(x, [0, ...[...x.shape.keys()].slice(2), 1]) : x;
+}

@@ -1,0 +1,16 @@
+import { channelsLast, type WindowAttrs } from './attributes.js';
+import { sumTo } from './ops.js';
+import type { Rule } from './rule.js';
+
+/** The rule of a fused kernel. Under a tape, core fuses the bias but never an activation. */
+export function withBias<Attrs>(
+  unfused: Rule<Attrs>,
+): Rule<Attrs & WindowAttrs & { activation?: string }> {
+  return (call) => {
+    const { kernel, inputs, attrs, dy } = call;
+    if ((attrs.activation ?? 'linear') !== 'linear') {
+      throw new Error(`Cannot compute the gradient of ${kernel}: it has none with an activation.`);
+    }
+    return { ...unfused(call), bias: () => sumTo(channelsLast(dy, attrs), inputs.bias.shape) };
+  };
+}

@@ -1,0 +1,77 @@
+import { reshape, type Tensor } from '@tensorflow/tfjs-core';
+import {
+  add,
+  cast,
+  divOrZero,
+  equal,
+  floatTypeOf,
+  integers,
+  less,
+  minimum,
+  mul,
+  round,
+  run,
+  segmentSum,
+  toTensor,
+  where,
+  zerosLike,
+} from './ops.js';
+import type { Rule, Rules } from './rule.js';
+
+function resizing(forward: string, backward: string): Rules {
+  const gradient: Rule = ({ inputs: { images }, attrs, dy }) => ({
+    images: () => run(backward, { images, dy }, attrs),
+  });
+  const secondOrder: Rule = ({ inputs, attrs, dy }) => ({
+    dy: () => run(forward, { images: dy }, { ...attrs, size: inputs.dy.shape.slice(1, 3) }),
+    images: () => zerosLike(inputs.images),
+  });
+  return { [forward]: gradient, [backward]: secondOrder };
+}
+
+/** 0 to 3 for each pixel of an image, by whether its row and its column are odd. */
+function parityClasses(height: number, width: number): Tensor {
+  const parities = (count: number) => {
+    const a = integers(count);
+    return run('Mod', { a, b: toTensor(2, a) });
+  };
+  return add(
+    reshape(mul(parities(height), 2), [height, 1, 1]),
+    reshape(parities(width), [width, 1]),
+  );
+}
+
+/**
+ * A warp blends the four pixels around each point, and they are all of different parity classes. So
+ * warping the mask of one class gives the weight of its pixel at each point. Warping the masked serial
+ * numbers gives that weight times the pixel's number. Doubles keep those numbers exact.
+ */
+const warping: Rule = ({ kernel, inputs, attrs, dy }) => ({
+  image: () => {
+    const { shape } = inputs.image;
+    const [batch, height, width] = shape;
+    const count = batch * height * width;
+    const numbers = reshape(integers(count), [batch, height, width, 1]);
+    const classes = add(parityClasses(height, width), mul(numbers, 0));
+    const warp = (image: Tensor) =>
+      run(kernel, { ...inputs, image }, { ...attrs, fillValue: 0, extrapolationValue: 0 });
+
+    const parts = [0, 1, 2, 3].map((parity) => {
+      const mask = cast(equal(classes, parity), 'float64');
+      const weights = warp(mask);
+      const sources = minimum(round(divOrZero(warp(mul(mask, numbers)), weights)), count - 1);
+      const ids = cast(where(less(0, weights), sources, -1), 'int32');
+      const shares = mul(dy, cast(weights, floatTypeOf(dy)));
+      return segmentSum(shares, reshape(ids, dy.shape.slice(0, 3)), count);
+    });
+    return reshape(run('AddN', parts), shape);
+  },
+});
+
+export const IMAGE: Rules = {
+  ...resizing('ResizeBilinear', 'ResizeBilinearGrad'),
+  ...resizing('ResizeNearestNeighbor', 'ResizeNearestNeighborGrad'),
+  CropAndResize: warping,
+  Transform: warping,
+  RotateWithOffset: warping,
+};

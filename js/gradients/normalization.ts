@@ -1,0 +1,34 @@
+import { backend_util } from '@tensorflow/tfjs-core';
+import { add, mul, neg, rsqrt, run, square, sub, sum, sumTo, widened } from './ops.js';
+import type { Rule, Rules } from './rule.js';
+
+const softmax: Rule<{ dim: number }> = ({ attrs, y, dy }) => ({
+  logits: () => mul(y, sub(dy, sum(mul(dy, y), [attrs.dim]))),
+});
+
+const batchNorm: Rule<{ varianceEpsilon?: number }> = ({ inputs, attrs, dy }) => {
+  const { x, mean, variance, scale, offset } = inputs;
+  const inverseDeviation = rsqrt(add(widened(variance, dy), attrs.varianceEpsilon ?? 0.001));
+  const gain = scale ? mul(inverseDeviation, scale) : inverseDeviation;
+  // The sums come first, so that the rest of each formula works on small tensors.
+  const small = backend_util.assertAndGetBroadcastShape(mean.shape, gain.shape);
+  const centred = () => sumTo(mul(dy, sub(widened(x, dy), mean)), small);
+  return {
+    x: () => sumTo(mul(dy, gain), x.shape),
+    mean: () => sumTo(neg(mul(sumTo(dy, small), gain)), mean.shape),
+    variance: () =>
+      sumTo(mul(centred(), mul(mul(-0.5, gain), square(inverseDeviation))), variance.shape),
+    scale: () => sumTo(mul(centred(), inverseDeviation), scale.shape),
+    offset: () => sumTo(dy, offset.shape),
+  };
+};
+
+const localResponseNorm: Rule = ({ inputs: { x }, attrs, y, dy }) => ({
+  x: () => run('LRNGrad', { x, y, dy }, attrs),
+});
+
+export const NORMALIZATION: Rules = {
+  Softmax: softmax,
+  FusedBatchNorm: batchNorm,
+  LRN: localResponseNorm,
+};

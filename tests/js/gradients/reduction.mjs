@@ -1,0 +1,40 @@
+import { ag, tf } from '../support/backend.mjs';
+import { assertClose, test } from '../support/check.mjs';
+import { BOTH, complexOf as c, checkGradients as check, realOf as r } from '../support/slopes.mjs';
+
+test('reductions and scans, with zeros among the factors', () => {
+  for (const input of [r, c]) {
+    const withZeros = () => ag.mul(input(2, 5, 2), tf.tensor([1, 1, 0, 1, 1], [5, 1]));
+    for (const f of [tf.sum, tf.mean, tf.prod]) {
+      for (const axis of [null, 1, -1, [0, 2], [2, 0], [-1, 0]]) {
+        check((z) => f(z, axis), [input(2, 3, 2)]);
+        check((z) => f(z, axis, true), [withZeros()]);
+      }
+    }
+    for (const f of [tf.cumsum, tf.cumprod]) {
+      for (const exclusive of BOTH) {
+        for (const reverse of BOTH) {
+          check((z) => f(z, 1, exclusive, reverse), [withZeros()]);
+          check((z) => f(z, 0, exclusive, reverse), [input(3, 3, 3)]);
+          check((z) => f(z, -1, exclusive, reverse), [input(2, 6)]);
+        }
+      }
+    }
+  }
+});
+
+test('max, min and topk', () => {
+  for (const f of [tf.max, tf.min]) {
+    for (const axis of [null, 1, -1, [2, 0]]) {
+      for (const keepDims of BOTH) check((x) => f(x, axis, keepDims), [r(2, 3, 2)]);
+    }
+  }
+  for (const k of [1, 3]) check((x) => tf.topk(x, k).values, [r(2, 2, 4)]);
+  check((x) => tf.topk(x, 2).values, [r(5)]);
+});
+
+test("equal doubles share a maximum's gradient; tfjs's specs give each float32 all of it", () => {
+  const ties = [1, 7, 7];
+  assertClose(tf.grad(tf.max)(ag.tensor(ties, [3], 'float64')), [0, 0.5, 0.5]);
+  assertClose(tf.grad(tf.max)(tf.tensor(ties)), [0, 1, 1]);
+});
