@@ -11,6 +11,9 @@ const always: Fault = () => true;
 
 const broadcasts: Fault = ({ inputs: { a, b } }) => !util.arraysEqual(a.shape, b.shape);
 
+const broadcastsBatches: Fault = ({ inputs: { a, b } }) =>
+  !util.arraysEqual(a.shape.slice(0, -2), b.shape.slice(0, -2));
+
 const mixesIntegers: Fault = ({ inputs }) =>
   Object.values(inputs).some(({ dtype }) => dtype !== 'float32');
 
@@ -29,6 +32,9 @@ export const CORE_FAULTS: Record<string, Fault<never>> = {
   Minimum: always,
   // It has the gradient of a plain division, which specs demand for `div` of integers.
   FloorDiv: ({ ys: [y] }: Recorded<object>) => y.dtype === 'float32',
+  // It passes the gradient on, though the value was rounded.
+  Cast: ({ inputs: { x }, ys: [y] }: Recorded<object>) =>
+    x.dtype === 'float32' && y.dtype !== 'float32',
   SquaredDifference: broadcasts,
   Prelu: ({ inputs: { x }, ys: [y] }: Recorded<object>) => !util.arraysEqual(x.shape, y.shape),
   Pow: mixesIntegers,
@@ -55,8 +61,11 @@ export const CORE_FAULTS: Record<string, Fault<never>> = {
   GatherV2: always,
   UnsortedSegmentSum: always,
 
-  BatchMatMul: ({ inputs: { a, b } }: Recorded<object>) =>
-    !util.arraysEqual(a.shape.slice(0, -2), b.shape.slice(0, -2)),
+  BatchMatMul: broadcastsBatches,
+  _FusedMatMul: broadcastsBatches,
+  // They also fail without a batch axis, and compute the gradients that nobody needs.
+  FusedConv2D: always,
+  FusedDepthwiseConv2D: always,
   Conv2D: dropsWindowAttribute,
   Conv2DBackpropInput: dropsWindowAttribute,
   Conv3D: dropsWindowAttribute,

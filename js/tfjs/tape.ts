@@ -145,14 +145,17 @@ function applyRule(node: TapeNode, call: Recorded<object>, shape?: number[]): vo
 const hasDTypeBeyondCore = ({ inputs, outputs }: TapeNode) =>
   [...Object.values(inputs), ...outputs].some((x) => x && isBeyondCore(trueDType(x)));
 
+const suitsStock = (node: TapeNode) => !isInRule && !hasDTypeBeyondCore(node);
+
 /** A node of `customGrad`, or of the engine's clone of a tensor that it saves. */
 function amendCustom(node: TapeNode, given: GivenGradient): void {
   const { inputs, outputs: ys, saved } = node;
   const fused = isCloning ? undefined : takeFusedCall(node);
-  if (fused) {
-    applyRule(node, { ...fused, ys }, fused.shape);
-  } else if (!isInRule && !hasDTypeBeyondCore(node)) {
-    return;
+  const fusedCall = fused && { ...fused, ys };
+  if (suitsStock(node) && !(fusedCall && rules.replacesStock(fusedCall))) return;
+
+  if (fusedCall) {
+    applyRule(node, fusedCall, fusedCall.shape);
   } else if (isCloning) {
     applyRule(node, { kernel: 'Identity', inputs, attrs: {}, ys });
   } else {
@@ -164,8 +167,7 @@ function amendKernel(node: TapeNode, attrs: object): void {
   const { kernelName: kernel, inputs, outputs: ys } = node;
   const call = { kernel, inputs, attrs, ys };
   const hasStock = node.gradient !== undefined;
-  const suitsStock = !isInRule && !hasDTypeBeyondCore(node);
-  if (hasStock && suitsStock && !rules.replacesStock(call)) return;
+  if (hasStock && suitsStock(node) && !rules.replacesStock(call)) return;
 
   if (ys.every(isDiscrete)) {
     // A comparison ends the path, as in TensorFlow: zeros would become NaN at an infinite slope.
