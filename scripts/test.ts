@@ -52,10 +52,13 @@ async function runSuites(names: string[]): Promise<void> {
   for (const name of names) SUITES[name]();
 }
 
-/** The edit loop. Only the Node tests can do with one build. */
+/** Tests in a page or of the package, and two that start other builds than the one under test. */
+const NEEDS_EVERY_BUILD = /^tests.(browser|package)|(docs|lifecycle)\.test/;
+
+/** The edit loop. */
 async function runFiles(files: string[]): Promise<void> {
   const build = process.env.ARGAND_BUILD ?? 'plain';
-  await buildPackage(files.every((file) => file.startsWith('tests/js')) ? [build] : BUILDS);
+  await buildPackage(files.some((file) => NEEDS_EVERY_BUILD.test(file)) ? BUILDS : [build]);
   runNodeTests(files, build);
 }
 

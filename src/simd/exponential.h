@@ -179,12 +179,17 @@ ARGAND_INLINE Floats sigmoid(Floats x) {
 
 inline Doubles sigmoid(Doubles x) { return viaLibm(detail::sigmoid, x); }
 
+/// For |x| up to 1.
+ARGAND_INLINE Floats erfNearZero(Floats x) {
+  return madd(x,
+              polynomial<0.128379166F, -0.376126260F, 0.112835854F, -0.0268538129F, 0.00518832775F,
+                         -0.000801019371F, 0.0000785386073F>(x * x),
+              x);
+}
+
 inline Floats erf(Floats x) {
   const Floats a = min(abs(x), constant<4.0F>);
-  const Floats near = madd(a,
-                           polynomial<0.128379166F, -0.376126260F, 0.112835854F, -0.0268538129F,
-                                      0.00518832775F, -0.000801019371F, 0.0000785386073F>(a * a),
-                           a);
+  const Floats near = erfNearZero(a);
   const Floats logOfComplement =
       polynomial<-1.84960556F, -2.63896680F, -0.843118310F, -0.0415006876F, 0.00989089254F,
                  -0.00182616350F, 0.000185574070F>(a - constant<1.0F>);
@@ -203,7 +208,8 @@ inline Floats erfc(Floats x) {
   // `high` has so few bits that its square is exact.
   const auto high = bitCast<Floats>(bitCast<Int32s>(a) & ~0xfff);
   const Floats tail = scaled * detail::expInRange((high - a) * (high + a)) * exp(-high * high);
-  return x < 0 ? constant<2.0F> - tail : tail;
+  const Floats far = x < 0 ? constant<2.0F> - tail : tail;
+  return a < constant<0.75F> ? constant<1.0F> - erfNearZero(x) : far;
 }
 
 inline Doubles erf(Doubles x) { return viaLibm(std::erf, x); }

@@ -102,7 +102,7 @@ test('a chain of products starts at its small end', async () => {
 });
 
 test('gradients', () => {
-  for (const of of [complexOf]) {
+  for (const of of [realOf, complexOf]) {
     checkGradients((a, b) => ag.einsum('ij,ji->j', a, b), [of(2, 3), of(3, 1)]);
     checkGradients((a, b) => ag.einsum('...ii,ij->...j', a, b), [of(2, 3, 3), of(3, 2)]);
     checkGradients((...all) => ag.einsum('...i,...j,jk', ...all), [of(2, 2), of(1, 3), of(3, 2)]);
