@@ -19,8 +19,8 @@ add_compile_options(
 # compiled once, for size.
 file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/compute/*.cpp)
 list(APPEND hot_sources
-  ${PROJECT_SOURCE_DIR}/src/ops/elementwise/arithmetic.cpp
-  ${PROJECT_SOURCE_DIR}/bindings/kernels/elementwise.cpp)
+  ${PROJECT_SOURCE_DIR}/src/ops/elementwise/functors.cpp
+  ${PROJECT_SOURCE_DIR}/bindings/kernels/functors.cpp)
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/*.cpp bindings/kernels/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 list(APPEND cold_sources ${binding_sources})

@@ -74,7 +74,10 @@ std::string Arguments::text() {
 
 Tensor Arguments::takeTensor() {
   handles_.push_back(toInteger(take()));
-  const Tensor& stored = store_.at(handles_.back());
+  const Int handle = handles_.back();
+  require(handle >= 0 && handle < std::ssize(tensors_) && tensors_[handle],
+          "the tensor is disposed");
+  const Tensor& stored = *tensors_[handle];
   const Int dtype = toInteger(take());
   require(dtype >= 0 && dtype < kDTypeCount, current_, " has an unknown dtype");
   const Int rank = toInteger(take());
@@ -96,6 +99,28 @@ Tensors Arguments::tensors() {
   begin(Tag::Tensors, "a list of tensors");
   Tensors list;
   for (Int left = toInteger(take()); left > 0; --left) list.push_back(takeTensor());
+  return list;
+}
+
+program::Value Arguments::takeValue() {
+  const Int position = toInteger(take());
+  require(position >= 0 && position < std::ssize(values_), current_,
+          " is not among the call's tensors");
+  // The value has the dtype and shape already.
+  take();
+  for (Int rank = toInteger(take()); rank > 0; --rank) take();
+  return values_[position];
+}
+
+program::Value Arguments::value() {
+  begin(Tag::Tensor, "a tensor");
+  return takeValue();
+}
+
+program::Values Arguments::values() {
+  begin(Tag::Tensors, "a list of tensors");
+  program::Values list;
+  for (Int left = toInteger(take()); left > 0; --left) list.push_back(takeValue());
   return list;
 }
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <variant>
 
-#include "bindings/tensor_store.h"
 #include "core/data_format.h"
+#include "program/graph.h"
 
 namespace argand::bindings {
 
@@ -22,10 +22,17 @@ enum class Tag : std::uint8_t { Absent, Number, List, Text, Tensor, Tensors, Oth
 /// Reads those arguments in order, naming the parameter when one is of the wrong kind.
 class Arguments {
  public:
-  Arguments(std::span<const double> message, std::string_view names, TensorStore& store)
-      : message_(message), names_(names), store_(store) {
+  /// A tensor's handle is its position in `tensors`.
+  Arguments(std::span<const double> message, std::string_view names,
+            std::span<const OptionalTensor> tensors)
+      : message_(message), names_(names), tensors_(tensors) {
     handles_.reserve(4);
   }
+
+  /// The same for a recorded call, whose tensors are read as values of a graph.
+  Arguments(std::span<const double> message, std::string_view names,
+            std::span<const program::Value> values)
+      : message_(message), names_(names), values_(values) {}
 
   [[nodiscard]] Tag nextTag() const;
   [[nodiscard]] bool isFinished() const { return message_.empty() && names_.empty(); }
@@ -45,17 +52,21 @@ class Arguments {
   std::string text();
   Tensor tensor();
   Tensors tensors();
+  program::Value value();
+  program::Values values();
 
  private:
   void begin(Tag expected, std::string_view description);
   double take();
   Int toInteger(double value) const;
   Tensor takeTensor();
+  program::Value takeValue();
 
   std::span<const double> message_;
   std::string_view names_;
   std::string_view current_;
-  TensorStore& store_;
+  std::span<const OptionalTensor> tensors_;
+  std::span<const program::Value> values_;
   Ints handles_;
 };
 
@@ -83,6 +94,8 @@ template <> struct Parameter<std::string> : ReadBy<&Arguments::text, Tag::Text> 
 template <> struct Parameter<std::string_view> : Parameter<std::string> {};
 template <> struct Parameter<Tensor> : ReadBy<&Arguments::tensor, Tag::Tensor> {};
 template <> struct Parameter<Tensors> : ReadBy<&Arguments::tensors, Tag::Tensors> {};
+template <> struct Parameter<program::Value> : ReadBy<&Arguments::value, Tag::Tensor> {};
+template <> struct Parameter<program::Values> : ReadBy<&Arguments::values, Tag::Tensors> {};
 // clang-format on
 
 template <class T>

@@ -8,6 +8,7 @@ Kernels allKernels() {
   static const std::vector<Kernel> all = [] {
     std::vector<Kernel> rows;
     for (const Kernels family : {
+             functorKernels(),
              elementwiseKernels(),
              movementKernels(),
              imageKernels(),

@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "bindings/arguments.h"
+#include "program/builder.h"
 
 namespace argand::bindings {
 
@@ -21,11 +22,17 @@ struct Kernel {
 
   Result (*run)(Arguments&);
 
+  /// Describes a recorded call to a program's passes. Without it, the call is replayed as it is.
+  program::OptionalValue (*lower)(program::Builder&, Arguments&) = nullptr;
+
   /// Only the package calls it: it is not registered with tfjs.
   bool isPrivate = false;
 
   /// It compares strings, so their ids must be in the strings' order, and equal for equal strings.
   bool comparesStrings = false;
+
+  /// The shapes of its results depend on its inputs' values, so a program cannot plan for them.
+  bool shapeDependsOnValues = false;
 };
 
 constexpr Kernel unregistered(Kernel row) {
@@ -35,6 +42,11 @@ constexpr Kernel unregistered(Kernel row) {
 
 constexpr Kernel comparingStrings(Kernel row) {
   row.comparesStrings = true;
+  return row;
+}
+
+constexpr Kernel dataDependent(Kernel row) {
+  row.shapeDependsOnValues = true;
   return row;
 }
 
@@ -55,9 +67,35 @@ constexpr Kernel kernel(const char* name, const char* parameters) {
           [](Arguments& arguments) { return callWithArguments(+Function, arguments); }};
 }
 
+template <class... Parameters>
+[[gnu::noinline]] program::OptionalValue lowerWithArguments(
+    program::OptionalValue (*function)(program::Builder&, Parameters...), program::Builder& builder,
+    Arguments& arguments) {
+  const std::tuple<program::Builder&,
+                   decltype(Parameter<std::remove_cvref_t<Parameters>>::read(arguments))...>
+      values{builder, Parameter<std::remove_cvref_t<Parameters>>::read(arguments)...};
+  return std::apply(function, values);
+}
+
+/// The row of a function, and of its namesake in program/lowering.h.
+template <auto Function, auto Lowering>
+constexpr Kernel kernel(const char* name, const char* parameters) {
+  Kernel row = kernel<Function>(name, parameters);
+  row.lower = [](program::Builder& builder, Arguments& arguments) {
+    return lowerWithArguments(+Lowering, builder, arguments);
+  };
+  return row;
+}
+
+/// What the row of an elementwise functor runs, and lowers by.
+Result runFunctor(const compute::Elementwise& functor, Arguments& arguments);
+program::OptionalValue lowerFunctor(const compute::Elementwise& functor, program::Builder& builder,
+                                    Arguments& arguments);
+
 using Kernels = std::span<const Kernel>;
 
 /// One function for each file in kernels/.
+Kernels functorKernels();
 Kernels elementwiseKernels();
 Kernels movementKernels();
 Kernels imageKernels();

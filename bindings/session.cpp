@@ -3,17 +3,48 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "bindings/recording.h"
 #include "core/error.h"
+#include "program/passes.h"
 
 namespace argand::bindings {
 
 int Session::run(const Kernel& kernel, int length) noexcept {
   return guarded(kernel.name, [&] {
-    Arguments arguments(std::span(message_).first(length), kernel.parameters, store_);
+    Arguments arguments(std::span(message_).first(length), kernel.parameters, store_.slots());
     Result result = kernel.run(arguments);
     require(arguments.isFinished(), "the table names more parameters than the function has");
     return reply(std::move(result), arguments.handles());
   });
+}
+
+int Session::compile(int length) noexcept {
+  return guarded("compile", [&] {
+    program::Graph graph = graphOf(std::span(message_).first(length), store_);
+    program::optimize(graph);
+    auto place = std::ranges::find(programs_, nullptr, &std::unique_ptr<program::Program>::get);
+    if (place == programs_.end()) place = programs_.emplace(place);
+    *place = std::make_unique<program::Program>(graph);
+    return static_cast<int>(place - programs_.begin());
+  });
+}
+
+int Session::replay(int program, int length) noexcept {
+  return guarded("compile", [&] {
+    std::vector<const Tensor*> inputs(length);
+    for (int k = 0; k < length; ++k) inputs[k] = &store_.at(static_cast<Int>(message_[k]));
+    return reply(programAt(program).run(inputs), {});
+  });
+}
+
+program::Program& Session::programAt(int number) {
+  require(number >= 0 && number < std::ssize(programs_) && programs_[number],
+          "the program is disposed");
+  return *programs_[number];
+}
+
+void Session::releaseProgram(int number) noexcept {
+  if (number >= 0 && number < std::ssize(programs_)) programs_[number].reset();
 }
 
 int Session::reply(Result result, const Ints& inputHandles) {
@@ -50,10 +81,9 @@ int Session::reply(Result result, const Ints& inputHandles) {
     put(indexOf(tensor.dtype()));
     put(tensor.rank());
     std::ranges::for_each(tensor.shape(), put);
-    const auto input = std::ranges::find_if(
-        inputHandles, [&](Int given) { return store_.at(given).sharesDataWith(tensor); });
-    handle = input != inputHandles.end() ? inputHandles.begin() - input - 1
-                                         : store_.add(std::move(tensor));
+    const bool isView =
+        inputHandles.size() == 1 && store_.at(inputHandles[0]).sharesDataWith(tensor);
+    handle = isView ? kView : store_.add(std::move(tensor));
   }
   return static_cast<int>(length);
 }

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <exception>
+#include <memory>
 #include <vector>
 
 #include "bindings/kernel.h"
 #include "bindings/tensor_store.h"
+#include "program/program.h"
 
 namespace argand::bindings {
 
@@ -15,11 +17,12 @@ enum class Reply : std::uint8_t { Tensor, Tensors, Numbers };
 /// last error. It does not use Embind, so native tests can call every kernel as JavaScript does.
 ///
 /// A reply is its kind and a count, and then either that many numbers or, for each tensor, a
-/// handle, a dtype, a rank and dimensions. A handle of -1 - k means that the result shares the data
-/// of the call's k-th tensor.
+/// handle, a dtype, a rank and dimensions. The handle is kView for a result that shares the
+/// data of the call's only tensor. Among several, a recorder could not tell whose data it is.
 class Session {
  public:
   static constexpr int kFailed = -1;
+  static constexpr int kView = -1;
 
   [[nodiscard]] std::vector<double>& message() { return message_; }
   [[nodiscard]] TensorStore& store() { return store_; }
@@ -27,6 +30,16 @@ class Session {
   /// Calls a kernel with the first `length` numbers of the message, and replaces them by its reply.
   /// Returns the reply's length, or kFailed with nothing changed but `error`.
   int run(const Kernel& kernel, int length) noexcept;
+
+  /// Builds a program from the recording in the message. Returns its number, or kFailed.
+  int compile(int length) noexcept;
+
+  /// As `run`, for a message of the handles of a program's inputs. Every result gets a new handle.
+  int replay(int program, int length) noexcept;
+
+  /// Throws for a number that is not in use.
+  program::Program& programAt(int number);
+  void releaseProgram(int number) noexcept;
 
   /// Returns the result of `action`. If that throws, records the error under `name` and returns
   /// kFailed.
@@ -47,6 +60,7 @@ class Session {
   void record(const char* name, const std::exception& cause) noexcept;
 
   TensorStore store_;
+  std::vector<std::unique_ptr<program::Program>> programs_;
   std::vector<double> message_;
 
   // Of a fixed size, because it must be written when memory has run out.

@@ -21,6 +21,9 @@ class TensorStore {
   /// Refuses a handle that is not in use.
   Tensor& at(Int handle);
 
+  /// By handle. Valid until the next `reserve` or `add`.
+  [[nodiscard]] std::span<const OptionalTensor> slots() const { return slots_; }
+
  private:
   std::vector<OptionalTensor> slots_;
   std::vector<Handle> vacant_;

@@ -10,9 +10,9 @@ target_compile_options(cold PRIVATE -Oz)
 
 # Every call passes through these, and for small tensors they are most of its time.
 set_source_files_properties(
-  bindings/arguments.cpp bindings/session.cpp bindings/tensor_store.cpp
+  bindings/arguments.cpp bindings/kernels/elementwise.cpp bindings/session.cpp bindings/tensor_store.cpp
   src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
-  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp
+  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp src/program/program.cpp
   PROPERTIES COMPILE_OPTIONS -O2)
 
 add_library(workers OBJECT bindings/wasm/workers.cpp)

@@ -22,14 +22,14 @@ constexpr std::array kRows{
     kernel<rotateWithOffset>("RotateWithOffset", "image radians fillValue center"),
     kernel<flipLeftRight>("FlipLeftRight", "image"),
 
-    kernel<nonMaxSuppression>("NonMaxSuppressionV3",
-                              "boxes scores maxOutputSize iouThreshold scoreThreshold"),
-    kernel<nonMaxSuppressionPadded>(
+    dataDependent(kernel<nonMaxSuppression>(
+        "NonMaxSuppressionV3", "boxes scores maxOutputSize iouThreshold scoreThreshold")),
+    dataDependent(kernel<nonMaxSuppressionPadded>(
         "NonMaxSuppressionV4",
-        "boxes scores maxOutputSize iouThreshold scoreThreshold padToMaxOutputSize"),
-    kernel<softNonMaxSuppression>(
+        "boxes scores maxOutputSize iouThreshold scoreThreshold padToMaxOutputSize")),
+    dataDependent(kernel<softNonMaxSuppression>(
         "NonMaxSuppressionV5",
-        "boxes scores maxOutputSize iouThreshold scoreThreshold softNmsSigma"),
+        "boxes scores maxOutputSize iouThreshold scoreThreshold softNmsSigma")),
 
 };
 

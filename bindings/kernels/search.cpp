@@ -13,7 +13,7 @@ using namespace ops;
 
 constexpr std::array kRows{
     kernel<topK>("TopK", "x k"),
-    comparingStrings(kernel<unique>("Unique", "x axis")),
+    comparingStrings(dataDependent(kernel<unique>("Unique", "x axis"))),
     kernel<searchSorted>("SearchSorted", "sortedSequence values side"),
     kernel<bincount>("Bincount", "x weights size"),
     kernel<denseBincount>("DenseBincount", "x weights size binaryOutput"),

@@ -11,15 +11,17 @@ namespace {
 using namespace ops;
 
 constexpr std::array kRows{
-    kernel<sparseFillEmptyRows>("SparseFillEmptyRows", "indices values denseShape defaultValue"),
+    dataDependent(kernel<sparseFillEmptyRows>("SparseFillEmptyRows",
+                                              "indices values denseShape defaultValue")),
     kernel<sparseReshape>("SparseReshape", "inputIndices inputShape newShape"),
-    kernel<sparseSegmentMean>("SparseSegmentMean", "data indices segmentIds"),
-    kernel<sparseSegmentSum>("SparseSegmentSum", "data indices segmentIds"),
+    dataDependent(kernel<sparseSegmentMean>("SparseSegmentMean", "data indices segmentIds")),
+    dataDependent(kernel<sparseSegmentSum>("SparseSegmentSum", "data indices segmentIds")),
 
-    kernel<raggedGather>("RaggedGather", "paramsNestedSplits paramsDenseValues indices"),
-    kernel<raggedRange>("RaggedRange", "starts limits deltas"),
-    kernel<raggedToDense>("RaggedTensorToTensor",
-                          "shape values defaultValue rowPartitionTensors rowPartitionTypes"),
+    dataDependent(
+        kernel<raggedGather>("RaggedGather", "paramsNestedSplits paramsDenseValues indices")),
+    dataDependent(kernel<raggedRange>("RaggedRange", "starts limits deltas")),
+    dataDependent(kernel<raggedToDense>(
+        "RaggedTensorToTensor", "shape values defaultValue rowPartitionTensors rowPartitionTypes")),
 };
 
 }  // namespace

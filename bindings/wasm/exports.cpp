@@ -33,6 +33,7 @@ std::string kernelTable() {
         .append("\"");
     if (row.isPrivate) json.append(R"(,"isPrivate":true)");
     if (row.comparesStrings) json.append(R"(,"comparesStrings":true)");
+    if (row.shapeDependsOnValues) json.append(R"(,"shapeDependsOnValues":true)");
     json.append("},");
   }
   json.back() = ']';
@@ -72,6 +73,20 @@ int allocate(int dtype, double size) {
   });
 }
 
+int duplicate(int handle) {
+  return session.guarded("tensor", [&] { return session.store().add(session.store().at(handle)); });
+}
+
+/// Empty if memory runs out.
+std::string describe(int program) {
+  std::string text;
+  session.guarded("explain", [&] {
+    text = session.programAt(program).describe();
+    return 0;
+  });
+  return text;
+}
+
 val bytesOf(int handle) {
   const Tensor& x = session.store().at(handle);
   return viewOf(x.data<std::uint8_t>(),
@@ -105,6 +120,14 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("error", +[] { return std::string(session.error()); });
   function("allocate", allocate);
   function("release", +[](int handle) { session.store().release(handle); });
+  function("duplicate", duplicate);
+  function("compile", +[](int length) { return session.compile(length); });
+  function("replay", +[](int program, int length) { return session.replay(program, length); });
+  function("describe", describe);
+  function(
+      "programBytes",
+      +[](int program) { return static_cast<double>(session.programAt(program).keptBytes()); });
+  function("releaseProgram", +[](int program) { session.releaseProgram(program); });
   function("bytesOf", bytesOf);
   function("staging", +[] { return viewOf(staging.as<std::uint8_t>(), kStagingBytes); });
   function("splitStaged", splitStaged);
@@ -112,8 +135,10 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("useWinograd", compute::allowWinograd);
   function("tensorBytes", +[] { return static_cast<double>(Buffer::liveBytes()); });
   function(
-      "cacheBytes",
-      +[] { return static_cast<double>(planCache().bytes() + weightCache().bytes()); });
+      "cacheBytes", +[] {
+        return static_cast<double>(planCache().bytes() + weightCache().bytes() +
+                                   program::Program::arenaBytes());
+      });
   function("heapBytes", +[] { return static_cast<double>(__builtin_wasm_memory_size(0)) * 65536; });
 }
 

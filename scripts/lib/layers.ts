@@ -1,7 +1,15 @@
 import path from 'node:path';
 
 /** Each layer may use itself and those after it. */
-const LAYERS = ['bindings/wasm', 'bindings', 'src/ops', 'src/compute', 'src/simd', 'src/core'];
+const LAYERS = [
+  'bindings/wasm',
+  'bindings',
+  'src/program',
+  'src/ops',
+  'src/compute',
+  'src/simd',
+  'src/core',
+];
 
 /** System headers that only one layer may include. */
 const PRIVATE_HEADERS: [RegExp, string][] = [

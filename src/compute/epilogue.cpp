@@ -21,4 +21,15 @@ void Epilogue::finish(float* out, Index pixels, Index pixelStride, Index first, 
   }
 }
 
+void Epilogue::applyTo(float* out, Index channels) const {
+  if (bias == nullptr && residual == nullptr && activation == Activation::Linear) return;
+  for (Index c = 0; c < channels; c += 4) {
+    simd::Floats value = simd::load(out + c);
+    if (bias != nullptr) value += simd::load(bias + c);
+    if (residual != nullptr) value += simd::load(residual + c);
+    simd::storeUpTo(out + c, clamps() ? clamp(value, low, high) : value, channels - c);
+  }
+  finish(out, 1, 0, 0, channels);
+}
+
 }  // namespace argand::compute

@@ -6,30 +6,44 @@
 
 namespace argand::compute {
 
-enum class Activation : std::uint8_t { Linear, Relu, Relu6, Elu, Sigmoid, Prelu };
+enum class Activation : std::uint8_t { Linear, Clamp, Elu, Sigmoid, Prelu };
 
-/// What a fused kernel does to its float32 results while they are in registers or in cache.
+/// What a fused kernel does to its float32 results while they are in registers or in cache: it adds
+/// the bias, then the residual, and then applies the activation.
 struct Epilogue {
-  const float* bias = nullptr;  // one for each channel
+  const float* bias = nullptr;      // one for each channel
+  const float* residual = nullptr;  // laid out as the results are
   Activation activation = Activation::Linear;
+  float low = 0, high = 0;        // of Clamp, which is also ReLU and ReLU6
   const float* slopes = nullptr;  // of Prelu, one for each channel
 
-  /// Whether the activation is ReLU or ReLU6, which engines apply in registers with `clamp`.
-  [[nodiscard]] bool clamps() const {
-    return activation == Activation::Relu || activation == Activation::Relu6;
+  /// Engines apply this activation in registers, with `clamp`, and leave the others to `finish`.
+  [[nodiscard]] bool clamps() const { return activation == Activation::Clamp; }
+
+  /// What an engine's sums start from. Adding 0 turns -0 into 0, as adding it to a sum would.
+  template <class T>
+  ARGAND_INLINE static simd::Vec<T> startOf(const T* bias) {
+    return simd::load(bias) + simd::Vec<T>{};
   }
 
-  [[nodiscard]] simd::Floats ceiling() const {
-    return simd::splat(activation == Activation::Relu6 ? 6
-                                                       : std::numeric_limits<float>::infinity());
+  /// NaN stays NaN.
+  ARGAND_INLINE static simd::Floats clamp(simd::Floats x, float low, float high) {
+    return simd::min(simd::max(x, simd::splat(low)), simd::splat(high));
   }
 
-  ARGAND_INLINE static simd::Floats clamp(simd::Floats x, simd::Floats ceiling) {
-    return simd::min(simd::max(x, simd::Floats{}), ceiling);
+  /// The epilogue of the results from element `offset` on, which is the start of a pixel.
+  [[nodiscard]] Epilogue from(Index offset) const {
+    Epilogue rest = *this;
+    if (residual != nullptr) rest.residual += offset;
+    return rest;
   }
 
-  /// Applies any other activation in place, to channels [first, first + count) of some pixels.
+  /// Applies an activation other than Clamp in place, to channels [first, first + count) of some
+  /// pixels.
   void finish(float* out, Index pixels, Index pixelStride, Index first, Index count) const;
+
+  /// Applies all of it in place to one pixel, for an engine that has applied none.
+  void applyTo(float* out, Index channels) const;
 };
 
 }  // namespace argand::compute

@@ -33,11 +33,12 @@ struct Tile {
   T* out;
   Index outStride;
   const T* bias;
-  bool addsToOut, clamps;
-  simd::Floats ceiling;
+  const T* addend;  // laid out as `out`: the residual, or the sums of earlier blocks, or null
+  bool clamps;
+  float low, high;
 
   ARGAND_INLINE Vec<T> activated(Vec<T> sum) const {
-    if constexpr (std::same_as<T, float>) return Epilogue::clamp(sum, ceiling);
+    if constexpr (std::same_as<T, float>) return Epilogue::clamp(sum, low, high);
     return sum;
   }
 };
@@ -50,9 +51,11 @@ template <class T>
   for (Index i = 0; i < 2 * tile.rowCount; ++i) {
     const Index at = column + i % 2 * kLanes<T>;
     if (at >= tile.columns) continue;
-    T* out = tile.out + i / 2 * tile.outStride + at;
-    const Vec<T> sum = tile.addsToOut ? sums[i] + simd::loadUpTo(out, tile.columns - at) : sums[i];
-    simd::storeUpTo(out, tile.clamps ? tile.activated(sum) : sum, tile.columns - at);
+    const Index place = i / 2 * tile.outStride + at;
+    const Vec<T> sum = tile.addend != nullptr
+                           ? sums[i] + simd::loadUpTo(tile.addend + place, tile.columns - at)
+                           : sums[i];
+    simd::storeUpTo(tile.out + place, tile.clamps ? tile.activated(sum) : sum, tile.columns - at);
   }
 }
 
@@ -65,7 +68,7 @@ template <class T>
     Sums<T> sums{};
     if (tile.bias != nullptr) {
       unrolled<2 * kTileRows>(
-          [&](int i) { sums[i] = simd::load(tile.bias + column + i % 2 * kLanes<T>); });
+          [&](int i) { sums[i] = Epilogue::startOf(tile.bias + column + i % 2 * kLanes<T>); });
     }
     const T* panel = tile.packed + column * tile.packedDepth;
     for (const Run& run : tile.runs) {
@@ -100,10 +103,13 @@ template <class T>
     }
     T* const corner = tile.out + column;
     const Index stride = tile.outStride;
-    const auto place = [&](int i) { return corner + i / 2 * stride + i % 2 * kLanes<T>; };
-    if (tile.addsToOut) unrolled<2 * kTileRows>([&](int i) { sums[i] += simd::load(place(i)); });
+    const auto place = [&](int i) { return i / 2 * stride + i % 2 * kLanes<T>; };
+    if (tile.addend != nullptr) {
+      const T* const addend = tile.addend + column;
+      unrolled<2 * kTileRows>([&](int i) { sums[i] += simd::load(addend + place(i)); });
+    }
     if (tile.clamps) unrolled<2 * kTileRows>([&](int i) { sums[i] = tile.activated(sums[i]); });
-    unrolled<2 * kTileRows>([&](int i) { simd::store(place(i), sums[i]); });
+    unrolled<2 * kTileRows>([&](int i) { simd::store(corner + place(i), sums[i]); });
   }
 }
 
@@ -134,10 +140,11 @@ template <class T>
     }
     unrolled<kTileRows>([&](int r) {
       if (r >= tile.rowCount) return;
-      T& out = tile.out[r * tile.outStride + column];
-      const T start = tile.addsToOut ? out : (tile.bias != nullptr ? tile.bias[column] : 0);
-      const T sum = start + simd::sumOfLanes(sums[2 * r] + sums[2 * r + 1]);
-      out = tile.clamps ? tile.activated(simd::splat(sum))[0] : sum;
+      const Index place = r * tile.outStride + column;
+      T sum = simd::sumOfLanes(sums[2 * r] + sums[2 * r + 1]);
+      if (tile.bias != nullptr) sum += tile.bias[column];
+      if (tile.addend != nullptr) sum += tile.addend[place];
+      tile.out[place] = tile.clamps ? tile.activated(simd::splat(sum))[0] : sum;
     });
   }
 }
@@ -150,16 +157,18 @@ void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, In
   tile.packedDepth = packing.depth;
   tile.columns = columns;
   tile.outStride = packing.columns;
-  tile.ceiling = product.epilogue.ceiling();
+  tile.low = product.epilogue.low;
+  tile.high = product.epilogue.high;
 
   const Run* run = product.runs.data();
   for (Index done = 0; done < packing.depth;) {
     tile.packed =
         product.packed + column * packing.depth + done * (packing.byColumns ? 1 : 2 * kLanes<T>);
-    tile.addsToOut = done > 0;
+    const T* addend = done > 0 ? product.out : nullptr;
     tile.bias = nullptr;
     if constexpr (std::same_as<T, float>) {
       if (done == 0 && product.epilogue.bias != nullptr) tile.bias = product.epilogue.bias + column;
+      if (done == 0) addend = product.epilogue.residual;
     }
     const Run* firstRun = run;
     const Index target =
@@ -175,6 +184,7 @@ void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, In
             product.left + product.rowOffsets[row + std::min<Index>(r, tile.rowCount - 1)];
       });
       tile.out = product.out + row * packing.columns + column;
+      tile.addend = addend != nullptr ? addend + row * packing.columns + column : nullptr;
       packing.byColumns ? multiplyColumns(tile) : multiplyPanels(tile);
     }
   }

@@ -42,7 +42,7 @@ template <WindowOp Kind, int Taps, int Stride>
   const float* bias = strip.epilogue->bias;
   const bool clamps = strip.epilogue->clamps();
   for (Index channel = 0; channel < channels; channel += 4) {
-    auto totals = simd::repeated<kPixels>(bias != nullptr ? simd::load(bias + channel)
+    auto totals = simd::repeated<kPixels>(bias != nullptr ? Epilogue::startOf(bias + channel)
                                                           : simd::splat(identityOf(Kind)));
     const Index offset = channel + strip.shift;
     for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kInputs) {
@@ -68,8 +68,8 @@ template <WindowOp Kind, int Taps, int Stride>
       });
     }
     if (Kind == WindowOp::Depthwise && clamps) {
-      const Floats ceiling = strip.epilogue->ceiling();
-      unrolled<kPixels>([&](int i) { totals[i] = Epilogue::clamp(totals[i], ceiling); });
+      const float low = strip.epilogue->low, high = strip.epilogue->high;
+      unrolled<kPixels>([&](int i) { totals[i] = Epilogue::clamp(totals[i], low, high); });
     }
     float* out = strip.out + channel;
     if (strip.pixels == kPixels && channel + 4 <= channels) [[likely]] {
@@ -198,28 +198,32 @@ struct Job {
 
 void poolOrDepthwise(WindowOp kind, const Window& window, const float* in, const float* weights,
                      const Epilogue& epilogue, float* out) {
-  const Array<float> padding(window.channels);
-  std::ranges::fill(padding, identityOf(kind));
   const WindowAxis& width = window.width();
-  const Job job{window, kernelFor(kind, width, window.channels), in, weights, padding.data()};
+  const StripKernel kernel = kernelFor(kind, width, window.channels);
 
   const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
   const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
   // A table of the capped size cannot be allocated; that of a larger one could overflow to nothing.
   const Int groups = std::min(Int{1} << 32, reach(window.depth()) * reach(window.height()) *
-                                                (job.kernel.taps > 1 ? 1 : tapsInRow));
+                                                (kernel.taps > 1 ? 1 : tapsInRow));
   const Index rowLength = width.output * window.channels;
-  const double cycles = 0.2 * rowLength * static_cast<double>(groups * job.kernel.taps);
-  parallelFor<const float*>(
-      window.outputRows(), cycles, groups * (1 + job.kernel.inputs()),
-      [&](Index begin, Index end, const float** table) {
-        for (Index row = begin, untouchedRow = 0; row < end; ++row) {
-          if (!job.kernel.readsInOrder) job.prefetch(row, untouchedRow);
-          float* to = out + row * rowLength;
-          job.computeRow(row, {table, table, 0, window.channels, 0, to, &epilogue});
-          epilogue.finish(to, width.output, window.channels, 0, window.channels);
-        }
-      });
+  const double cycles = 0.2 * rowLength * static_cast<double>(groups * kernel.taps);
+  const Int paddingBytes = roundUp(Int{window.channels} * Int{sizeof(float)}, kCacheLine);
+  parallelFor<std::byte>(window.outputRows(), cycles,
+                         paddingBytes + groups * (1 + kernel.inputs()) * Int{sizeof(float*)},
+                         [&](Index begin, Index end, std::byte* scratch) {
+                           auto* padding = reinterpret_cast<float*>(scratch);
+                           auto* table = reinterpret_cast<const float**>(scratch + paddingBytes);
+                           std::fill_n(padding, paddingBytes / sizeof(float), identityOf(kind));
+                           const Job job{window, kernel, in, weights, padding};
+                           for (Index row = begin, untouchedRow = 0; row < end; ++row) {
+                             if (!kernel.readsInOrder) job.prefetch(row, untouchedRow);
+                             float* to = out + row * rowLength;
+                             job.computeRow(row,
+                                            {table, table, 0, window.channels, 0, to, &epilogue});
+                             epilogue.finish(to, width.output, window.channels, 0, window.channels);
+                           }
+                         });
 }
 
 void countTapsInside(const Window& window, float* counts) {

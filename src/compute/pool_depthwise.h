@@ -18,7 +18,8 @@ enum class WindowOp : std::uint8_t {
 };
 
 /// Writes every output pixel, of which there is at least one. Taps on the padding contribute
-/// nothing. `weights` is [filter taps, channels], or null for Sum and Max.
+/// nothing. `weights` is [filter taps, channels], or null for Sum and Max. Only Depthwise takes an
+/// epilogue, and that has no residual.
 void poolOrDepthwise(WindowOp kind, const Window& window, const float* in, const float* weights,
                      const Epilogue& epilogue, float* out);
 

@@ -45,11 +45,19 @@ Int pitchOf(Index channels) { return roundUp(Int{kTilesAtOnce} * channels, 16) +
   }
 }
 
+/// By address: in WebAssembly, pointers 2 GiB apart have a negative difference.
+ARGAND_INLINE const float* residualOf(const Epilogue& epilogue, const float* out,
+                                      const float* pixel) {
+  const auto bytes =
+      reinterpret_cast<std::uintptr_t>(pixel) - reinterpret_cast<std::uintptr_t>(out);
+  const std::uintptr_t offset = bytes / sizeof(float);
+  return epilogue.residual + offset;
+}
+
 /// A null pixel lies outside the image. Returns whether all results are finite.
 [[gnu::noinline]] bool transformOutput(const float* from, Index pitch, Index channels,
-                                       const Epilogue& epilogue,
+                                       const Epilogue& epilogue, const float* out,
                                        const std::array<float*, 4>& pixels) {
-  const Floats ceiling = epilogue.ceiling();
   simd::Int32s isBroken{};
   for (Index c = 0; c < channels; c += 4) {
     const Floats bias = epilogue.bias != nullptr ? simd::load(epilogue.bias + c) : Floats{};
@@ -66,7 +74,13 @@ Int pitchOf(Index channels) { return roundUp(Int{kTilesAtOnce} * channels, 16) +
     });
     isBroken |= simd::isNan((y[0] + y[1] + y[2] + y[3]) * Floats{}) &
                 simd::firstLanes<Floats>(channels - c);
-    if (epilogue.clamps()) unrolled<4>([&](int i) { y[i] = Epilogue::clamp(y[i], ceiling); });
+    if (epilogue.residual != nullptr) {
+      unrolled<4>([&](int i) {
+        if (pixels[i] != nullptr) y[i] += simd::load(residualOf(epilogue, out, pixels[i]) + c);
+      });
+    }
+    if (epilogue.clamps())
+      unrolled<4>([&](int i) { y[i] = Epilogue::clamp(y[i], epilogue.low, epilogue.high); });
     unrolled<4>([&](int i) {
       if (pixels[i] != nullptr) simd::storeUpTo(pixels[i] + c, y[i], channels - c);
     });
@@ -107,6 +121,8 @@ struct TileGrid {
 
 void allowWinograd(bool isAllowed) { winogradIsAllowed = isAllowed; }
 
+bool isWinogradAllowed() { return winogradIsAllowed; }
+
 bool winogradSuits(const Window& window, Index outputChannels) {
   const auto isPlain = [](const WindowAxis& axis) {
     return axis.filter == 3 && axis.stride == 1 && axis.dilation == 1;
@@ -120,12 +136,21 @@ bool winogradSuits(const Window& window, Index outputChannels) {
          TileGrid{window}.count() >= 12;
 }
 
-Array<float> winogradWeights(const float* filter, Index inputChannels, Index outputChannels) {
+Int winogradWeightCount(Index inputChannels, Index outputChannels) {
+  return kProducts * packingOf(inputChannels, outputChannels).count<float>();
+}
+
+LeftLayout winogradLayout(Index inputChannels) {
+  return {{kTilesAtOnce}, {roundUp(inputChannels, 4)}, {}, {}, inputChannels};
+}
+
+void packWinogradWeights(const float* filter, Index inputChannels, Index outputChannels,
+                         float* packed) {
   // Row i makes element i of the four from the three taps of a filter row or column.
   constexpr float kMix[4][3] = {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
   const Packing packing = packingOf(inputChannels, outputChannels);
   const Index tapSize = inputChannels * outputChannels;
-  Array<float> packed(kProducts * packing.count<float>());
+
   const Array<float> mixed(tapSize);
   for (int product = 0; product < kProducts; ++product) {
     std::ranges::fill(mixed, 0.0F);
@@ -138,41 +163,41 @@ Array<float> winogradWeights(const float* filter, Index inputChannels, Index out
       }
     }
     pack<float>(packing, {mixed.data(), outputChannels, 1},
-                packed.data() + product * packing.count<float>());
+                packed + product * packing.count<float>());
   }
-  return packed;
 }
 
-bool winogradConvolve(const Window& window, const float* in, const Array<float>& weights,
-                      Index outputChannels, const Epilogue& epilogue, float* out) {
+bool winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
+                      const float* weights, Index outputChannels, const Epilogue& epilogue,
+                      float* out) {
   const Index channels = window.channels;
   const Index paddedChannels = roundUp(channels, 4);
   const TileGrid grid{window};
   const Packing packing = packingOf(channels, outputChannels);
-  const LeftLayout left({kTilesAtOnce}, {paddedChannels}, {}, {}, channels);
-  const Array<float> zeros(channels);
-  std::ranges::fill(zeros, 0.0F);
+
   const Int inPitch = pitchOf(paddedChannels), outPitch = pitchOf(outputChannels);
 
   std::atomic<bool> isFinite = true;
   const auto doTiles = [&](Index first, Index count, float* inputs) {
     float* products = inputs + kProducts * inPitch;
+    float* zeros = products + kProducts * outPitch;
+    std::fill_n(zeros, paddedChannels, 0.0F);
     for (Index i = 0; i < count; ++i) {
-      transformInput(grid.pixels<4, const float>(first + i, in, channels, zeros.data()), channels,
+      transformInput(grid.pixels<4, const float>(first + i, in, channels, zeros), channels,
                      inputs + i * paddedChannels, inPitch);
     }
     for (int product = 0; product < kProducts; ++product) {
       gemm<float>({inputs + product * inPitch,
                    left.rowOffsets().first(count),
                    left.runs(),
-                   weights.data() + product * packing.count<float>(),
+                   weights + product * packing.count<float>(),
                    packing,
                    products + product * outPitch,
                    {}});
     }
     for (Index i = 0; i < count; ++i) {
       const auto pixels = grid.pixels<2, float>(first + i, out, outputChannels, nullptr);
-      if (!transformOutput(products + i * outputChannels, outPitch, outputChannels, epilogue,
+      if (!transformOutput(products + i * outputChannels, outPitch, outputChannels, epilogue, out,
                            pixels))
         isFinite = false;
       for (float* pixel : pixels) {
@@ -181,7 +206,8 @@ bool winogradConvolve(const Window& window, const float* in, const Array<float>&
     }
   };
   const double cycles = 2.5 * kTilesAtOnce * channels * outputChannels;
-  parallelFor<float>(ceilDiv(grid.count(), kTilesAtOnce), cycles, kProducts * (inPitch + outPitch),
+  parallelFor<float>(ceilDiv(grid.count(), kTilesAtOnce), cycles,
+                     kProducts * (inPitch + outPitch) + paddedChannels,
                      [&](Index begin, Index end, float* scratch) {
                        for (Index first = begin * kTilesAtOnce; first < end * kTilesAtOnce;
                             first += kTilesAtOnce) {

@@ -12,6 +12,12 @@ Int lastCacheIdentity = 0;
 
 Buffer::Buffer(Int bytes) : shared_(new Shared{Block(bytes)}) { bytesAlive += bytes; }
 
+Buffer Buffer::borrow(void* data) {
+  Buffer borrowed;
+  borrowed.shared_ = new Shared{Block(), data};
+  return borrowed;
+}
+
 Buffer::~Buffer() {
   if (shared_ == nullptr || --shared_->owners > 0) return;
   if (shared_->cacheIdentity != 0) weightCache().dropOwner(shared_->cacheIdentity);
@@ -22,6 +28,11 @@ Buffer::~Buffer() {
 Int Buffer::cacheIdentity() const {
   if (shared_->cacheIdentity == 0) shared_->cacheIdentity = ++lastCacheIdentity;
   return shared_->cacheIdentity;
+}
+
+bool Buffer::isWantedAgain(int form) const {
+  const std::uint32_t bit = 1U << form;
+  return (std::exchange(shared_->formsWanted, shared_->formsWanted | bit) & bit) != 0;
 }
 
 Int Buffer::liveBytes() { return bytesAlive; }

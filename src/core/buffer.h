@@ -13,6 +13,9 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(Int bytes);
+  /// A reference to memory that someone else owns, and keeps unchanged while any copy lives.
+  static Buffer borrow(void* data);
+
   Buffer(const Buffer& other) : shared_(other.shared_) {
     if (shared_ != nullptr) ++shared_->owners;
   }
@@ -25,13 +28,18 @@ class Buffer {
 
   template <class T>
   [[nodiscard]] T* as() const {
-    return shared_->block.as<T>();
+    return static_cast<T*>(shared_->data);
   }
   [[nodiscard]] int owners() const { return shared_->owners; }
+  [[nodiscard]] bool isBorrowed() const { return shared_->data != shared_->block.as<void>(); }
   bool operator==(const Buffer& other) const = default;
 
   /// A number for cache keys. Entries filed under it are dropped when the data is freed.
   [[nodiscard]] Int cacheIdentity() const;
+
+  /// Notes that the data is wanted in a derived form, numbered below 32, and says whether it has
+  /// been before. A cache can then leave out what is used only once.
+  [[nodiscard]] bool isWantedAgain(int form) const;
 
   /// Bytes of all buffers alive, a shared one counted once.
   static Int liveBytes();
@@ -39,7 +47,9 @@ class Buffer {
  private:
   struct Shared {
     Block block;
+    void* data = block.as<void>();
     int owners = 1;
+    std::uint32_t formsWanted = 0;
     Int cacheIdentity = 0;
   };
 

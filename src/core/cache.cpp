@@ -60,7 +60,13 @@ Cache& weightCache() {
   return cache;
 }
 
+Block& keptScratch() {
+  static Block block;
+  return block;
+}
+
 void clearCaches() {
+  keptScratch() = {};
   planCache().clear();
   weightCache().clear();
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 
+#include "core/block.h"
 #include "core/types.h"
 
 namespace argand {
@@ -14,8 +15,7 @@ enum class CacheKind : std::uint8_t {
   LaneFftPlan,
   ComplexFftPlan,
   RealFftPlan,
-  PackedPanels,
-  PackedColumns,
+  PackedMatrix,
   WinogradFilter,
 };
 
@@ -72,7 +72,10 @@ Cache& planCache();
 /// Weights rearranged for the GEMM engine, each owned by the buffer it was made from.
 Cache& weightCache();
 
-/// Empties both.
+/// The scratch of the last parallel loop, if it was small enough to keep.
+Block& keptScratch();
+
+/// Empties all three.
 void clearCaches();
 
 }  // namespace argand

@@ -1,8 +1,10 @@
 #include "core/parallel.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/block.h"
+#include "core/cache.h"
 #include "core/thread_pool.h"
 
 namespace argand {
@@ -14,6 +16,28 @@ constexpr double kLeastChunkCycles = 30'000;
 
 // Enough that a thread which starts late or is interrupted holds the others up only briefly.
 constexpr int kChunksPerThread = 16;
+
+// Scratch up to this size is kept for the next loop, so that a repeated job allocates nothing.
+constexpr Int kMostKeptScratch = 4 << 20;
+
+/// Takes the kept scratch if it is large enough, and puts what it has back.
+class Scratch {
+ public:
+  explicit Scratch(Int bytes) {
+    if (bytes == 0) return;
+    block_ = keptScratch().bytes() >= bytes ? std::exchange(keptScratch(), {}) : Block(bytes);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    if (block_.bytes() > 0 && block_.bytes() <= kMostKeptScratch) keptScratch() = std::move(block_);
+  }
+
+  [[nodiscard]] std::byte* data() const { return block_.as<std::byte>(); }
+
+ private:
+  Block block_;
+};
 
 struct Job {
   Int count;
@@ -39,13 +63,12 @@ void runInRanges(Index count, double cyclesEach, Int scratchBytes, RangeTask tas
   const double cycles = cyclesEach * static_cast<double>(count);
   const int threads = count > 1 && cycles >= kCyclesWorthSharing ? pool.available() : 1;
   const Int stride = scratchBytes > 0 ? roundUp(scratchBytes + kReadSlack, kCacheLine) : 0;
-  const Block scratch = stride > 0 ? Block(stride * threads) : Block();
-  if (threads == 1) return task(body, 0, count, scratch.as<std::byte>());
+  const Scratch scratch(stride * threads);
+  if (threads == 1) return task(body, 0, count, scratch.data());
 
   const auto chunks = static_cast<int>(std::min(
       {static_cast<double>(count), cycles / kLeastChunkCycles, 1.0 * threads * kChunksPerThread}));
-  const Job job{
-      count, chunks, task, body, scratch.as<std::byte>(), static_cast<std::size_t>(stride)};
+  const Job job{count, chunks, task, body, scratch.data(), static_cast<std::size_t>(stride)};
   pool.run(chunks, doChunk, &job);
 }
 

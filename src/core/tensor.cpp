@@ -42,6 +42,13 @@ Tensor Tensor::fromPlanes(const Tensor& real, const Tensor& imag) {
   return result;
 }
 
+Tensor Tensor::fromBuffers(DType dtype, Shape shape, const Buffer& first, const Buffer& second) {
+  Tensor result(dtype, std::move(shape));
+  result.planes_[0] = first;
+  if (isComplex(dtype)) result.planes_[1] = second;
+  return result;
+}
+
 Tensor Tensor::withShape(Shape shape) const {
   Tensor result(dtype_, std::move(shape));
   require(result.size_ == size_, "shape ", result.shape_, " has size ", result.size_,

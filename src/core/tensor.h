@@ -23,6 +23,9 @@ class Tensor {
   /// Shares the data of two float tensors of one dtype and shape.
   static Tensor fromPlanes(const Tensor& real, const Tensor& imag);
 
+  /// Shares buffers that hold enough elements. A real tensor ignores the second.
+  static Tensor fromBuffers(DType dtype, Shape shape, const Buffer& first, const Buffer& second);
+
   /// Shares the data; the element count must stay the same.
   [[nodiscard]] Tensor withShape(Shape shape) const;
 

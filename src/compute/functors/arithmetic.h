@@ -46,14 +46,21 @@ struct Neg {
   }
 };
 
-struct Square {
+struct Square : Cheap {
   template <AnyNumberVec V>
   V operator()(V x) const {
     return x * x;
   }
 };
 
-struct SquaredDifference {
+/// Rounds twice, as Multiply and then Add do.
+struct MultiplyAdd : Cheap {
+  simd::Floats operator()(simd::Floats a, simd::Floats b, simd::Floats c) const {
+    return a * b + c;
+  }
+};
+
+struct SquaredDifference : Cheap {
   template <NumberVec V>
   V operator()(V a, V b) const {
     return (a - b) * (a - b);

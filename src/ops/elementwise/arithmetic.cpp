@@ -1,83 +1,60 @@
 #include "ops/elementwise/arithmetic.h"
 
-#include "compute/functors/activation.h"
-#include "compute/functors/arithmetic.h"
-#include "compute/functors/logic.h"
 #include "core/error.h"
+#include "ops/elementwise/functors.h"
 
 namespace argand::ops {
 namespace {
 
-template <class Functor, class... Operands>
-Tensor apply(const Operands&... operands) {
-  return mapElements(compute::kElementwise<Functor>, std::array{TensorOrNumber(operands)...});
+template <class... Operands>
+Tensor apply(const compute::Elementwise& functor, const Operands&... operands) {
+  return mapElements(functor, std::array{TensorOrNumber(operands)...});
 }
 
 [[gnu::noinline]] Tensor applyBinary(const compute::Elementwise& functor, const Tensor& a,
                                      const TensorOrNumber& b) {
-  return mapElements(functor, std::array<TensorOrNumber, 2>{a, b});
+  return apply(functor, a, b);
 }
 
 TensorOrNumber orElse(const OptionalTensor& x, double fallback) {
   return x ? TensorOrNumber(*x) : TensorOrNumber(fallback);
 }
 
-using compute::kElementwise;
-
 }  // namespace
 
-Tensor add(const Tensor& a, const TensorOrNumber& b) {
-  return applyBinary(kElementwise<compute::Add>, a, b);
-}
+Tensor add(const Tensor& a, const TensorOrNumber& b) { return applyBinary(kFunctors.add, a, b); }
 
-Tensor sub(const Tensor& a, const TensorOrNumber& b) {
-  return applyBinary(kElementwise<compute::Sub>, a, b);
-}
+Tensor sub(const Tensor& a, const TensorOrNumber& b) { return applyBinary(kFunctors.sub, a, b); }
 
 Tensor multiply(const Tensor& a, const TensorOrNumber& b) {
-  return applyBinary(kElementwise<compute::Multiply>, a, b);
+  return applyBinary(kFunctors.multiply, a, b);
 }
 
 Tensor divide(const Tensor& a, const TensorOrNumber& b) {
-  return applyBinary(kElementwise<compute::Divide>, a, b);
+  return applyBinary(kFunctors.divide, a, b);
 }
 
 Tensor maximum(const Tensor& a, const TensorOrNumber& b) {
-  return applyBinary(kElementwise<compute::Maximum>, a, b);
+  return applyBinary(kFunctors.maximum, a, b);
+}
+
+bool isSquaring(DType base, const Tensor& exponent) {
+  return base == DType::Float32 && exponent.dtype() == DType::Float32 && exponent.rank() == 0 &&
+         *exponent.data<float>() == 2;
 }
 
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {
-  // Squares are most powers in losses and norms, and a product gives the same rounded value.
   const Tensor* given = std::get_if<Tensor>(&exponent);
-  const bool squares = given != nullptr && given->rank() == 0 && base.dtype() == DType::Float32 &&
-                       given->dtype() == DType::Float32 && *given->data<float>() == 2;
-  return squares ? multiply(base, base) : applyBinary(kElementwise<compute::Pow>, base, exponent);
+  return given != nullptr && isSquaring(base.dtype(), *given)
+             ? multiply(base, base)
+             : applyBinary(kFunctors.pow, base, exponent);
 }
 
-Tensor neg(const Tensor& x) { return apply<compute::Neg>(x); }
+Tensor neg(const Tensor& x) { return apply(kFunctors.neg, x); }
 
-Tensor abs(const Tensor& x) { return apply<compute::Abs>(x); }
-Tensor round(const Tensor& x) { return apply<compute::Round>(x); }
-Tensor isFinite(const Tensor& x) { return apply<compute::IsFinite>(x); }
-
-Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes) {
-  using enum compute::Activation;
-  switch (activation) {
-    case Linear:
-      return x;
-    case Relu:
-      return apply<compute::Relu>(x);
-    case Relu6:
-      return apply<compute::Relu6>(x);
-    case Elu:
-      return apply<compute::Elu>(x);
-    case Sigmoid:
-      return apply<compute::Sigmoid>(x);
-    case Prelu:
-      return applyBinary(kElementwise<compute::Prelu>, x, *slopes);
-  }
-  __builtin_unreachable();
-}
+Tensor abs(const Tensor& x) { return apply(kFunctors.abs, x); }
+Tensor round(const Tensor& x) { return apply(kFunctors.round, x); }
+Tensor isFinite(const Tensor& x) { return apply(kFunctors.isFinite, x); }
 
 Tensor addN(const Tensors& terms) {
   require(!terms.empty(), "needs at least one tensor");
@@ -93,16 +70,16 @@ Tensor addN(const Tensors& terms) {
 
 Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b) {
   requireDType(condition, DType::Bool, "condition");
-  return apply<compute::Select>(condition, a, b);
+  return apply(kFunctors.select, condition, a, b);
 }
 
 Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,
                  const OptionalTensor& scale, const OptionalTensor& offset,
                  std::optional<double> epsilon) {
   const DType dtype = promote(promote(x.dtype(), mean.dtype()), offset.value_or(x).dtype());
-  const Tensor gain = apply<compute::NormalizationGain>(orElse(scale, 1), widened(variance, dtype),
-                                                        epsilon.value_or(0.001));
-  Tensor result = apply<compute::Normalize>(x, mean, gain, orElse(offset, 0));
+  const Tensor gain = apply(kFunctors.normalizationGain, orElse(scale, 1), widened(variance, dtype),
+                            epsilon.value_or(kDefaultEpsilon));
+  Tensor result = apply(kFunctors.normalize, x, mean, gain, orElse(offset, 0));
   require(result.size() == x.size(), "the statistics must broadcast to the input's shape ",
           x.shape());
   return result.withShape(x.shape());

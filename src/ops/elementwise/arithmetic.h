@@ -1,6 +1,5 @@
 #pragma once
 
-#include "compute/epilogue.h"
 #include "ops/elementwise/cast.h"
 #include "ops/elementwise/elementwise.h"
 
@@ -19,14 +18,16 @@ Tensor abs(const Tensor& x);
 Tensor round(const Tensor& x);
 Tensor isFinite(const Tensor& x);
 
-/// Applies an activation. `slopes` is required for Prelu, and otherwise unused.
-Tensor activate(const Tensor& x, compute::Activation activation, const OptionalTensor& slopes);
+/// Whether a power is a square, as most in losses and norms are. A product gives the same value.
+bool isSquaring(DType base, const Tensor& exponent);
 
 /// The sum of one or more tensors of one shape, in their promoted dtype.
 Tensor addN(const Tensors& terms);
 
 /// `a` where the bool `condition` holds and `b` elsewhere. All three broadcast.
 Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b);
+
+inline constexpr double kDefaultEpsilon = 0.001;
 
 /// (x - mean) * scale / sqrt(variance + epsilon) + offset, in the shape of `x`.
 Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,

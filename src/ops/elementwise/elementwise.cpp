@@ -18,7 +18,12 @@ DType commonDType(std::span<const TensorOrNumber> operands) {
   return *common;
 }
 
-/// `given`, or the narrowest dtype up to float32 that holds it and that the functor has a loop for.
+const std::byte* planeOrNull(const Tensor& x, int plane) {
+  return plane < x.planes() ? x.data<std::byte>(plane) : nullptr;
+}
+
+}  // namespace
+
 DType supportedDType(const compute::Elementwise& functor, DType given) {
   if (functor.loopFor(given).run != nullptr) return given;
   if (isInteger(given)) {
@@ -28,12 +33,6 @@ DType supportedDType(const compute::Elementwise& functor, DType given) {
   }
   refuse(given);
 }
-
-const std::byte* planeOrNull(const Tensor& x, int plane) {
-  return plane < x.planes() ? x.data<std::byte>(plane) : nullptr;
-}
-
-}  // namespace
 
 Tensor mapElements(const compute::Elementwise& functor, std::span<const TensorOrNumber> operands) {
   const DType dtype = supportedDType(functor, commonDType(operands));

@@ -1,6 +1,6 @@
 #include "ops/network/conv.h"
 
-#include "ops/network/implicit_gemm.h"
+#include "ops/network/conv_plan.h"
 
 namespace argand::ops {
 

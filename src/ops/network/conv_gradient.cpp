@@ -4,7 +4,7 @@
 #include "ops/movement/region.h"
 #include "ops/movement/slice.h"
 #include "ops/network/conv.h"
-#include "ops/network/implicit_gemm.h"
+#include "ops/network/conv_plan.h"
 #include "ops/network/packed_weights.h"
 
 namespace argand::ops {
@@ -67,22 +67,32 @@ void addPhase(const Tensor& dy, const Tensor& filter, const Window& forward, con
 Tensor filterGradientAtOnce(const Tensor& x, const Tensor& dy, const Window& given) {
   // A row's runs are output rows. To make those contiguous, the input is copied to
   // [tap across, channel, batch, depth, height, output across].
-  const auto [input, window] = padded(x, given);
-  const Ints from = stridesOf(input.shape());
+  const compute::ConvPadding padding(given);
+  const Window& window = padding.window();
+  const Shape shape = inputShapeOf(window, kFullRank);
+  Tensor input = padding.count() > 0 ? Tensor::allocate(DType::Float32, shape) : x;
+  padding.apply(x.data<float>(), input.writable<float>());
+  const Ints from = stridesOf(shape);
   const WindowAxis& width = window.width();
-  const Tensor lines = copyOf(
-      input,
-      {width.filter, window.channels, window.batch, input.dim(1), input.dim(2), width.output},
-      {0, {width.dilation * from[3], 1, from[0], from[1], from[2], width.stride * from[3]}});
+  const Tensor lines =
+      copyOf(input, {width.filter, window.channels, window.batch, shape[1], shape[2], width.output},
+             {0, {width.dilation * from[3], 1, from[0], from[1], from[2], width.stride * from[3]}});
   const Ints strides = stridesOf(lines.shape());
   const Ints imageStrides = subrange(strides, 2, 5);
   const Walk taps = overTaps(window, imageStrides, 2), rows = overOutputs(window, imageStrides, 2);
   const Shape weights = joined(taps.shape, {width.filter, window.channels});
   Tensor dw = Tensor::allocate(DType::Float32, {elementCount(weights), dy.dim(-1)});
-  multiplyPacked(lines,
-                 {weights, joined(taps.strides, {strides[0], strides[1]}), rows.shape, rows.strides,
-                  width.output},
-                 dy, false, {}, dw);
+  const compute::LeftLayout layout(weights, joined(taps.strides, {strides[0], strides[1]}),
+                                   rows.shape, rows.strides, width.output);
+  const auto packing = compute::Packing::choose(layout, dy.dim(-1));
+  const PackedWeights packed(dy, WeightFormat::forGemm(DType::Float32, packing, false));
+  compute::gemm<float>({lines.data<float>(),
+                        layout.rowOffsets(),
+                        layout.runs(),
+                        static_cast<const float*>(packed.data()),
+                        packing,
+                        dw.writable<float>(),
+                        {}});
   return dw;
 }
 

@@ -10,14 +10,13 @@ namespace {
 
 using compute::Window;
 
-/// With each channel repeated `multiplier` times, every input channel has one filter.
-Tensor repeatChannels(const Tensor& x, Int multiplier) {
-  return broadcastTo(x.withShape({x.size(), 1}), {x.size(), multiplier});
-}
-
 Int outputChannelsOf(const Shape& filter) { return filter.back() * filter[filter.size() - 2]; }
 
 }  // namespace
+
+Tensor repeatChannels(const Tensor& x, Int multiplier) {
+  return broadcastTo(x.withShape({x.size(), 1}), {x.size(), multiplier});
+}
 
 Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
                  const Fusion& fusion) {

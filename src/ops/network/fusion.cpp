@@ -1,10 +1,11 @@
 #include "ops/network/fusion.h"
 
-#include <algorithm>
+#include <cmath>
 
 #include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
+#include "ops/elementwise/functors.h"
 #include "ops/movement/create.h"
 #include "ops/movement/region.h"
 #include "ops/movement/reshape.h"
@@ -12,7 +13,25 @@
 namespace argand::ops {
 namespace {
 
-using compute::Activation;
+compute::Epilogue epilogueOf(NamedActivation activation) {
+  using compute::Activation;
+  switch (activation) {
+    case NamedActivation::Linear:
+      return {};
+    case NamedActivation::Relu:
+      return {.activation = Activation::Clamp, .low = 0, .high = HUGE_VALF};
+    case NamedActivation::Relu6:
+      return {.activation = Activation::Clamp, .low = 0, .high = 6};
+    case NamedActivation::Elu:
+      return {.activation = Activation::Elu};
+    case NamedActivation::Sigmoid:
+      return {.activation = Activation::Sigmoid};
+    case NamedActivation::Prelu:
+    case NamedActivation::LeakyRelu:
+      return {.activation = Activation::Prelu};
+  }
+  __builtin_unreachable();
+}
 
 bool isPerChannel(const OptionalTensor& x, Index channels) {
   if (!x) return true;
@@ -28,6 +47,25 @@ const float* broadcastToChannels(OptionalTensor& x, Index channels) {
 
 }  // namespace
 
+const compute::Elementwise* functorOf(NamedActivation activation) {
+  switch (activation) {
+    case NamedActivation::Linear:
+      return nullptr;
+    case NamedActivation::Relu:
+      return &kFunctors.relu;
+    case NamedActivation::Relu6:
+      return &kFunctors.relu6;
+    case NamedActivation::Elu:
+      return &kFunctors.elu;
+    case NamedActivation::Sigmoid:
+      return &kFunctors.sigmoid;
+    case NamedActivation::Prelu:
+    case NamedActivation::LeakyRelu:
+      return &kFunctors.prelu;
+  }
+  __builtin_unreachable();
+}
+
 DType Fusion::dtype() const {
   return promote(bias ? bias->dtype() : DType::Bool,
                  preluWeights ? preluWeights->dtype() : DType::Bool);
@@ -41,36 +79,43 @@ Fusion withChannelsLast(Fusion fusion, DataFormat format) {
   return fusion;
 }
 
-FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue)
-    : bias_(fusion.bias) {
-  const std::string name = fusion.activation.value_or("linear");
-  using enum Activation;
-  activation_ = choose<Activation>("activation", name,
-                                   {{"linear", Linear},
-                                    {"relu", Relu},
-                                    {"relu6", Relu6},
-                                    {"elu", Elu},
-                                    {"sigmoid", Sigmoid},
-                                    {"prelu", Prelu},
-                                    {"leakyrelu", Prelu}});
-  if (name == "leakyrelu") {
-    leak_ = fusion.leakyReluAlpha.value_or(0.2);
-    slopes_ = scalar(*leak_, DType::Float32);
-  }
-  if (name == "prelu") slopes_ = fusion.preluWeights;
-  require(name != "prelu" || slopes_, "activation 'prelu' needs preluActivationWeights");
+NamedActivation parseActivation(const std::optional<std::string>& name) {
+  using enum NamedActivation;
+  return choose<NamedActivation>("activation", name.value_or("linear"),
+                                 {{"linear", Linear},
+                                  {"relu", Relu},
+                                  {"relu6", Relu6},
+                                  {"elu", Elu},
+                                  {"sigmoid", Sigmoid},
+                                  {"prelu", Prelu},
+                                  {"leakyrelu", LeakyRelu}});
+}
 
+FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue)
+    : activation_(parseActivation(fusion.activation)),
+      bias_(fusion.bias),
+      leak_(fusion.leakyReluAlpha.value_or(kDefaultLeak)) {
+  if (activation_ == NamedActivation::LeakyRelu) slopes_ = scalar(leak_, DType::Float32);
+  if (activation_ == NamedActivation::Prelu) {
+    require(fusion.preluWeights.has_value(), "activation 'prelu' needs preluActivationWeights");
+    slopes_ = fusion.preluWeights;
+  }
   isFused_ = engineHasEpilogue && isPerChannel(bias_, channels) && isPerChannel(slopes_, channels);
-  if (isFused_)
-    epilogue_ = {broadcastToChannels(bias_, channels), activation_,
-                 broadcastToChannels(slopes_, channels)};
+  if (!isFused_) return;
+  epilogue_ = epilogueOf(activation_);
+  epilogue_.bias = broadcastToChannels(bias_, channels);
+  epilogue_.slopes = broadcastToChannels(slopes_, channels);
 }
 
 Tensor FusionPlan::finish(const Tensor& result) const {
   if (isFused_) return result;
-  const OptionalTensor slopes =
-      leak_ && result.dtype() == DType::Float64 ? scalar(*leak_, DType::Float64) : slopes_;
-  const Tensor finished = activate(bias_ ? add(result, *bias_) : result, activation_, slopes);
+  Tensor finished = bias_ ? add(result, *bias_) : result;
+  if (const compute::Elementwise* functor = functorOf(activation_)) {
+    const TensorOrNumber slopes =
+        activation_ == NamedActivation::Prelu ? TensorOrNumber(*slopes_) : leak_;
+    const std::array operands{TensorOrNumber(finished), slopes};
+    finished = mapElements(*functor, std::span(operands).first(functor->arity));
+  }
   require(finished.size() == result.size(), "bias and activation weights must broadcast to shape ",
           result.shape());
   return finished.withShape(result.shape());

@@ -2,11 +2,24 @@
 
 #include <string>
 
+#include "compute/elementwise.h"
 #include "compute/epilogue.h"
 #include "core/data_format.h"
 #include "core/tensor.h"
 
 namespace argand::ops {
+
+/// The activations that tfjs's fused kernels name.
+enum class NamedActivation : std::uint8_t { Linear, Relu, Relu6, Elu, Sigmoid, Prelu, LeakyRelu };
+
+/// No name means Linear.
+NamedActivation parseActivation(const std::optional<std::string>& name);
+
+/// The activation as an elementwise functor, whose second operand, if any, is the slope. Null for
+/// Linear.
+const compute::Elementwise* functorOf(NamedActivation activation);
+
+inline constexpr double kDefaultLeak = 0.2;
 
 /// The bias and activation of a fused kernel.
 struct Fusion {
@@ -35,9 +48,9 @@ class FusionPlan {
   [[nodiscard]] Tensor finish(const Tensor& result) const;
 
  private:
-  compute::Activation activation_;
+  NamedActivation activation_;
   OptionalTensor bias_, slopes_;
-  std::optional<double> leak_;
+  double leak_;
   bool isFused_;
   compute::Epilogue epilogue_;
 };

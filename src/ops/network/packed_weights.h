@@ -1,19 +1,55 @@
 #pragma once
 
+#include <memory>
+
 #include "compute/gemm.h"
 #include "core/tensor.h"
 
 namespace argand::ops {
 
-/// Multiplies a left matrix that lies in `x` by all of `right`, read as [depth, columns] or, if
-/// `isTransposed`, as [columns, depth]. `out` has the dtype of both.
-///
-/// The packed form of `right` is kept as long as its data lives, since it is mostly a model's
-/// weights.
-void multiplyPacked(const Tensor& x, const compute::LeftLayout& layout, const Tensor& right,
-                    bool isTransposed, const compute::Epilogue& epilogue, Tensor& out);
+/// The form in which an engine reads the right operand of a product, or a convolution's filter.
+struct WeightFormat {
+  enum class Kind : std::uint8_t { AsGiven, Packed, Winograd, RowWinograd };
 
-/// The same caching for a [3, 3, in, out] filter in Winograd's form.
-std::shared_ptr<const Array<float>> winogradWeightsOf(const Tensor& filter);
+  Kind kind = Kind::AsGiven;
+  DType dtype = DType::Float32;
+
+  /// For Winograd, that of one tap of the filter, and for RowWinograd of one row.
+  compute::Packing packing{};
+
+  /// Whether the given matrix is [columns, depth].
+  bool isTransposed = false;
+
+  /// For RowWinograd.
+  Index filterRows = 0;
+
+  /// The format for the GEMM. It is AsGiven if packing would change nothing.
+  static WeightFormat forGemm(DType dtype, const compute::Packing& packing, bool isTransposed);
+
+  /// The size of the packed form; 0 for AsGiven.
+  [[nodiscard]] Int bytes() const;
+
+  /// Returns the packed form, which it writes to `room`, or `weights` itself for AsGiven.
+  const void* pack(const void* weights, void* room) const;
+};
+
+/// Weights in an engine's format. They stay valid whatever happens to the tensor or the cache.
+class PackedWeights {
+ public:
+  /// Packs `weights`, or finds them in the weight cache. They enter the cache only when they are
+  /// wanted a second time, because activations and gradients are right operands too.
+  PackedWeights(const Tensor& weights, const WeightFormat& format);
+
+  /// The same for weights that are known to be wanted again.
+  static PackedWeights ofConstant(const Tensor& weights, const WeightFormat& format);
+
+  [[nodiscard]] const void* data() const {
+    return packed_ ? packed_->as<void>() : given_.as<void>();
+  }
+
+ private:
+  Buffer given_;
+  std::shared_ptr<const Block> packed_;
+};
 
 }  // namespace argand::ops

@@ -15,17 +15,6 @@ namespace {
 
 using compute::WindowOp, compute::Window, compute::WindowAxis;
 
-/// tfjs's specs have a filter of one pixel ignore its padding, if the output is the input's size.
-Window forPooling(Window window) {
-  const auto keepsPixels = [](const WindowAxis& axis) {
-    return axis.filter == 1 && axis.output == axis.input;
-  };
-  if (std::ranges::all_of(window.axes, keepsPixels)) {
-    for (WindowAxis& axis : window.axes) axis = {.input = axis.input, .output = axis.input};
-  }
-  return window;
-}
-
 Tensor applyWindow(WindowOp kind, const Tensor& input, const Window& window,
                    const float* weights = nullptr) {
   Tensor out =
@@ -37,28 +26,18 @@ Tensor applyWindow(WindowOp kind, const Tensor& input, const Window& window,
 
 /// The engine adds a window's values one by one, so a large window is summed in halves.
 Tensor sumWindows(const Tensor& input, const Window& window) {
-  constexpr Int kMostTerms = 4096;
   // A filter far longer than its input lies mostly on padding, and halving it would not help.
   const auto taps = [](const WindowAxis& axis) {
     return axis.filter <= 4 * Int{axis.input} ? axis.filter : 1;
   };
   const double terms = 1.0 * taps(window.depth()) * taps(window.height()) * taps(window.width());
-  if (terms <= kMostTerms) return applyWindow(WindowOp::Sum, input, window);
+  if (terms <= kMostPoolTerms) return applyWindow(WindowOp::Sum, input, window);
   const auto longest = std::ranges::max_element(window.axes, {}, taps) - window.axes.begin();
   Window first = window, second = window;
   const Index half = first.axes[longest].filter /= 2;
   second.axes[longest].filter -= half;
   second.axes[longest].before -= half * window.axes[longest].dilation;
   return add(sumWindows(input, first), sumWindows(input, second));
-}
-
-/// How many inputs lie under the filter at each output pixel, but at least one.
-Tensor tapCountsOf(const Window& window, int rank) {
-  Shape shape = outputShapeOf(window, rank, 1);
-  shape[0] = 1;
-  Tensor counts = Tensor::allocate(DType::Float32, shape);
-  compute::countTapsInside(window, counts.writable<float>());
-  return counts;
 }
 
 struct Maxima {
@@ -109,6 +88,30 @@ Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
 
 }  // namespace
 
+Window forPooling(Window window) {
+  const auto keepsPixels = [](const WindowAxis& axis) {
+    return axis.filter == 1 && axis.output == axis.input;
+  };
+  if (std::ranges::all_of(window.axes, keepsPixels)) {
+    for (WindowAxis& axis : window.axes) axis = {.input = axis.input, .output = axis.input};
+  }
+  return window;
+}
+
+bool coversWholeImage(const Window& window) {
+  return std::ranges::all_of(window.axes, [](const WindowAxis& axis) {
+    return axis.output == 1 && axis.before == 0 && axis.dilation == 1 && axis.after() >= 0;
+  });
+}
+
+Tensor tapCountsOf(const Window& window, int rank) {
+  Shape shape = outputShapeOf(window, rank, 1);
+  shape[0] = 1;
+  Tensor counts = Tensor::allocate(DType::Float32, shape);
+  if (counts.size() > 0) compute::countTapsInside(window, counts.writable<float>());
+  return counts;
+}
+
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
   requireExactInFloat(x);
   const Window window = forPooling(windowFor(x.shape(), size, options));
@@ -140,10 +143,7 @@ Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions
 Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
   const Window window = forPooling(windowFor(x.shape(), size, options));
   const Tensor input = toFloatChannelsLast(x, options.format);
-  const auto coversAll = [](const WindowAxis& axis) {
-    return axis.output == 1 && axis.before == 0 && axis.dilation == 1 && axis.after() >= 0;
-  };
-  const Tensor sums = std::ranges::all_of(window.axes, coversAll)
+  const Tensor sums = coversWholeImage(window)
                           ? sum(input, subrange(iota(x.rank()), 1, x.rank() - 1), true)
                           : sumWindows(input, window);
   return fromChannelsLast(divide(sums, tapCountsOf(window, x.rank())), options.format);

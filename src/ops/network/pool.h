@@ -6,6 +6,18 @@
 /// input plus a filter of [spatial..., channels]. Padding is never counted, and maxima ignore NaN.
 namespace argand::ops {
 
+/// A larger window is summed in parts.
+inline constexpr Int kMostPoolTerms = 4096;
+
+/// tfjs's specs have a filter of one pixel ignore its padding, if the output is the input's size.
+compute::Window forPooling(compute::Window window);
+
+/// Whether there is one window, over all of the input.
+bool coversWholeImage(const compute::Window& window);
+
+/// How many inputs lie in the window of each output pixel of one image, but at least one.
+Tensor tapCountsOf(const compute::Window& window, int rank);
+
 /// The maximum of each window of `size`, in the dtype of `x`.
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options);
 

@@ -45,26 +45,13 @@ Tensor reduceMiddle(Reduction kind, const Tensor& x, const AxisView& view) {
   return result;
 }
 
-/// One pass for each run of neighbouring axes.
 Tensor reduce(Reduction kind, const Tensor& x, const Axes& axes, bool keepDims) {
   const bool needsOrder = kind == Reduction::Max || kind == Reduction::Min;
   if (x.dtype() == DType::String || (needsOrder && isComplex(x.dtype()))) refuse(x.dtype());
-  const Ints reduced = normalizeAxes(axes.value_or(iota(x.rank())), x.rank());
-  const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
-
+  const ReductionPlan plan = planReduction(x.shape(), axes, keepDims);
   Tensor result = x;
-  Shape shape = x.shape(), kept;
-  for (int axis = 0; axis < x.rank();) {
-    if (!isReduced(axis)) {
-      kept.push_back(shape[axis++]);
-      continue;
-    }
-    AxisView view{productOf(shape, 0, axis), 1, 1};
-    for (; isReduced(axis); ++axis) view.length *= std::exchange(shape[axis], 1);
-    view.inner = productOf(shape, axis, x.rank());
-    if (view.length != 1) result = reduceMiddle(kind, result, view);
-  }
-  return result.withShape(keepDims ? shape : kept);
+  for (const AxisView& view : plan.passes) result = reduceMiddle(kind, result, view);
+  return result.withShape(plan.shape);
 }
 
 Tensor positionOfExtreme(Reduction kind, const Tensor& x, Int axis) {
@@ -80,6 +67,26 @@ Tensor positionOfExtreme(Reduction kind, const Tensor& x, Int axis) {
 }
 
 }  // namespace
+
+ReductionPlan planReduction(const Shape& input, const Axes& axes, bool keepDims) {
+  const Int rank = std::ssize(input);
+  const Ints reduced = normalizeAxes(axes.value_or(iota(rank)), rank);
+  const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
+  ReductionPlan plan;
+  Shape shape = input;
+  for (int axis = 0; axis < rank;) {
+    if (!isReduced(axis)) {
+      plan.shape.push_back(shape[axis++]);
+      continue;
+    }
+    AxisView view{productOf(shape, 0, axis), 1, 1};
+    for (; isReduced(axis); ++axis) view.length *= std::exchange(shape[axis], 1);
+    view.inner = productOf(shape, axis, rank);
+    if (view.length != 1) plan.passes.push_back(view);
+  }
+  if (keepDims) plan.shape = shape;
+  return plan;
+}
 
 Tensor sum(const Tensor& x, const Axes& axes, bool keepDims) {
   return reduce(Reduction::Sum, boolAsInt(x), axes, keepDims);

@@ -7,6 +7,14 @@ namespace argand::ops {
 /// The axes to reduce. No list means all of them.
 using Axes = std::optional<Ints>;
 
+/// A reduction is one pass for each run of neighbouring axes, over the result of the pass before.
+struct ReductionPlan {
+  std::vector<AxisView> passes;
+  Shape shape;  // of the result
+};
+
+ReductionPlan planReduction(const Shape& input, const Axes& axes, bool keepDims);
+
 /// Each reduces `axes` away, or to length 1 if `keepDims`. Sums and products of bool are int32, and
 /// the mean of integers is float32. `max` and `min` give NaN if there is one.
 Tensor sum(const Tensor& x, const Axes& axes, bool keepDims);

@@ -11,160 +11,150 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
-#include "ops/spectral/planes.h"
 
 namespace argand::ops {
 namespace {
 
-enum class Direction : std::uint8_t { Forward, Inverse };
+using enum FftKind;
+
+bool isInverse(FftKind kind) { return kind == Inverse || kind == RealInverse; }
+bool isReal(FftKind kind) { return kind == RealForward || kind == RealInverse; }
 
 /// Which direction is divided by the length. Ortho divides both by its square root.
 enum class Norm : std::uint8_t { Backward, Ortho, Forward };
 
-double scaleOf(Norm norm, Direction direction, double length) {
+double scaleOf(Norm norm, FftKind kind, double length) {
   switch (norm) {
     case Norm::Backward:
-      return direction == Direction::Inverse ? 1 / length : 1;
+      return isInverse(kind) ? 1 / length : 1;
     case Norm::Ortho:
       return std::pow(length, -0.5);
     case Norm::Forward:
-      return direction == Direction::Forward ? 1 / length : 1;
+      return isInverse(kind) ? 1 : 1 / length;
   }
   __builtin_unreachable();
 }
 
-/// The transform along one axis.
-struct Step {
-  int axis;
-  Int length;
-  double scale;
-};
-
-std::vector<Step> stepsOf(const Tensor& x, const FftOptions& options, Direction direction,
-                          bool lastIsHalved = false) {
-  const Int count = options.lengths ? std::ssize(*options.lengths) : x.rank();
-  require(count <= x.rank() || options.axes, "more lengths than the ", x.rank(), " axes are given");
-  const Ints axes =
-      options.axes ? *options.axes : subrange(iota(x.rank()), x.rank() - count, x.rank());
-  require(!options.lengths || count == std::ssize(axes), "shape and axes must be equally long");
-  const auto norm = choose<Norm>(
-      "norm", options.norm.value_or("backward"),
-      {{"backward", Norm::Backward}, {"ortho", Norm::Ortho}, {"forward", Norm::Forward}});
-
-  std::vector<Step> steps;
-  Shape result = x.shape();
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const int axis = normalizeAxis(axes[i], x.rank());
-    const bool isHalved = lastIsHalved && i + 1 == axes.size();
-    const Int length = options.lengths ? (*options.lengths)[i]
-                                       : (isHalved ? 2 * (Int{x.dim(axis)} - 1) : x.dim(axis));
-    require(length > 0, "the length n along axis ", axis, " must be positive, not ", length);
-    result[axis] = length;
-    steps.push_back({axis, length, scaleOf(norm, direction, static_cast<double>(length))});
-  }
-  elementCount(result);
-  return steps;
-}
-
-/// Drops what the steps will not read, so that no step converts or transforms that first.
-Tensor cropped(const Tensor& x, std::span<const Step> steps) {
-  const auto crops = [&](const Step& step) { return step.length < x.dim(step.axis); };
-  if (std::ranges::none_of(steps, crops)) return x;
-  // If an axis comes twice, the longer step decides.
-  Shape read(x.rank(), 0);
-  for (const Step& step : steps) read[step.axis] = std::max(read[step.axis], step.length);
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    if (read[axis] == 0 || read[axis] > x.dim(axis)) read[axis] = x.dim(axis);
-  }
+/// Drops what the transforms will not read, so that none converts or transforms that first.
+Tensor cropped(const Tensor& x, const std::vector<AxisTransform>& plan) {
+  const auto crops = [&](const AxisTransform& step) {
+    return step.inputLength() < x.dim(step.axis);
+  };
+  if (std::ranges::none_of(plan, crops)) return x;
+  // If an axis comes twice, the transform that meets it first decides.
+  Shape read = x.shape();
+  for (auto step = plan.rbegin(); step != plan.rend(); ++step)
+    read[step->axis] = std::min<Int>(step->inputLength(), x.dim(step->axis));
   return slice(x, {}, read);
 }
 
-Tensor toComplex(const Tensor& x) { return cast(x, complexOf(toInexact(x).dtype())); }
-
-Tensor transformComplex(const Tensor& given, const Step& step, Direction direction) {
-  Tensor x = withLength(given, step.axis, step.length);
-  if (x.size() == 0 || step.length == 1) return x;
-  const AxisView view = viewAround(x.shape(), step.axis);
-  if (!compute::fftSuits(view)) {
-    const Step alongLast{x.rank() - 1, step.length, step.scale};
-    return swapAxes(transformComplex(swapAxes(x, step.axis, -1), alongLast, direction), step.axis,
-                    -1);
+Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
+  const Tensor x = withLength(given, step.axis, step.inputLength());
+  if (step.length == 1 && !isReal(step.kind)) return x;
+  if (x.size() > 0 && !step.suits(x.shape())) {
+    const AxisTransform alongLast{step.kind, x.rank() - 1, step.length, step.scale};
+    return swapAxes(transformAxis(swapAxes(x, step.axis, -1), alongLast), step.axis, -1);
   }
-  Tensor result = Tensor::allocate(x.dtype(), x.shape());
-  dispatchFloat(realOf(x.dtype()), [&]<class T> {
-    const auto in = planesOf<T>(x);
-    const auto out = writablePlanesOf<T>(result);
-    const bool swaps = direction == Direction::Inverse;
-    compute::fft<T>(view, swaps ? in.swapped() : in, swaps ? out.swapped() : out, step.scale);
-  });
+  Shape shape = x.shape();
+  shape[step.axis] = step.outputLength();
+  Tensor result = Tensor::allocate(step.outputDType(x.dtype()), std::move(shape));
+  if (x.size() > 0) {
+    step.run(realOf(x.dtype()), viewAround(x.shape(), step.axis),
+             {x.data<void>(), x.data<void>(x.planes() - 1)},
+             {result.writable<void>(), result.writable<void>(result.planes() - 1)});
+  }
   return result;
 }
 
-Tensor transformComplex(Tensor x, std::span<const Step> steps, Direction direction) {
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step)
-    x = transformComplex(x, *step, direction);
-  return x;
+Tensor transformAll(FftKind kind, const Tensor& x, const FftOptions& options) {
+  const DType dtype = fftInputDType(kind, x.dtype());
+  const std::vector<AxisTransform> plan = planFft(kind, x.shape(), options);
+  Tensor result = cast(cropped(x, plan), dtype);
+  for (const AxisTransform& step : plan) result = transformAxis(result, step);
+  return result;
 }
 
-/// From samples to bins, or back if `given` is complex.
-Tensor transformReal(const Tensor& given, const Step& step) {
-  const bool isInverse = isComplex(given.dtype());
-  const Int bins = step.length / 2 + 1;
-  const Tensor x =
-      swapAxes(withLength(given, step.axis, isInverse ? bins : step.length), step.axis, -1);
-  Shape shape = x.shape();
-  shape.back() = isInverse ? step.length : bins;
-  Tensor result = Tensor::allocate(isInverse ? realOf(x.dtype()) : complexOf(x.dtype()), shape);
-  const Index rows = x.size() / x.dim(-1);
-  dispatchFloat(realOf(x.dtype()), [&]<class T> {
-    if (rows == 0) return;
-    if (isInverse) {
-      compute::irfft<T>(rows, step.length, planesOf<T>(x), result.writable<T>(), step.scale);
-    } else {
-      compute::rfft<T>(rows, step.length, x.data<T>(), writablePlanesOf<T>(result), step.scale);
-    }
-  });
-  return swapAxes(result, step.axis, -1);
-}
-
-Tensor transformAll(const Tensor& x, const FftOptions& options, Direction direction) {
-  const std::vector<Step> steps = stepsOf(x, options, direction);
-  return transformComplex(toComplex(cropped(x, steps)), steps, direction);
-}
-
-Tensor alongLastAxis(const Tensor& x, Direction direction) {
-  return x.size() == 0 ? toComplex(x) : transformAll(x, {{}, Ints{-1}, {}}, direction);
+Tensor alongLastAxis(FftKind kind, const Tensor& x) {
+  return x.size() == 0 ? cast(x, fftInputDType(kind, x.dtype()))
+                       : transformAll(kind, x, {{}, Ints{-1}, {}});
 }
 
 }  // namespace
 
+bool AxisTransform::suits(const Shape& input) const {
+  const AxisView view = viewAround(input, axis);
+  return view.length == inputLength() && (isReal(kind) ? view.inner == 1 : compute::fftSuits(view));
+}
+
+void AxisTransform::run(DType precision, const AxisView& view, std::array<const void*, 2> in,
+                        std::array<void*, 2> out) const {
+  dispatchFloat(precision, [&]<class T> {
+    const compute::Planes<const T> from{static_cast<const T*>(in[0]), static_cast<const T*>(in[1])};
+    const compute::Planes<T> to{static_cast<T*>(out[0]), static_cast<T*>(out[1])};
+    switch (kind) {
+      case Forward:
+        return compute::fft<T>(view, from, to, scale);
+      case Inverse:
+        return compute::fft<T>(view, from.swapped(), to.swapped(), scale);
+      case RealForward:
+        return compute::rfft<T>(view.outer, length, from.re, to, scale);
+      case RealInverse:
+        return compute::irfft<T>(view.outer, length, from, to.re, scale);
+    }
+  });
+}
+
+DType fftInputDType(FftKind kind, DType given) {
+  if (given == DType::String) refuse(given);
+  const DType inexact = promote(given, DType::Float32);
+  if (kind != RealForward) return complexOf(inexact);
+  require(!isComplex(given), "needs real input, not dtype ", given, ": take real() first");
+  return inexact;
+}
+
+std::vector<AxisTransform> planFft(FftKind kind, const Shape& shape, const FftOptions& options) {
+  const Int rank = std::ssize(shape);
+  const Int count = options.lengths ? std::ssize(*options.lengths) : rank;
+  require(count <= rank || options.axes, "more lengths than the ", rank, " axes are given");
+  const Ints axes = options.axes ? *options.axes : subrange(iota(rank), rank - count, rank);
+  require(!options.lengths || count == std::ssize(axes), "shape and axes must be equally long");
+  require(!axes.empty() || !isReal(kind), "needs an axis to transform");
+  const auto norm = choose<Norm>(
+      "norm", options.norm.value_or("backward"),
+      {{"backward", Norm::Backward}, {"ortho", Norm::Ortho}, {"forward", Norm::Forward}});
+
+  std::vector<AxisTransform> plan;
+  Shape result = shape;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const int axis = normalizeAxis(axes[i], rank);
+    const FftKind own = i + 1 == axes.size() ? kind : (isInverse(kind) ? Inverse : Forward);
+    const Int usual = own == RealInverse ? 2 * (shape[axis] - 1) : shape[axis];
+    const Int length = options.lengths ? (*options.lengths)[i] : usual;
+    require(length > 0, "the length n along axis ", axis, " must be positive, not ", length);
+    result[axis] = length;
+    plan.push_back({own, axis, length, scaleOf(norm, own, static_cast<double>(length))});
+  }
+  elementCount(result);
+  // NumPy's order. It puts a real transform where the data is real.
+  if (kind != RealInverse) std::ranges::reverse(plan);
+  return plan;
+}
+
 Tensor fftn(const Tensor& x, const FftOptions& options) {
-  return transformAll(x, options, Direction::Forward);
+  return transformAll(Forward, x, options);
 }
-
 Tensor ifftn(const Tensor& x, const FftOptions& options) {
-  return transformAll(x, options, Direction::Inverse);
+  return transformAll(Inverse, x, options);
 }
-
 Tensor rfftn(const Tensor& x, const FftOptions& options) {
-  require(!isComplex(x.dtype()), "needs real input, not dtype ", x.dtype(), ": take real() first");
-  const std::vector<Step> steps = stepsOf(x, options, Direction::Forward);
-  require(!steps.empty(), "needs an axis to transform");
-  return transformComplex(transformReal(toInexact(cropped(x, steps)), steps.back()),
-                          std::span(steps).first(steps.size() - 1), Direction::Forward);
+  return transformAll(RealForward, x, options);
 }
-
 Tensor irfftn(const Tensor& x, const FftOptions& options) {
-  const std::vector<Step> steps = stepsOf(x, options, Direction::Inverse, true);
-  require(!steps.empty(), "needs an axis to transform");
-  return transformReal(
-      transformComplex(toComplex(cropped(x, steps)), std::span(steps).first(steps.size() - 1),
-                       Direction::Inverse),
-      steps.back());
+  return transformAll(RealInverse, x, options);
 }
 
-Tensor fft(const Tensor& x) { return alongLastAxis(x, Direction::Forward); }
-Tensor ifft(const Tensor& x) { return alongLastAxis(x, Direction::Inverse); }
+Tensor fft(const Tensor& x) { return alongLastAxis(Forward, x); }
+Tensor ifft(const Tensor& x) { return alongLastAxis(Inverse, x); }
 
 Tensor fftShift(const Tensor& x, const std::optional<Ints>& axes, bool inverse) {
   Tensor result = x;

@@ -105,6 +105,10 @@ TEST_CASE("convolutions are the plain loop's", "[engines]") {
            {{1, 6, 7, 40}, {5, 5, 40, 2}, 1, 1, 2},    // dot products, in blocks of depth
            {{2, 11, 9, 13}, {3, 3, 13, 14}, 1, 1, 1},  // Winograd, with partial tiles
            {{1, 10, 10, 16}, {3, 3, 16, 16}, 1, 1, 0},
+           {{2, 9, 17, 7}, {5, 5, 7, 9}, 1, 1, 2},  // Winograd down the rows, with an odd last one
+           {{1, 10, 109, 3}, {3, 11, 3, 8}, 1, 1, 0},  // the same in two strips
+           {{1, 8, 16, 9}, {7, 4, 9, 8}, 1, 1, 3},
+           {{1, 14, 19, 8}, {6, 4, 8, 10}, 1, 1, 0},
        }) {
     checkFiltering(how, false);
   }

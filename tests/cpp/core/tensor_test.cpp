@@ -69,7 +69,7 @@ TEST_CASE("what is cached for a buffer goes with the buffer") {
   const Int before = weightCache().bytes();
   {
     const Buffer buffer(16);
-    weightCache().obtain<Block>({buffer.cacheIdentity(), CacheKind::PackedPanels, {}},
+    weightCache().obtain<Block>({buffer.cacheIdentity(), CacheKind::PackedMatrix, {}},
                                 [] { return Block(100); });
     CHECK(weightCache().bytes() > before);
   }

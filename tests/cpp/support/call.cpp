@@ -104,10 +104,11 @@ std::string bytesOf(const Tensor& x) {
 /// A Session that holds a call's inputs.
 class Host {
  public:
-  Host(const Call& call, std::uint8_t paint) : kernel_(*call.kernel) {
+  Host(const Call& call, std::uint8_t paint) : kernel_(*call.kernel), route_(call.route) {
     const WatchedHeap heap({.paint = paint});
     for (const Argument& argument : call.arguments) encode(argument);
     originalInputs_ = inputBytes();
+    if (route_ != Route::Direct) request_ = recording();
   }
 
   void run(const HeapRules& rules, Outcome& outcome) {
@@ -116,7 +117,8 @@ class Host {
     int length = 0;
     {
       const WatchedHeap heap(rules);
-      length = session_.run(kernel_, static_cast<int>(request_.size()));
+      const auto given = static_cast<int>(request_.size());
+      length = route_ == Route::Direct ? session_.run(kernel_, given) : compileAndReplay(given);
       outcome.allocations = WatchedHeap::requests();
     }
     if (length == Session::kFailed) {
@@ -131,6 +133,56 @@ class Host {
 
  private:
   void put(auto... numbers) { (request_.push_back(static_cast<double>(numbers)), ...); }
+
+  [[nodiscard]] bool isInput(int handle) const { return route_ == Route::Program || handle == 0; }
+
+  /// The call is made in another Session to learn its results' types. Handles are positions here.
+  Reals recording() {
+    Session other;
+    for (const Tensor& x : inputs_) other.store().add(x);
+    const Reals message = other.message() = std::exchange(request_, {});
+    const int length = other.run(kernel_, static_cast<int>(message.size()));
+    REQUIRE(length != Session::kFailed);
+    std::vector<Reals> types;
+    for (auto at = other.message().begin() + 2; at < other.message().begin() + length;) {
+      const auto end = at + 3 + static_cast<int>(at[2]);
+      types.emplace_back(at + 1, end);
+      at = end;
+    }
+    const auto putAll = [&](const auto& numbers) {
+      for (const auto number : numbers) put(number);
+    };
+
+    put(inputs_.size());
+    for (int k = 0; k < std::ssize(inputs_); ++k)
+      put(inputs_[k].dtype(), inputs_[k].size(), isInput(k) ? -1 : k);
+    put(1, &kernel_ - bindings::allKernels().data(), inputs_.size());
+    for (int k = 0; k < std::ssize(inputs_); ++k) {
+      put(-1 - k, inputs_[k].dtype(), inputs_[k].rank());
+      putAll(inputs_[k].shape());
+    }
+    put(types.size());
+    std::ranges::for_each(types, putAll);
+    put(message.size());
+    putAll(message);
+    put(types.size());
+    for (int k = 0; k < std::ssize(types); ++k) {
+      put(k);
+      putAll(types[k]);
+    }
+    return request_;
+  }
+
+  int compileAndReplay(int length) {
+    const int program = session_.compile(length);
+    if (program == Session::kFailed) return program;
+    int count = 0;
+    for (; count < std::ssize(inputs_) && isInput(count); ++count)
+      session_.message()[count] = count;
+    const int replyLength = session_.replay(program, count);
+    session_.releaseProgram(program);
+    return replyLength;
+  }
 
   void encode(const Argument& argument) {
     put(argument.tag);
@@ -150,13 +202,14 @@ class Host {
     const auto record = [&](std::span<const double> numbers) {
       result.append(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
     };
-    if (static_cast<std::size_t>(reply[0]) == bindings::Result(Ints{}).index()) {
+    if (static_cast<bindings::Reply>(reply[0]) == bindings::Reply::Numbers) {
       return record(reply);
     }
     for (reply = reply.subspan(2); !reply.empty();) {
       const auto handle = static_cast<int>(reply[0]);
       const auto dimensions = reply.subspan(3, static_cast<std::size_t>(reply[2]));
-      const Tensor& x = handle < 0 ? inputs_.at(-1 - handle) : session_.store().at(handle);
+      const Tensor& x =
+          handle == bindings::Session::kView ? inputs_.at(0) : session_.store().at(handle);
       record(reply.subspan(1, 2 + dimensions.size()));
       result += bytesOf(x.withShape({dimensions.begin(), dimensions.end()}));
       session_.store().release(handle);
@@ -171,6 +224,7 @@ class Host {
   }
 
   const bindings::Kernel& kernel_;
+  Route route_;
   Session session_;
   Reals request_;
   Tensors inputs_;
@@ -239,8 +293,12 @@ void checkEveryAllocationFailure(const Call& call) {
       const auto outcomes = performInTurn(call, {{.firstFailure = first, .lastFailure = last}, {}});
       // A Block tries a second time, so one failure may go unnoticed.
       const bool recovered = last == first && outcomes[0].result == usual.result;
-      if (!recovered && !outcomes[0].error.starts_with(shortage)) {
-        FAIL("the error is '" << outcomes[0].error << "'");
+      const std::string& error = outcomes[0].error;
+      const bool isShortage = call.route == Route::Direct
+                                  ? error.starts_with(shortage)
+                                  : error.find(": out of memory") != std::string::npos;
+      if (!recovered && !isShortage) {
+        FAIL("the error is '" << error << "'");
       }
       if (outcomes[1].result != usual.result) FAIL("the next call went wrong");
     }

@@ -24,6 +24,10 @@ struct Argument {
   std::vector<TensorRecipe> tensors;
 };
 
+/// How a call reaches its kernel: at once, or as a program of that one call, which has all tensors
+/// as inputs or all but the first as constants.
+enum class Route : std::uint8_t { Direct, Program, ProgramWithConstants };
+
 /// A call of a kernel, written as its name and then its arguments with spaces between:
 ///
 ///     2.5   [1,2]   'text'   _ for absent, as are all that are left out at the end
@@ -38,6 +42,7 @@ struct Call {
 
   const bindings::Kernel* kernel;
   std::vector<Argument> arguments;
+  Route route = Route::Direct;
 };
 
 struct Outcome {

@@ -1,4 +1,5 @@
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 
 #include "support/call.h"
 #include "threads/workers.h"
@@ -7,6 +8,7 @@ namespace argand::testing {
 
 TEST_CASE("results have the same bits on any number of threads") {
   startWorkers();
+  const Route route = GENERATE(Route::Direct, Route::Program);
   for (const char* written : {
            "BatchMatMul f[203,801] f[801,131]",
            "BatchMatMul f[9,37,65] f[9,43,65] 0 1",
@@ -51,7 +53,8 @@ TEST_CASE("results have the same bits on any number of threads") {
            "ResizeBilinear f[2,61,59,3] [201,203]",
            "Transform f[2,61,59,3] f[1,8] 'bilinear' 'reflect'",
        }) {
-    const Call call(written);
+    Call call(written);
+    call.route = route;
     ThreadPool::instance().setThreads(1);
     const Outcome alone = perform(call);
     INFO(written << ": " << alone.error);

@@ -1,0 +1,91 @@
+#include "ops/network/conv_plan.h"
+
+#include "compute/winograd.h"
+#include "ops/network/window.h"
+
+namespace argand::ops {
+namespace {
+
+using compute::Window;
+
+/// A row for each output pixel, and a run for each tap, over an input that needs no padding.
+compute::LeftLayout layoutOfPatches(const Window& window) {
+  const Ints strides = stridesOf(inputShapeOf(window, kFullRank));
+  const Walk pixels = overOutputs(window, strides, 3), taps = overTaps(window, strides, 3);
+  return {pixels.shape, pixels.strides, taps.shape, taps.strides, window.channels};
+}
+
+}  // namespace
+
+Walk overOutputs(const Window& window, const Ints& strides, int axes) {
+  Walk walk{{window.batch}, {strides[0]}};
+  for (int i = 0; i < axes; ++i) {
+    walk.shape.push_back(window.axes[i].output);
+    walk.strides.push_back(strides[i + 1] * window.axes[i].stride);
+  }
+  return walk;
+}
+
+Walk overTaps(const Window& window, const Ints& strides, int axes) {
+  Walk walk;
+  for (int i = 0; i < axes; ++i) {
+    walk.shape.push_back(window.axes[i].filter);
+    walk.strides.push_back(strides[i + 1] * window.axes[i].dilation);
+  }
+  return walk;
+}
+
+ConvPlan::ConvPlan(const Window& window, Index outputChannels)
+    : ConvPlan(window, outputChannels, true) {}
+
+ConvPlan::ConvPlan(const Window& window, Index outputChannels, bool mayUseWinograd)
+    : window_(window) {
+  using Kind = WeightFormat::Kind;
+  if (mayUseWinograd && compute::winogradSuits(window, outputChannels)) {
+    layout_ = compute::winogradLayout(window.channels);
+    format_ = {Kind::Winograd, DType::Float32, {window.channels, outputChannels, false}};
+    return;
+  }
+  const Window& padded = padding_.emplace(window).window();
+  if (mayUseWinograd && compute::RowWinograd::suits(padded, outputChannels)) {
+    format_ = {.kind = Kind::RowWinograd,
+               .packing = rows_.emplace(padded, outputChannels).rowPacking(),
+               .filterRows = window.height().filter};
+    return;
+  }
+  const compute::LeftLayout& patches = layout_.emplace(layoutOfPatches(padded));
+  format_ = WeightFormat::forGemm(DType::Float32, compute::Packing::choose(patches, outputChannels),
+                                  false);
+}
+
+void ConvPlan::run(const float* x, const float* filter, const void* packed,
+                   const compute::Epilogue& epilogue, float* out, void* scratch) const {
+  const auto* weights = static_cast<const float*>(packed);
+  const float* input = padding_ ? padding_->apply(x, static_cast<float*>(scratch)) : x;
+  const Index channels = format_.packing.columns;
+  if (!readsFilter()) {
+    return compute::gemm<float>(
+        {input, layout_->rowOffsets(), layout_->runs(), weights, format_.packing, out, epilogue});
+  }
+  const bool isFinite =
+      rows_ ? rows_->convolve(input, weights, epilogue, out)
+            : compute::winogradConvolve(window_, *layout_, x, weights, channels, epilogue, out);
+  if (isFinite) return;
+  const ConvPlan direct(window_, channels, false);
+  const Block room(direct.format_.bytes()), padded(direct.scratchBytes());
+  direct.run(x, filter, direct.format_.pack(filter, room.as<void>()), epilogue, out,
+             padded.as<void>());
+}
+
+Tensor convolveWindow(const Tensor& x, const Tensor& filter, const Window& window,
+                      const compute::Epilogue& epilogue) {
+  Tensor out = Tensor::allocate(DType::Float32, outputShapeOf(window, kFullRank, filter.dim(-1)));
+  const ConvPlan plan(window, filter.dim(-1));
+  const PackedWeights packed(filter, plan.format());
+  const Block scratch(plan.scratchBytes());
+  plan.run(x.data<float>(), filter.data<float>(), packed.data(), epilogue, out.writable<float>(),
+           scratch.as<void>());
+  return out;
+}
+
+}  // namespace argand::ops

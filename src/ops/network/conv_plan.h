@@ -1,0 +1,55 @@
+#pragma once
+
+#include "compute/conv_padding.h"
+#include "compute/row_winograd.h"
+#include "ops/network/packed_weights.h"
+
+namespace argand::ops {
+
+/// Batch, depth, height, width and channels.
+inline constexpr int kFullRank = 5;
+
+/// The positions of a window's outputs, or of its taps, in a padded input.
+struct Walk {
+  Shape shape;
+  Ints strides;
+};
+
+/// Over the batch and the first `axes` spatial axes, for an input with these strides.
+Walk overOutputs(const compute::Window& window, const Ints& strides, int axes);
+Walk overTaps(const compute::Window& window, const Ints& strides, int axes);
+
+/// All that is decided about a convolution before it sees values. Tensors are float32 with channels
+/// last, and not empty. The method is Winograd's where that suits, and otherwise a matrix product
+/// whose left matrix is read through offsets into the input, and never built.
+class ConvPlan {
+ public:
+  ConvPlan(const compute::Window& window, Index outputChannels);
+
+  [[nodiscard]] const WeightFormat& format() const { return format_; }
+  [[nodiscard]] Int scratchBytes() const {
+    return padding_ ? padding_->count() * Int{sizeof(float)} : 0;
+  }
+
+  /// Whether `run` may read `filter`: Winograd's method gives way if a result is not finite.
+  [[nodiscard]] bool readsFilter() const { return !padding_ || rows_; }
+
+  /// `packed` is the filter in `format()`. It allocates only if Winograd's method gives way.
+  void run(const float* x, const float* filter, const void* packed,
+           const compute::Epilogue& epilogue, float* out, void* scratch) const;
+
+ private:
+  ConvPlan(const compute::Window& window, Index outputChannels, bool mayUseWinograd);
+
+  compute::Window window_;
+  std::optional<compute::ConvPadding> padding_;  // none for Winograd's method in two dimensions
+  std::optional<compute::RowWinograd> rows_;
+  std::optional<compute::LeftLayout> layout_;  // unless there are `rows_`
+  WeightFormat format_;
+};
+
+/// Plans and runs a convolution. The result has rank 5.
+Tensor convolveWindow(const Tensor& x, const Tensor& filter, const compute::Window& window,
+                      const compute::Epilogue& epilogue);
+
+}  // namespace argand::ops

@@ -1,0 +1,50 @@
+#include "program/passes.h"
+#include "program/passes/patterns.h"
+
+namespace argand::program {
+namespace {
+
+bool padsOnlyPixels(const Ints& paddings) {
+  return paddings[0] == 0 && paddings[1] == 0 && paddings.back() == 0 &&
+         paddings[paddings.size() - 2] == 0;
+}
+
+/// The depthwise engine skips padding, where the padded input would give 0 times infinity.
+bool treatsPaddingAsZeros(const Graph& graph, const Node& node) {
+  if (node.as<Linear>()->kind == Linear::Kind::Convolution) return true;
+  const OptionalTensor weights = graph.constantOf(node.inputs[1]);
+  return weights && isAllFinite(*weights);
+}
+
+}  // namespace
+
+void foldPadding(Graph& graph) {
+  const std::vector<int> writers = graph.findWriters();
+  for (Node& node : graph.nodes) {
+    Linear* linear = node.as<Linear>();
+    if (linear == nullptr || linear->kind == Linear::Kind::Product) continue;
+    Value& input = node.inputs[0];
+    const int writer = writers[input.ids[0]];
+    const ZeroPad* pad = writer >= 0 ? graph.nodes[writer].as<ZeroPad>() : nullptr;
+    if (pad == nullptr) continue;
+    const Node& padding = graph.nodes[writer];
+    const Value& padded = padding.outputs[0];
+    // conv1d gives its input one more axis, of length 1, after the batch.
+    Shape lifted = padded.shape;
+    if (lifted.size() == 3 && input.shape.size() == 4) lifted.insert(lifted.begin() + 1, 1);
+    if (padded.dtype != input.dtype || lifted != input.shape || !padsOnlyPixels(pad->paddings) ||
+        !treatsPaddingAsZeros(graph, node))
+      continue;
+
+    const Shape& unpadded = padding.inputs[0].shape;
+    auto axis = linear->window.axes.rbegin();
+    for (std::size_t position = unpadded.size() - 2; position > 0; --position, ++axis) {
+      axis->input = static_cast<Index>(unpadded[position]);
+      axis->before += static_cast<Index>(pad->paddings[2 * position]);
+    }
+    input = padding.inputs[0];
+    node.name = joinNames(padding.name, node.name);
+  }
+}
+
+}  // namespace argand::program

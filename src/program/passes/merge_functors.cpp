@@ -1,0 +1,47 @@
+#include "ops/elementwise/functors.h"
+#include "program/passes.h"
+#include "program/passes/patterns.h"
+
+namespace argand::program {
+namespace {
+
+using ops::kFunctors;
+
+/// `merged` takes the inputs of `first`, and then the other inputs of `second`.
+struct Merger {
+  const compute::Elementwise &first, &second, &merged;
+};
+
+void merge(const Merger& merger, Node& first, Node& second) {
+  const Value& between = first.outputs[0];
+  const int position = positionAmongInputs(second, between);
+  // Through a reshape, the inputs of the first would broadcast in another way.
+  if (second.inputs[position].shape != between.shape) return;
+  second.inputs.erase(second.inputs.begin() + position);
+  second.inputs.insert(second.inputs.begin(), first.inputs.begin(), first.inputs.end());
+  second.op = Map{&merger.merged};
+  second.name = joinNames(first.name, second.name);
+  first.outputs.clear();
+}
+
+}  // namespace
+
+void mergeFunctors(Graph& graph) {
+  const std::array mergers{
+      Merger{kFunctors.sub, kFunctors.square, kFunctors.squaredDifference},
+      Merger{kFunctors.multiply, kFunctors.add, kFunctors.multiplyAdd},
+  };
+  const Followers followers(graph);
+  for (Node& node : graph.nodes) {
+    const bool isFloatMap = node.functor() != nullptr && node.outputs[0].dtype == DType::Float32;
+    Node* next = isFloatMap ? followers.mapAfter(node.outputs[0]) : nullptr;
+    if (next == nullptr) continue;
+    for (const Merger& merger : mergers) {
+      if (node.functor() == &merger.first && next->functor() == &merger.second)
+        merge(merger, node, *next);
+    }
+  }
+  graph.removeEmptyNodes();
+}
+
+}  // namespace argand::program

@@ -1,0 +1,17 @@
+#include "program/passes.h"
+
+namespace argand::program {
+
+void optimize(Graph& graph) {
+  dropDeadNodes(graph);
+  foldConstants(graph);
+  foldPadding(graph);
+  dropDeadNodes(graph);
+  foldScaleAndShift(graph);
+  fuseEpilogues(graph);
+  mergeFunctors(graph);
+  fuseElementwise(graph);
+  dropDeadNodes(graph);
+}
+
+}  // namespace argand::program
