@@ -21,7 +21,7 @@ export interface WasmMemoryInfo extends MemoryInfo {
   unreliable: boolean;
   /** Bytes of the buffers that live tensors hold, a shared buffer once. */
   numBytesInWasm: number;
-  /** Bytes of FFT plans and packed weights. */
+  /** Bytes of FFT plans, packed weights and the working memory of compiled functions. */
   numBytesInWasmCaches: number;
   numBytesInWasmHeap: number;
 }
@@ -104,6 +104,7 @@ export class BackendWasm extends KernelBackend {
 
   override readSync(dataId: DataId): BackendValues {
     const { wasm } = this;
+    this.caller.listener?.onRead(dataId);
     const { handle, values, dtype } = this.store.find(dataId, 'read');
     return (
       handle === undefined ? values?.slice() : download(wasm, handle, dtype)

@@ -13,6 +13,7 @@ export * from './api/spectral.js';
 export * from './api/tensors.js';
 export type { ComplexNumber } from './api/values.js';
 export { BackendWasm, type WasmMemoryInfo } from './backend.js';
+export { type Compiled, type CompileOptions, compile } from './compile/compile.js';
 export { getThreadsCount } from './current_backend.js';
 export type { DType } from './dtypes.js';
 export { type Converter, type GraphNode, registerGraphOps } from './graph/index.js';

@@ -20,6 +20,8 @@ export class DataStore {
   private readonly entries = new WeakMap<DataId, Stored>();
   /** The number of data ids. */
   size = 0;
+  /** While it is set, this collects the ids of new data. */
+  created: Set<DataId> | undefined;
 
   /** `moveIn` fetches data from another backend, and says whether one had it. */
   constructor(
@@ -27,7 +29,10 @@ export class DataStore {
     private readonly moveIn: (dataId: DataId) => boolean,
   ) {}
 
-  add(stored: Stored, dataId: DataId = {}): DataId {
+  /** Data that moves in from another backend has an id already. */
+  add(stored: Stored, movedId?: DataId): DataId {
+    const dataId = movedId ?? {};
+    if (!movedId) this.created?.add(dataId);
     this.entries.set(dataId, stored);
     this.size++;
     return dataId;
@@ -58,6 +63,13 @@ export class DataStore {
       stored.values = undefined;
     }
     return stored.handle;
+  }
+
+  /** Another handle on the same numeric data, which the caller must release. */
+  newHandleOf(dataId: DataId, opName: string): number {
+    const handle = this.wasm.duplicate(this.handleOf(this.find(dataId, opName)));
+    if (handle < 0) throw new Error(this.wasm.error());
+    return handle;
   }
 
   retain(dataId: DataId): void {

@@ -1,4 +1,4 @@
-import type { TensorInfo } from '@tensorflow/tfjs-core';
+import type { DataId, TensorInfo } from '@tensorflow/tfjs-core';
 import { type DType, isList } from '../dtypes.js';
 import type { KernelDescription, WasmModule } from '../runtime/module.js';
 import { DTYPES, Reply, Tag } from '../runtime/protocol.js';
@@ -12,6 +12,20 @@ export interface KernelRow extends Omit<KernelDescription, 'parameters'> {
   parameters: string[];
 }
 
+/** Hears of everything that is computed from data, or read of it. */
+export interface Listener {
+  /**
+   * Before a call. In `message`, each handle is replaced by its tensor's position in `tensors`. What
+   * it returns is called if the kernel succeeds, with the outputs unless those are plain numbers.
+   */
+  onCall(
+    row: KernelRow,
+    tensors: TensorInfo[],
+    message: number[],
+  ): (outputs?: TensorInfo[]) => void;
+  onRead(dataId: DataId): void;
+}
+
 type Named = Record<string, unknown> | undefined;
 
 const isTensor = (value: unknown): value is TensorInfo =>
@@ -20,6 +34,7 @@ const isTensor = (value: unknown): value is TensorInfo =>
 /** Calls the kernels of the C++ table: one message in, one reply out. */
 export class Caller {
   readonly rows = new Map<string, KernelRow>();
+  listener: Listener | undefined;
   private readonly wasm: WasmModule;
   private message: Float64Array = new Float64Array(0);
 
@@ -29,6 +44,7 @@ export class Caller {
   private named: Named;
   private length = 0;
   private inputs: TensorInfo[] = [];
+  private handlePositions: number[] = [];
   private strings: StringIds | undefined;
 
   constructor(private readonly store: DataStore) {
@@ -49,21 +65,59 @@ export class Caller {
         if (parameter === 'tensors') this.putTensors(Object.values(inputs ?? {}));
         else this.putArgument(inputs?.[parameter] ?? attrs?.[parameter]);
       }
-      const replyLength = this.wasm.run(row.index, this.length);
-      if (replyLength < 0) throw new Error(this.wasm.error());
-      this.reserve(replyLength);
-      return this.readReply();
+      const onOutputs = this.listener?.onCall(row, this.inputs, this.portableMessage());
+      this.reserve(this.checked(this.wasm.run(row.index, this.length)));
+      if (this.message[0] === Reply.numbers) {
+        onOutputs?.();
+        return Array.from(this.message.subarray(2, 2 + this.message[1]));
+      }
+      const isSingle = this.message[0] === Reply.tensor;
+      const outputs = this.readTensors();
+      onOutputs?.(outputs);
+      return isSingle ? outputs[0] : outputs;
     } finally {
       this.strings?.release();
       this.strings = undefined;
       this.named = undefined;
       this.inputs = [];
+      if (this.listener) this.handlePositions = [];
     }
   }
 
   /** Calls a row by name, outside tfjs's engine. */
   callByName<Result>(name: string, parameters: Named): Result {
     return this.call(this.rows.get(name) as KernelRow, parameters, undefined) as Result;
+  }
+
+  /** Builds a program from a recording in two parts, and returns its number. */
+  compile(head: number[], body: Float64Array): number {
+    this.startMessage(head, body.length);
+    this.message.set(body, head.length);
+    return this.checked(this.wasm.compile(head.length + body.length));
+  }
+
+  replay(program: number, handles: number[]): TensorInfo[] {
+    this.startMessage(handles, 0);
+    this.reserve(this.checked(this.wasm.replay(program, handles.length)));
+    return this.readTensors();
+  }
+
+  private startMessage(numbers: number[], room: number): void {
+    this.name = 'compile';
+    this.reserve(numbers.length + room + 1);
+    for (let i = 0; i < numbers.length; i++) this.message[i] = numbers[i];
+  }
+
+  private checked(status: number): number {
+    if (status < 0) throw new Error(this.wasm.error());
+    return status;
+  }
+
+  private portableMessage(): number[] {
+    this.reserve(this.length);
+    const message = Array.from(this.message.subarray(0, this.length));
+    for (const [k, position] of this.handlePositions.entries()) message[position] = k;
+    return message;
   }
 
   /** Makes the message this long. Growth of the heap detaches the view, which then has length 0. */
@@ -119,6 +173,7 @@ export class Caller {
 
   private putTensor(tensor: TensorInfo): void {
     const stored = this.store.find(tensor.dataId, this.name);
+    if (this.listener) this.handlePositions.push(this.length);
     if (stored.dtype === 'string') {
       this.put(this.stringIds().upload(stored));
     } else {
@@ -130,11 +185,9 @@ export class Caller {
     this.inputs.push(tensor);
   }
 
-  private readReply(): TensorInfo | TensorInfo[] | number[] {
+  private readTensors(): TensorInfo[] {
     const { message } = this;
-    const kind = message[0];
     const count = message[1];
-    if (kind === Reply.numbers) return Array.from(message.subarray(2, 2 + count));
     const outputs: TensorInfo[] = [];
     for (let at = 2; outputs.length < count; ) {
       const handle = message[at++];
@@ -143,12 +196,12 @@ export class Caller {
       for (let rank = message[at++]; rank > 0; rank--) shape.push(message[at++]);
       outputs.push(outputOf(this.dataIdOf(handle, dtype), shape, dtype));
     }
-    return kind === Reply.tensor ? outputs[0] : outputs;
+    return outputs;
   }
 
   private dataIdOf(handle: number, dtype: DType): object {
     if (handle < 0) {
-      const { dataId } = this.inputs[-1 - handle];
+      const { dataId } = this.inputs[0];
       this.store.retain(dataId);
       return dataId;
     }

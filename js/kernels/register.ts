@@ -11,7 +11,16 @@ import { isFusedKernel, noteFusedCall } from '../tfjs/fused_ops.js';
 import type { Inputs } from '../tfjs/tape.js';
 import { HOST_KERNELS } from './host_kernels.js';
 
-function register(kernelName: string, kernelFunc: KernelFunc): void {
+const moduleKernels = new WeakSet<KernelFunc>();
+
+/** Whether the kernel that is registered under this name does all its work on numbers in the module. */
+export function runsInModule(name: string): boolean {
+  const kernel = getKernel(name, BACKEND_NAME)?.kernelFunc;
+  return kernel !== undefined && moduleKernels.has(kernel);
+}
+
+function register(kernelName: string, kernelFunc: KernelFunc, isInModule: boolean): void {
+  if (isInModule) moduleKernels.add(kernelFunc);
   if (getKernel(kernelName, BACKEND_NAME)) unregisterKernel(kernelName, BACKEND_NAME);
   registerKernel({ kernelName, backendName: BACKEND_NAME, kernelFunc });
 }
@@ -24,16 +33,19 @@ export function registerKernels(first: BackendWasm): void {
   for (const row of first.caller.rows.values()) {
     if (row.isPrivate) continue;
     const isFused = isFusedKernel(row.name);
-    register(row.name, ({ backend, inputs, attrs = {} }) => {
+    const kernel: KernelFunc = ({ backend, inputs, attrs = {} }) => {
       const output = (backend as BackendWasm).caller.call(row, inputs, attrs) as TensorInfo;
       if (isFused)
         noteFusedCall({ kernel: row.name, inputs: inputs as Inputs, attrs, shape: output.shape });
       return output;
-    });
+    };
+    register(row.name, kernel, true);
   }
   for (const [name, kernel] of Object.entries(HOST_KERNELS)) {
-    register(name, ({ backend, inputs, attrs }) =>
-      kernel(backend as BackendWasm, inputs, attrs ?? {}),
+    register(
+      name,
+      ({ backend, inputs, attrs }) => kernel(backend as BackendWasm, inputs, attrs ?? {}),
+      first.caller.rows.has(name),
     );
   }
 }

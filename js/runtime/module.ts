@@ -18,6 +18,7 @@ export interface KernelDescription {
   parameters: string;
   isPrivate?: true;
   comparesStrings?: true;
+  shapeDependsOnValues?: true;
 }
 
 /** What bindings/wasm exports. A view of the heap is good only until the next call. */
@@ -28,11 +29,20 @@ export interface WasmModule {
 
   /** The array that carries calls and replies. If it has to grow, its contents are kept. */
   message(leastLength: number): Float64Array | null;
-  /** The reply's length. This, `allocate` and `message` give -1 or null when they fail. */
+  /** The reply's length. Functions that can fail give -1 or null, and leave an `error`. */
   run(row: number, length: number): number;
   error(): string;
 
+  /** Builds a program from the recording in the message, and gives its number. */
+  compile(length: number): number;
+  /** As `run`, for a message of the handles of the program's inputs. */
+  replay(program: number, length: number): number;
+  describe(program: number): string;
+  programBytes(program: number): number;
+  releaseProgram(program: number): void;
+
   allocate(dtype: number, size: number): number;
+  duplicate(handle: number): number;
   release(handle: number): void;
   bytesOf(handle: number): Uint8Array;
   staging(): Uint8Array;

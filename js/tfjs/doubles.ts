@@ -69,8 +69,10 @@ export function outputOf(dataId: DataId, shape: number[], dtype: DType): TensorI
   return isDouble(dtype) ? new DoubleTensor(shape, dtype, dataId) : { dataId, shape, dtype };
 }
 
+/** What the engine makes of a kernel's output. */
+export const trackedTensor = (output: TensorInfo): Tensor =>
+  isDouble(output.dtype) ? (output as Tensor) : internals().makeTensorFromTensorInfo(output);
+
 /** A tracked tensor for new data, outside a kernel. */
-export function tensorOf(dataId: DataId, shape: number[], dtype: DType): Tensor {
-  const output = outputOf(dataId, shape, dtype);
-  return isDouble(dtype) ? (output as Tensor) : internals().makeTensorFromTensorInfo(output);
-}
+export const tensorOf = (dataId: DataId, shape: number[], dtype: DType): Tensor =>
+  trackedTensor(outputOf(dataId, shape, dtype));

@@ -1,5 +1,5 @@
 // What the rest of the package asks of tfjs's engine.
-import type { KernelBackend, Tensor } from '@tensorflow/tfjs-core';
+import type { DataId, KernelBackend, Tensor } from '@tensorflow/tfjs-core';
 import { internals } from './internals.js';
 
 export { checkInternals } from './internals.js';
@@ -22,6 +22,41 @@ export const initializedBackend = (name: string): KernelBackend | undefined =>
 
 /** Unlike `getBackend`, this is safe while a backend is being initialised. */
 export const currentBackendName = (): string | null => internals().backendName;
+
+export const currentBackend = (): KernelBackend | null => internals().backendInstance;
+
+/** Runs `work`, and tells `onKernel` the name of each kernel that it asks the engine for. */
+export function watchingKernels<Result>(
+  onKernel: (name: string) => void,
+  work: () => Result,
+): Result {
+  const host = internals();
+  const { runKernel } = host;
+  host.runKernel = (name, inputs, attrs) => {
+    onKernel(name);
+    return runKernel.call(host, name, inputs, attrs);
+  };
+  try {
+    return work();
+  } finally {
+    host.runKernel = runKernel;
+  }
+}
+
+/** Whether the end of the innermost `tidy` would dispose the tensor. */
+export const belongsToCurrentScope = (x: Tensor): boolean =>
+  !x.kept && x.scopeId === internals().state.activeScope?.id;
+
+/** Whether some tensor, on any backend, has this data. */
+export const isLive = (dataId: DataId): boolean => internals().state.tensorInfo.has(dataId);
+
+/** How many nodes all tapes so far have had. */
+export const tapeNodeCount = (): number => internals().state.nextTapeNodeId;
+
+export const tensorCount = (): number => internals().state.numTensors;
+
+/** Above the id of every tensor so far, and below those of later ones. */
+export const nextTensorId = (): number => internals().nextTensorId();
 
 /** A string tensor of bytes, which need not be UTF-8. */
 export const tensorOfStrings = (strings: Uint8Array[], shape: number[]): Tensor =>

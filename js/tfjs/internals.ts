@@ -5,6 +5,7 @@ import {
   type KernelBackend,
   type Tensor,
   type TensorInfo,
+  type Variable,
   version_core,
 } from '@tensorflow/tfjs-core';
 
@@ -32,6 +33,10 @@ export interface EngineInternals {
   registry: Record<string, KernelBackend | undefined>;
   state: {
     activeTape?: TapeNode[] | null;
+    activeScope: { id: number } | null;
+    numTensors: number;
+    nextTapeNodeId: number;
+    registeredVariables: Record<string, Variable>;
     gradientDepth: number;
     kernelDepth: number;
     tensorInfo: WeakMap<DataId, { backend: KernelBackend }>;
@@ -41,6 +46,7 @@ export interface EngineInternals {
   makeTensorFromTensorInfo(info: TensorInfo): Tensor;
   makeVariable(initialValue: Tensor, trainable?: boolean, name?: string, dtype?: string): Tensor;
   moveData(to: KernelBackend, dataId: DataId): void;
+  nextTensorId(): number;
   isTapeOn(): boolean;
   clone(x: Tensor): Tensor;
   saveTensorsForBackwardMode(tensors: Tensor[]): Tensor[];
@@ -69,6 +75,7 @@ const REQUIRED: Record<
   makeTensorFromTensorInfo: 'function',
   makeVariable: 'function',
   moveData: 'function',
+  nextTensorId: 'function',
   isTapeOn: 'function',
   clone: 'function',
   saveTensorsForBackwardMode: 'function',
@@ -76,7 +83,13 @@ const REQUIRED: Record<
   gradients: 'function',
 };
 
-const REQUIRED_STATE: Record<Exclude<keyof EngineInternals['state'], 'activeTape'>, string> = {
+const REQUIRED_STATE: Record<
+  Exclude<keyof EngineInternals['state'], 'activeTape' | 'activeScope'>,
+  string
+> = {
+  numTensors: 'number',
+  nextTapeNodeId: 'number',
+  registeredVariables: 'object',
   gradientDepth: 'number',
   kernelDepth: 'number',
   tensorInfo: 'object',

@@ -41,12 +41,13 @@ function plainOf(tensor) {
 const held = () => [tf.memory().numTensors, tf.memory().numBytesInWasm, tf.backend().numDataIds()];
 
 /** The kernel's results. Whether it returns or throws, it must leave nothing behind. */
-export function resultsOf(name, { inputs, attrs }) {
+export function resultsOf(name, { inputs, attrs }, runner = (kernel, tensors) => kernel(tensors)) {
   const before = held();
   tf.engine().startScope();
   try {
     const tensors = Object.entries(inputs).map(([key, x]) => [key, tensorOf(x)]);
-    const outputs = tf.engine().runKernel(name, Object.fromEntries(tensors), attrs);
+    const kernel = (given) => tf.engine().runKernel(name, given, attrs);
+    const outputs = runner(kernel, Object.fromEntries(tensors));
     // Results that share storage with an input must outlive it.
     tf.dispose(tensors.map(([, tensor]) => tensor));
     return [outputs].flat().map(plainOf);

@@ -1,0 +1,74 @@
+// What recording a function needs to know about tfjs's variables.
+import type { Tensor, Variable } from '@tensorflow/tfjs-core';
+import { internals } from './internals.js';
+
+export const allVariables = (): Variable[] => Object.values(internals().state.registeredVariables);
+
+/** Calls `onUse` with the object through which a property is read or set. Returns the undoing. */
+function watch(owner: object, key: string, onUse: (through: object) => void): () => void {
+  let value: unknown = Reflect.get(owner, key);
+  Object.defineProperty(owner, key, {
+    get() {
+      onUse(this);
+      return value;
+    },
+    set(given) {
+      onUse(this);
+      value = given;
+    },
+  });
+  return () => Object.defineProperty(owner, key, { value, writable: true });
+}
+
+/**
+ * A variable that is an argument of a function being recorded. The function may also close over it,
+ * and a program must tell the two apart. So the function gets a stand-in, which behaves as the
+ * variable does.
+ */
+export class PassedVariable {
+  /** Whether the function reached the variable's data by another way than a stand-in. */
+  isUsedDirectly = false;
+  /** Optimisers and `variableGrads` go by name, so what they do holds for this variable alone. */
+  isNamed = false;
+  private isForwarding = false;
+  private readonly firstDataId: object;
+  private readonly undoings: (() => void)[];
+
+  constructor(private readonly variable: Variable) {
+    this.firstDataId = variable.dataId;
+    this.undoings = [
+      watch(variable, 'dataId', () => {
+        this.isUsedDirectly ||= !this.isForwarding;
+      }),
+      watch(variable, 'name', () => {
+        this.isNamed = true;
+      }),
+    ];
+  }
+
+  /** It has the data id of `snapshot` until the variable is assigned. */
+  standIn(snapshot: Tensor): Variable {
+    const { variable } = this;
+    const currentDataId = () =>
+      variable.dataId === this.firstDataId ? snapshot.dataId : variable.dataId;
+    return Object.create(variable, {
+      dataId: { get: () => this.forward(currentDataId) },
+      assign: { value: (x: Tensor) => this.forward(() => variable.assign(x)) },
+      dispose: { value: () => variable.dispose() },
+    });
+  }
+
+  stopWatching(): void {
+    for (const undo of this.undoings) undo();
+  }
+
+  private forward<Result>(action: () => Result): Result {
+    const outer = this.isForwarding;
+    this.isForwarding = true;
+    try {
+      return action();
+    } finally {
+      this.isForwarding = outer;
+    }
+  }
+}

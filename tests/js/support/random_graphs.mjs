@@ -1,0 +1,176 @@
+// Random functions of tensors, for comparing a compiled function with the function itself.
+//
+// A program may round sums and folded weights differently. So each value knows whether it is exact,
+// and steps that would magnify a rounding, such as `floor`, take only exact ones.
+import { listOf, sizeOf } from './arrays.mjs';
+import { ag, tf } from './backend.mjs';
+
+const SPECIAL = [Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY, -0, 0];
+const DTYPES = ['float32', 'int32', 'bool', 'float64', 'complex64', 'complex128'];
+
+/** Multiples of 1/8, among which is now and then a special value. */
+export function randomTensor(random, shape, dtype, specialShare = 0) {
+  const draw = () =>
+    random.unit() < specialShare ? random.pick(SPECIAL) : random.integer(-12, 12) / 8;
+  const count = sizeOf(shape) * (dtype.startsWith('complex') ? 2 : 1);
+  if (dtype === 'int32' || dtype === 'bool') {
+    const least = dtype === 'bool' ? 0 : -5;
+    return ag.tensor(
+      listOf(count, () => random.integer(least, least ? 5 : 1)),
+      shape,
+      dtype,
+    );
+  }
+  return ag.tensor(Float64Array.from({ length: count }, draw), shape, dtype);
+}
+
+/** A step is made by `(draws, x) => (x, other) => tensor`. `other` is a random earlier value. */
+const plain = (...ops) => ops.map((op) => () => op);
+const unary = (...ops) => ops.map((op) => () => (x) => op(x));
+
+const withConstant = (op) => (draws, x) => {
+  const constant = draws.constant(draws.broadcastable(x.shape));
+  return draws.random.unit() < 0.7 ? (a) => op(a, constant) : (a) => op(constant, a);
+};
+
+const withAxis = (op) => (draws, x) => {
+  const axis = draws.random.integer(0, Math.max(x.rank - 1, 0));
+  const flag = draws.random.unit() < 0.5;
+  return (a, b) => op(a, axis, flag, b);
+};
+
+const windowed = (op, outputs) => (draws, x) => {
+  const { pick } = draws.random;
+  const side = pick([1, 2, 3]);
+  const filter = draws.constant([side, side, x.shape.at(-1) ?? 1, pick(outputs)]);
+  const [stride, pad] = [pick([1, 1, 2]), pick(['same', 'valid'])];
+  return (a) => op(a, filter, stride, pad);
+};
+
+/** These keep a small error small. */
+const SMOOTH = [
+  ...plain(ag.add, ag.add, ag.sub, ag.mul, tf.maximum, tf.minimum, ag.complex),
+  ...[ag.add, ag.sub, ag.mul, tf.prelu].map(withConstant),
+  ...unary(tf.relu, tf.relu6, tf.elu, tf.sigmoid, tf.neg, ag.abs, ag.real, ag.imag, ag.conj),
+  ...unary(tf.leakyRelu, tf.transpose, tf.clone, tf.zerosLike),
+  ...unary(
+    (x) => tf.clipByValue(x, -1, 0.5),
+    (x) => tf.reshape(x, [-1, x.shape[0]]),
+  ),
+  ...unary(
+    (x) => tf.maxPool(ag.cast(x, 'float32'), 2, 1, 'same'),
+    (x) => ag.mul(x, 0.5),
+  ),
+  ...unary((x) =>
+    tf.pad(
+      x,
+      x.shape.map((_, axis) => (axis % 3 ? [1, axis - 1] : [0, 0])),
+    ),
+  ),
+  withAxis((x, axis) => tf.reverse(x, axis)),
+  withAxis((x, axis, _, other) => tf.concat([x, other], axis)),
+  withAxis((x, axis, isLast) => tf.unstack(x, axis).at(isLast ? -1 : 0)),
+  withAxis((x, axis) => tf.gather(x, [0, 0], axis)),
+  withAxis((x, axis, keepDims) => tf.max(x, axis, keepDims)),
+];
+
+/** These may round differently in a program. */
+const ROUNDING = [
+  withAxis((x, axis, keepDims) => tf.sum(x, axis, keepDims)),
+  withAxis((x, _, keepDims) => tf.mean(x, -1, keepDims)),
+  ...unary(tf.sum, ag.fft, ag.rfft, (x) => tf.avgPool(ag.cast(x, 'float32'), 2, 2, 'same')),
+  ...plain(
+    (a, b) => tf.matMul(a, b, false, true),
+    (a, b) => tf.matMul(a, b, true, false),
+  ),
+  windowed(tf.conv2d, [1, 5, 8]),
+  windowed(tf.conv2d, [8]),
+  windowed(tf.depthwiseConv2d, [1, 1, 2]),
+  (draws, x) => {
+    const channels = x.shape.at(-1) ?? 1;
+    const weights = draws.constant([channels, channels]);
+    return (a) => tf.matMul(a, weights);
+  },
+  (draws, x) => {
+    const [mean, root, offset, scale] = listOf(4, () => draws.constant(x.shape.slice(-1)));
+    return (a) => tf.batchNorm(a, mean, tf.square(root), offset, scale, 0.5);
+  },
+];
+
+/** These take exact values only. */
+const SHARP = [
+  ...plain(ag.div, tf.floorDiv, tf.mod, tf.pow, tf.less, tf.equal, tf.logicalAnd, tf.atan2),
+  ...plain((a, b) => tf.where(tf.greater(a, b), a, b)),
+  ...unary(tf.floor, tf.sign, ag.sqrt, ag.log, ag.sin, tf.tanh, tf.isNaN, tf.step, tf.argMax),
+  ...DTYPES.map((dtype) => () => (x) => ag.cast(x, dtype)),
+];
+
+function drawsOf(random) {
+  return {
+    random,
+    constant: (shape) => randomTensor(random, shape, 'float32', random.unit() < 0.05 ? 0.1 : 0),
+    broadcastable(shape) {
+      if (random.unit() < 0.6) return shape.slice(-1);
+      return shape.slice(random.integer(0, shape.length)).map((n) => random.pick([1, n]));
+    },
+  };
+}
+
+const largestOf = (x) =>
+  x.dataSync().reduce((most, v) => (Number.isFinite(v) ? Math.max(most, Math.abs(v)) : most), 1);
+
+/** Tries a random step on real tensors, and returns nothing if its op refuses them. */
+function tryStep(draws, values) {
+  const { random } = draws;
+  const a = random.unit() < 0.7 ? values.length - 1 : random.integer(0, values.length - 1);
+  const b = random.integer(0, values.length - 1);
+  const family = random.pick([SMOOTH, SMOOTH, SMOOTH, ROUNDING, SHARP]);
+  const isExact = values[a].isExact && values[b].isExact;
+  if (family === SHARP && !isExact) return undefined;
+  const op = random.pick(family)(draws, values[a].x);
+  try {
+    const x = op(values[a].x, values[b].x);
+    if (x.size > 20000 || largestOf(x) > 1e4) return undefined;
+    return { x, op, a, b, isExact: isExact && family !== ROUNDING };
+  } catch (error) {
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    return undefined;
+  }
+}
+
+/** `fn` returns some of its values; `all` returns each. `exact` says which of the results are. */
+export function randomGraph(random) {
+  const draws = drawsOf(random);
+  const image = [
+    random.pick([1, 2]),
+    random.integer(1, 9),
+    random.pick([3, 8, 21]),
+    random.pick([1, 3, 8]),
+  ];
+  const shape = image.slice(random.pick([0, 0, 0, 2]));
+  const inputs = [
+    { shape: draws.broadcastable(shape), dtype: random.pick(DTYPES) },
+    { shape, dtype: random.unit() < 0.7 ? 'float32' : random.pick(DTYPES) },
+    { shape, dtype: 'float32' },
+  ];
+  const argumentsOf = (specialShare) =>
+    inputs.map((input) => randomTensor(random, input.shape, input.dtype, specialShare));
+
+  const values = argumentsOf(0).map((x) => ({ x, isExact: true }));
+  for (const length = random.integer(5, 20); values.length < length; ) {
+    const step = tryStep(draws, values);
+    if (step) values.push(step);
+  }
+  const all = (...args) => {
+    for (const { op, a, b } of values.slice(inputs.length)) args.push(op(args[a], args[b]));
+    return args;
+  };
+  const isRead = (i) => values.some(({ a }) => a === i);
+  const chosen = [...values.keys()].filter((i) => !isRead(i) || random.unit() < 0.1);
+  return {
+    argumentsOf,
+    fn: (...args) => all(...args).filter((_, i) => chosen.includes(i)),
+    exact: chosen.map((i) => values[i].isExact),
+    magnitudeOf: (args) => Math.max(...all(...args).map(largestOf)),
+  };
+}
