@@ -17,6 +17,7 @@ const ROUNDS = 3;
 const CHART = 'docs/images/speed.svg';
 const PEER_NAMES = {
   argand: 'one thread',
+  uncompiled: 'uncompiled',
   official: 'official wasm',
   cpu: 'cpu backend',
   pffft: 'PFFFT',

@@ -1,8 +1,10 @@
 // Times one side's workloads, in Node or in a page. Each side needs a process or page of its own,
 // because the official backend has the same name as this one.
 import * as tf from '@tensorflow/tfjs-core';
+import * as keras from '@tensorflow/tfjs-layers';
 import type * as Argand from 'tfjs-backend-argand';
-import { noise, type Side, WORKLOADS, type Workload } from './workloads.js';
+import { noise, type Side, type Workload } from './workload.js';
+import { WORKLOADS } from './workloads.js';
 
 export interface Request {
   side: Side;
@@ -74,11 +76,10 @@ function pffftCall(
 }
 
 async function startBackend({ side, threads }: Request, load: Loaders): Promise<typeof Argand> {
-  const api = side === 'argand' || side === 'official' ? await load[side]() : undefined;
+  const api = side === 'cpu' ? undefined : await load[side === 'official' ? side : 'argand']();
   api?.setThreadsCount(threads);
   if (side === 'cpu') await import('@tensorflow/tfjs-backend-cpu');
-  // For the stock gradients.
-  await import('@tensorflow/tfjs-layers');
+
   if (!(await tf.setBackend(api ? 'wasm' : 'cpu'))) throw new Error(`${side} did not start`);
   return api as typeof Argand;
 }
@@ -96,7 +97,7 @@ export async function measure(request: Request, load: Loaders): Promise<(number 
       );
     } else {
       tf.engine().startScope();
-      const call = workload.prepare({ tf, ag: ag as typeof Argand });
+      const call = workload.prepare({ tf, ag: ag as typeof Argand, keras, side: request.side });
       times.push(await bestTime(() => tf.dispose(call())));
       tf.engine().endScope();
     }

@@ -1,7 +1,9 @@
 // How time and memory grow when an input grows tenfold.
 import type * as Core from '@tensorflow/tfjs-core';
 import type { WasmMemoryInfo } from 'tfjs-backend-argand';
-import { noise, type Tools } from './workloads.js';
+import { type Tools as AllTools, noise } from './workload.js';
+
+type Tools = Pick<AllTools, 'tf' | 'ag'>;
 
 type Prepare = (tools: Tools, n: number) => () => Core.TensorContainer;
 

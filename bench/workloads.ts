@@ -1,26 +1,7 @@
 import type * as Core from '@tensorflow/tfjs-core';
 import type * as Argand from 'tfjs-backend-argand';
-
-export type Side = 'argand' | 'official' | 'cpu' | 'pffft';
-
-export interface Tools {
-  tf: typeof Core;
-  ag: typeof Argand;
-}
-
-export interface Workload {
-  group: string;
-  name: string;
-  peer: Side;
-  flops?: number;
-  /** Makes the inputs, and returns the call to time. */
-  prepare(tools: Tools): () => Core.TensorContainer;
-  /** What PFFFT does in its place. */
-  transforms?: { rows: number; length: number; isReal: boolean };
-}
-
-export const noise = (length: number) => Float32Array.from({ length }, (_, i) => Math.sin(i * i));
-const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
+import { PROGRAMS } from './programs.js';
+import { noiseTensor, sizeOf, type Tools, type Workload } from './workload.js';
 
 type Call = (tools: Tools, ...inputs: Core.Tensor4D[]) => Core.TensorContainer;
 
@@ -33,7 +14,7 @@ function workload(
 ): Workload {
   const prepare = (tools: Tools) => {
     const inputs = shapes.map((shape) => {
-      const real = tools.tf.tensor(noise(sizeOf(shape)), shape);
+      const real = noiseTensor(tools, shape);
       if (more.dtype === 'complex64') return tools.tf.complex(real, tools.tf.reverse(real));
       return more.dtype ? tools.ag.cast(real, more.dtype) : real;
     });
@@ -209,4 +190,6 @@ export const WORKLOADS: Workload[] = [
     ({ tf }, x) => tf.signal.stft(tf.reshape(x, [-1]), 512, 160),
     { peer: 'cpu' },
   ),
+
+  ...PROGRAMS,
 ];

@@ -1,0 +1,104 @@
+// Whole functions, each timed compiled beside itself uncompiled.
+import type { Tensor, TensorContainer, Variable } from '@tensorflow/tfjs-core';
+import { noiseTensor, type Tools, type Workload } from './workload.js';
+
+type Program = (...inputs: Tensor[]) => TensorContainer;
+
+function compiled(name: string, shapes: number[][], make: (tools: Tools) => Program): Workload {
+  const prepare = (tools: Tools) => {
+    const { tf, ag, side } = tools;
+    const inputs = shapes.map((shape) => noiseTensor(tools, shape));
+    const fn = make(tools);
+    if (side === 'uncompiled') return () => tf.tidy(() => fn(...inputs));
+    const f = ag.compile(fn, { strict: true });
+    return () => f(...inputs);
+  };
+  return { group: 'Compiled', name, peer: 'uncompiled', prepare };
+}
+
+const arithmetic =
+  ({ tf }: Tools): Program =>
+  (a, b) => {
+    const bend = tf.mul(tf.mul(tf.sub(a, b), a), 0.5);
+    return tf.add(tf.add(bend, tf.add(a, b)), tf.mul(b, 3));
+  };
+
+const spectralGate =
+  ({ tf, ag }: Tools): Program =>
+  (frame, floor) => {
+    const spectrum = ag.rfft(frame);
+    const level = ag.abs(spectrum);
+    const gated = ag.mul(spectrum, tf.sigmoid(tf.sub(level, floor)));
+    return [ag.irfft(gated), tf.add(tf.mul(floor, 0.9), tf.mul(level, 0.1))];
+  };
+
+function recurrentNetwork({ keras: { layers, sequential } }: Tools): Program {
+  const model = sequential();
+  model.add(layers.gru({ units: 64, inputShape: [49, 40], recurrentInitializer: 'glorotUniform' }));
+  model.add(layers.dense({ units: 12 }));
+  return (x) => model.predict(x);
+}
+
+function keywordNetwork({ keras: { layers, sequential } }: Tools): Program {
+  const model = sequential();
+  const addBlock = (layer: Parameters<typeof model.add>[0]) => {
+    for (const next of [layer, layers.batchNormalization(), layers.reLU()]) model.add(next);
+  };
+  const first = { filters: 64, kernelSize: [10, 4], strides: 2, inputShape: [49, 10, 1] };
+  addBlock(layers.conv2d({ ...first, padding: 'same' }));
+  for (let block = 0; block < 4; block++) {
+    addBlock(layers.depthwiseConv2d({ kernelSize: 3, padding: 'same' }));
+    addBlock(layers.conv2d({ filters: 64, kernelSize: 1 }));
+  }
+  model.add(layers.globalAveragePooling2d({}));
+  model.add(layers.dense({ units: 12, activation: 'softmax' }));
+  return (x) => model.predict(x);
+}
+
+function trainingStep({ tf, keras: { layers, sequential } }: Tools): Program {
+  const model = sequential();
+  model.add(layers.dense({ units: 128, activation: 'relu', inputShape: [64] }));
+  model.add(layers.dense({ units: 10 }));
+  const optimizer = tf.train.adam(1e-5);
+  const weights = model.getWeights(true) as Variable[];
+  return (x, y) => {
+    const loss = () => tf.mean(tf.squaredDifference(model.apply(x) as Tensor, y));
+    return optimizer.minimize(
+      loss as Parameters<typeof optimizer.minimize>[0],
+      true,
+      weights,
+    ) as Tensor;
+  };
+}
+
+const MILLION = [1024, 1024];
+
+export const PROGRAMS: Workload[] = [
+  compiled('7 arithmetic ops, 1M', [MILLION, MILLION], arithmetic),
+  compiled('7 arithmetic ops, 1k', [[1024], [1024]], arithmetic),
+  compiled(
+    'row sums of squared differences',
+    [MILLION, MILLION],
+    ({ tf }) =>
+      (a, b) =>
+        tf.sum(tf.square(tf.sub(a, b)), 1),
+  ),
+  compiled(
+    'spectral gate on one frame',
+    [
+      [1, 512],
+      [1, 257],
+    ],
+    spectralGate,
+  ),
+  compiled('GRU of 64 over 49 steps', [[1, 49, 40]], recurrentNetwork),
+  compiled('keyword network with batch norm', [[1, 49, 10, 1]], keywordNetwork),
+  compiled(
+    'Adam step of a small network',
+    [
+      [32, 64],
+      [32, 10],
+    ],
+    trainingStep,
+  ),
+];

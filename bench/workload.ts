@@ -1,0 +1,30 @@
+// What a workload of the benchmark is.
+import type * as Core from '@tensorflow/tfjs-core';
+import type * as Keras from '@tensorflow/tfjs-layers';
+import type * as Argand from 'tfjs-backend-argand';
+
+export type Side = 'argand' | 'uncompiled' | 'official' | 'cpu' | 'pffft';
+
+export interface Tools {
+  tf: typeof Core;
+  ag: typeof Argand;
+  keras: typeof Keras;
+  side: Side;
+}
+
+export interface Workload {
+  group: string;
+  name: string;
+  peer: Side;
+  flops?: number;
+  /** Makes the inputs, and returns the call to time. */
+  prepare(tools: Tools): () => Core.TensorContainer;
+  /** What PFFFT does in its place. */
+  transforms?: { rows: number; length: number; isReal: boolean };
+}
+
+export const noise = (length: number) => Float32Array.from({ length }, (_, i) => Math.sin(i * i));
+export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
+
+export const noiseTensor = ({ tf }: Tools, shape: number[]) =>
+  tf.tensor(noise(sizeOf(shape)), shape);
