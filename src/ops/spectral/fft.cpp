@@ -49,7 +49,7 @@ Tensor cropped(const Tensor& x, const std::vector<AxisTransform>& plan) {
 }
 
 Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
-  const Tensor x = withLength(given, step.axis, step.inputLength());
+  Tensor x = withLength(given, step.axis, step.inputLength());
   if (step.length == 1 && !isReal(step.kind)) return x;
   if (x.size() > 0 && !step.suits(x.shape())) {
     const AxisTransform alongLast{step.kind, x.rank() - 1, step.length, step.scale};
