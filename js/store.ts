@@ -65,9 +65,14 @@ export class DataStore {
     return stored.handle;
   }
 
+  /** The same by data id. `opName` is for the error. */
+  handleAt(dataId: DataId, opName: string): number {
+    return this.handleOf(this.find(dataId, opName));
+  }
+
   /** Another handle on the same numeric data, which the caller must release. */
   newHandleOf(dataId: DataId, opName: string): number {
-    const handle = this.wasm.duplicate(this.handleOf(this.find(dataId, opName)));
+    const handle = this.wasm.duplicate(this.handleAt(dataId, opName));
     if (handle < 0) throw new Error(this.wasm.error());
     return handle;
   }

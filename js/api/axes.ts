@@ -4,7 +4,7 @@ import { isList } from '../dtypes.js';
 
 export type Axes = number | readonly number[];
 
-export const listOf = (values: Axes): readonly number[] =>
+export const listOf = (values: number | ArrayLike<number>): number[] =>
   isList(values) ? Array.from(values) : [values];
 
 /** Resolves a negative axis, and refuses one that `x` lacks. */

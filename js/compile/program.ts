@@ -5,9 +5,9 @@ import { DTYPES } from '../runtime/protocol.js';
 import type { DataStore } from '../store.js';
 import { trackedTensor } from '../tfjs/doubles.js';
 import { isLive } from '../tfjs/engine.js';
-import { type Recording, variableOrNothing } from './record.js';
+import { isRepeated, type Recording, variableOrNothing } from './record.js';
 import { type Input, releaseSources } from './recorder.js';
-import { withTensors } from './structure.js';
+import { fillTemplate } from './structure.js';
 
 /** A variable that changes again within this many calls is not worth folding. */
 const CALLS_TO_REPAY_FOLDING = 8;
@@ -62,8 +62,7 @@ export class Program {
     return assigned.every((target) => {
       if (typeof target !== 'number') return !tensors.includes(target);
       const x = tensors[target];
-      const isOnce = tensors.indexOf(x) === tensors.lastIndexOf(x);
-      return x instanceof Variable && isOnce && !this.closedOverVariables.has(x);
+      return x instanceof Variable && !isRepeated(tensors, x) && !this.closedOverVariables.has(x);
     });
   }
 
@@ -81,7 +80,7 @@ export class Program {
       value.dispose();
     }
     for (const position of disposed) tensors[position].dispose();
-    return withTensors(template, outputs);
+    return fillTemplate(template, outputs);
   }
 
   /** A line for each step. */
@@ -132,7 +131,7 @@ export class Program {
   }
 
   private handleOf({ dataId }: Tensor): number {
-    return this.store.handleOf(this.store.find(dataId, 'compile'));
+    return this.store.handleAt(dataId, 'compile');
   }
 
   private releaseBuilt(): void {

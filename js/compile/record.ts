@@ -8,7 +8,7 @@ import { isLive, tensorCount, watchingKernels } from '../tfjs/engine.js';
 import { allVariables, PassedVariable } from '../tfjs/variables.js';
 import { type Outcome, runEagerly } from './eager.js';
 import { type Input, Recorder, releaseSources, type Source } from './recorder.js';
-import { withTensors } from './structure.js';
+import { fillTemplate } from './structure.js';
 
 export interface Recording {
   sources: Source[];
@@ -137,8 +137,8 @@ class RecordedRun {
       .filter(([variable, dataId]) => variable.dataId !== dataId && !variable.isDisposed)
       .map(([variable]) => variable);
     const isPinned = [...this.passed].some(([variable, { isNamed, isUsedDirectly }]) => {
-      const isRepeated = this.tensors.indexOf(variable) !== this.tensors.lastIndexOf(variable);
-      return isNamed || (changed.includes(variable) && (isUsedDirectly || isRepeated));
+      const isAliased = isUsedDirectly || isRepeated(this.tensors, variable);
+      return isNamed || (changed.includes(variable) && isAliased);
     });
     const { recorder } = this;
     const body = recorder.finish([...tensors, ...changed]);
@@ -177,6 +177,9 @@ class RecordedRun {
   }
 }
 
+export const isRepeated = (tensors: Tensor[], x: Tensor): boolean =>
+  tensors.indexOf(x) !== tensors.lastIndexOf(x);
+
 export const variableOrNothing = (x: Tensor): Variable | undefined =>
   x instanceof Variable ? x : undefined;
 
@@ -197,7 +200,7 @@ export function record(
   const { recorder, copies } = run;
   let attempt: Attempt | undefined;
   try {
-    attempt = { ...run.run((standIns) => fn(...withTensors(args, standIns))), heldCopies: [] };
+    attempt = { ...run.run((standIns) => fn(...fillTemplate(args, standIns))), heldCopies: [] };
     const closesOver = (known: WeakSet<object>) =>
       [...recorder.closedOver, ...recorder.readData].some((x) => known.has(x));
     const mayKeepArguments = closesOver(history.passed) && !isLastAttempt;

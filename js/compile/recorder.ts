@@ -112,7 +112,7 @@ export class Recorder implements Listener {
     const { store } = this;
     const kind = this.created.has(dataId) && !isComplex(dtype) ? `${dtype} ${size}` : undefined;
     const latest = kind && this.latestConstants.get(kind);
-    const given = store.handleOf(store.find(dataId, 'compile'));
+    const given = store.handleAt(dataId, 'compile');
     if (latest && haveSameBytes(store.wasm.bytesOf(given), store.wasm.bytesOf(latest.handle)))
       return latest.value;
 

@@ -33,7 +33,7 @@ export function mapTensors<T>(
 }
 
 /** The structure of `template`, with these tensors in place of its own. */
-export function withTensors<T>(template: T, tensors: Tensor[]): T {
+export function fillTemplate<T>(template: T, tensors: Tensor[]): T {
   let next = 0;
   return mapTensors(template, () => tensors[next++]);
 }

@@ -1,11 +1,9 @@
 // The kernels take several spellings of some attributes.
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { listOf } from '../api/axes.js';
 import { transpose } from './ops.js';
 
 export type Numbers = number | ArrayLike<number>;
-
-export const listOf = (value: Numbers): number[] =>
-  typeof value === 'number' ? [value] : Array.from(value);
 
 /** One axis, counted from the start. */
 export function axisOf(axis: Numbers | null | undefined, rank: number): number {

@@ -1,8 +1,9 @@
 // The real float32 calls for which core's rule is wrong, throws, or is much slower than ours. Every
 // other call keeps the gradient that is registered with tfjs, which may be the user's own.
 import { util } from '@tensorflow/tfjs-core';
+import { listOf } from '../api/axes.js';
 import type { Recorded } from '../tfjs/tape.js';
-import { isChannelsFirst, listOf, type Numbers, type WindowAttrs } from './attributes.js';
+import { isChannelsFirst, type Numbers, type WindowAttrs } from './attributes.js';
 import { isPinnedDepthwise } from './specs.js';
 
 type Fault<Attrs = object> = (call: Recorded<Attrs>) => boolean;

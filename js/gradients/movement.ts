@@ -1,6 +1,7 @@
 // Kernels that copy elements to places which their attributes fix.
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
-import { axesOf, axisOf, listOf, type Numbers } from './attributes.js';
+import { listOf } from '../api/axes.js';
+import { axesOf, axisOf, type Numbers } from './attributes.js';
 import { fill, integers, pad, run, segmentSum, slice, sub, sumTo, transpose } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
 import { isPinnedMirrorPad, warnOfPinnedMirrorPad } from './specs.js';

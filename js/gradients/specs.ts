@@ -1,8 +1,9 @@
 // Where tfjs's specs demand a gradient that is not TensorFlow's. Each exception is kept to the kind
 // of call that its spec makes, and docs/gradients.md lists them.
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { listOf } from '../api/axes.js';
 import type { Recorded } from '../tfjs/tape.js';
-import { isChannelsFirst, listOf, type WindowAttrs } from './attributes.js';
+import { isChannelsFirst, type WindowAttrs } from './attributes.js';
 
 /** A spec demands that the gradient of such a vector ignore its reflections. */
 export function isPinnedMirrorPad({
