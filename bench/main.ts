@@ -21,6 +21,7 @@ const PEER_NAMES = {
   official: 'official wasm',
   cpu: 'cpu backend',
   pffft: 'PFFFT',
+  loops: 'JavaScript loops',
 };
 
 const flag = { type: 'boolean' } as const;

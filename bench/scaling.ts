@@ -7,13 +7,21 @@ type Tools = Pick<AllTools, 'tf' | 'ag'>;
 
 type Prepare = (tools: Tools, n: number) => () => Core.TensorContainer;
 
-const signal = ({ tf }: Tools, n: number) => tf.tensor(noise(n));
+/** A stretch of noise, repeated: making all of it would take longer than the calls. */
+const signal = ({ tf }: Tools, n: number) => {
+  const [stretch, values] = [noise(Math.min(n, 2 ** 20)), new Float32Array(n)];
+  for (let at = 0; at < n; at += stretch.length) values.set(stretch.subarray(0, n - at), at);
+  return tf.tensor(values);
+};
 const on =
   (call: (tools: Tools, x: Core.Tensor) => Core.TensorContainer): Prepare =>
   (tools, n) => {
     const x = signal(tools, n);
     return () => call(tools, x);
   };
+
+/** Six minutes and an hour at 44.1 kHz. */
+const RECORDINGS = [360 * 44100, 3600 * 44100];
 
 const CASES: [name: string, sizes: number[], prepare: Prepare][] = [
   ['fft', [1_000_000, 10_000_000], on(({ ag }, x) => ag.fft(x))],
@@ -23,6 +31,11 @@ const CASES: [name: string, sizes: number[], prepare: Prepare][] = [
     [2_000_000, 20_000_000],
     on(({ ag }, x) => ag.stft(x, { frameLength: 512, frameStep: 128 })),
   ],
+  ['resample to 16 kHz', RECORDINGS, on(({ ag }, x) => ag.resample(x, { from: 44100, to: 16000 }))],
+  ['melSpectrogram', RECORDINGS, on(({ ag }, x) => ag.melSpectrogram(x, { sampleRate: 44100 }))],
+  ['mfcc', RECORDINGS, on(({ ag }, x) => ag.mfcc(x, { sampleRate: 44100 }))],
+  ['welch', RECORDINGS, on(({ ag }, x) => ag.welch(x))],
+  ['sosfilt, order 8', RECORDINGS, on(({ ag }, x) => ag.sosfilt(ag.butter(8, 0.1), x))],
   [
     'convolve, 1000 taps',
     [2_000_000, 20_000_000],

@@ -3,7 +3,7 @@ import type * as Core from '@tensorflow/tfjs-core';
 import type * as Keras from '@tensorflow/tfjs-layers';
 import type * as Argand from 'tfjs-backend-argand';
 
-export type Side = 'argand' | 'uncompiled' | 'official' | 'cpu' | 'pffft';
+export type Side = 'argand' | 'uncompiled' | 'official' | 'cpu' | 'pffft' | 'loops';
 
 export interface Tools {
   tf: typeof Core;

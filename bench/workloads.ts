@@ -1,6 +1,7 @@
 import type * as Core from '@tensorflow/tfjs-core';
 import type * as Argand from 'tfjs-backend-argand';
 import { PROGRAMS } from './programs.js';
+import { SIGNALS } from './signals.js';
 import { noiseTensor, sizeOf, type Tools, type Workload } from './workload.js';
 
 type Call = (tools: Tools, ...inputs: Core.Tensor4D[]) => Core.TensorContainer;
@@ -191,5 +192,6 @@ export const WORKLOADS: Workload[] = [
     { peer: 'cpu' },
   ),
 
+  ...SIGNALS,
   ...PROGRAMS,
 ];

@@ -28,6 +28,10 @@ export const isComplex = (dtype: string): boolean =>
 export const isInteger = (dtype: string): boolean => dtype === 'int32' || dtype === 'bool';
 export const isDouble = (dtype: string): boolean => dtype === 'float64' || dtype === 'complex128';
 
+/** The real float dtype of the same precision. */
+export const precisionOf = (dtype: string): 'float32' | 'float64' =>
+  isDouble(dtype) ? 'float64' : 'float32';
+
 interface ArrayType {
   new (length: number): Values;
   new (values: ArrayLike<number>): Values;

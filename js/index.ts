@@ -19,8 +19,19 @@ export type { DType } from './dtypes.js';
 export { type Converter, type GraphNode, registerGraphOps } from './graph/index.js';
 export * from './interchange/index.js';
 export { setThreadsCount, setWasmPath, setWasmPaths } from './runtime/settings.js';
+export { type ButterOptions, butter } from './signal/butter.js';
 export * from './signal/convolve.js';
+export * from './signal/dct.js';
+export * from './signal/fast_length.js';
+export * from './signal/firwin.js';
+export type { StftOptions } from './signal/framing.js';
+export * from './signal/hilbert.js';
+export * from './signal/iir.js';
+export * from './signal/mel.js';
+export * from './signal/resample.js';
 export * from './signal/stft.js';
+export * from './signal/welch.js';
+export { getWindow, type Window, type WindowName, type WindowOptions } from './signal/windows.js';
 
 /** The package's version. */
 export const version_wasm: string = PACKAGE_VERSION;

@@ -2,7 +2,11 @@
 
 #include "bindings/kernel.h"
 #include "ops/signal/convolve.h"
+#include "ops/signal/iir.h"
+#include "ops/signal/mel.h"
+#include "ops/signal/resample.h"
 #include "ops/signal/stft.h"
+#include "ops/signal/windows.h"
 #include "program/lowering.h"
 
 namespace argand::bindings {
@@ -21,15 +25,38 @@ struct Parameter<lower::StftOptions>
              &lower::StftOptions::frameStep, &lower::StftOptions::fftLength,
              &lower::StftOptions::center> {};
 
+template <>
+struct Parameter<ops::MelOptions>
+    : Fields<ops::MelOptions, &ops::MelOptions::sampleRate, &ops::MelOptions::bands,
+             &ops::MelOptions::lowHz, &ops::MelOptions::highHz, &ops::MelOptions::scale,
+             &ops::MelOptions::norm> {};
+
 namespace {
 
 using namespace ops;
 
 constexpr std::array kRows{
-    kernel<stft, lower::stft>("STFT", "x window frameLength frameStep fftLength center"),
-    kernel<istft, lower::istft>("ISTFT", "x window frameLength frameStep fftLength center length"),
-    kernel<frameWindow>("FrameWindow", "window frameLength dtype"),
-    kernel<convolve>("Convolve", "x kernel mode method"),
+    kernel<frameWindow>("FrameWindow", "window frameLength dtype symmetric beta"),
+    kernel<frame>("Frame", "x frameLength frameStep"),
+    kernel<overlapAdd>("OverlapAdd", "x frameStep length"),
+    kernel<stft, lower::stft>("STFT", "x window frameLength frameStep fftLength center padMode"),
+    kernel<istft, lower::istft>("ISTFT",
+                                "x window frameLength frameStep fftLength center length twoSided"),
+
+    kernel<melFilterbank>("MelFilterbank",
+                          "fftLength sampleRate bands lowHz highHz scale norm dtype"),
+    unregistered(kernel<emptyMelBands>("emptyMelBands",
+                                       "fftLength sampleRate bands lowHz highHz scale norm")),
+    kernel<melSpectrogram>("MelSpectrogram",
+                           "x window frameLength frameStep fftLength center padMode "
+                           "sampleRate bands lowHz highHz scale norm power"),
+
+    kernel<convolve>("Convolve", "x kernel mode method dims range"),
+    kernel<resample>("Resample", "x from to length"),
+    kernel<upfirdn>("Upfirdn", "taps x up down offset length"),
+    kernel<upfirdnBackpropTaps>("UpfirdnBackpropTaps", "x y up down offset length"),
+    kernel<sosfilt>("Sosfilt", "sos x state backward transposed"),
+    kernel<lfilter>("Lfilter", "b a x backward"),
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // NumPy's functions along an axis that are a few kernels composed.
 import { type Rank, reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { isComplex, isInteger } from '../dtypes.js';
+import { sliceAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { type Axes, axisOf, listOf } from './axes.js';
 import { notEqual } from './logic.js';
@@ -8,11 +9,6 @@ import { abs, abs2, ceil, div, mul, sign, sub } from './math.js';
 import { type Operand, withTensors } from './operands.js';
 import { optionsOf, unlessMapped } from './options.js';
 import { cast } from './tensors.js';
-
-function sliceAxis(x: Tensor, axis: number, start: number, length: number): Tensor {
-  const begin = x.shape.map(() => 0).with(axis, start);
-  return run('Slice', { x }, { begin, size: x.shape.with(axis, length) });
-}
 
 export interface VarianceOptions {
   /** By default, all axes. */

@@ -1,14 +1,12 @@
 // Tensors whose values follow a rule. Each value is computed in double and rounded once.
 import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
-import { type DType, isComplex, isDouble } from '../dtypes.js';
+import { type DType, isComplex, precisionOf } from '../dtypes.js';
 import { floor } from './math.js';
 import { runKernel } from './operands.js';
 import { cast, complex, type TensorOf } from './tensors.js';
 import { type ComplexNumber, isComplexNumber } from './values.js';
 
 type Shape = readonly number[];
-
-const floatOf = (dtype: DType): DType => (isDouble(dtype) ? 'float64' : 'float32');
 
 function filled<D extends DType>(
   caller: string,
@@ -36,7 +34,7 @@ export function full<D extends DType = 'float32'>(
   if (!isComplexNumber(value)) return filled('full', shape, value, dtype);
   const type = dtype ?? 'complex64';
   if (!isComplex(type)) throw new Error(`full: dtype ${type} cannot hold a complex value.`);
-  const part = (number: number): Tensor => filled('full', shape, number, floatOf(type));
+  const part = (number: number): Tensor => filled('full', shape, number, precisionOf(type));
   return tidy(() => complex(part(value.re), part(value.im))) as TensorOf<D>;
 }
 
@@ -57,7 +55,7 @@ function sequence<D extends DType>(
 ) {
   const make = (type: DType) => runKernel(caller, kernel, {}, { ...attrs, dtype: type });
   const values = isComplex(dtype)
-    ? tidy((): Tensor => cast(make(floatOf(dtype)), dtype))
+    ? tidy((): Tensor => cast(make(precisionOf(dtype)), dtype))
     : make(dtype);
   return values as TensorOf<D, Rank.R1>;
 }

@@ -4,6 +4,37 @@ import { isList } from '../dtypes.js';
 /** What has been warned about, so that a loop does not repeat it. */
 const warned = new Set<string>();
 
+/** Warns once for each `topic`. */
+export function warnOnce(topic: string, message: string): void {
+  if (!warned.has(topic)) console.warn(message);
+  warned.add(topic);
+}
+
+/** Throws unless the option called `name` is a whole number from `least` up. */
+export function requireWhole(
+  caller: string,
+  name: string,
+  value: unknown,
+  least = 1,
+): asserts value is number {
+  if (!Number.isInteger(value) || (value as number) < least)
+    throw new Error(
+      `${caller}: ${name} must be a whole number from ${least} up, not ${describe(value)}.`,
+    );
+}
+
+/** Throws unless the option called `name` is one of `choices`. */
+export function requireOneOf(
+  caller: string,
+  name: string,
+  value: unknown,
+  choices: readonly unknown[],
+): void {
+  if (choices.includes(value)) return;
+  const listed = choices.map(describe).join(', ');
+  throw new Error(`${caller}: ${name} must be one of ${listed}, not ${describe(value)}.`);
+}
+
 /** `tensors.map(ag.fft)` passes an index where the options belong, and then the array. */
 export function unlessMapped<Options>(
   options: Options | number,
@@ -15,7 +46,8 @@ export function unlessMapped<Options>(
 
 function describe(value: unknown): string {
   if (typeof value === 'string') return `'${value}'`;
-  if (typeof value !== 'object') return typeof value === 'function' ? 'a function' : String(value);
+  if (typeof value !== 'object' || value === null)
+    return typeof value === 'function' ? 'a function' : String(value);
   return 'dataId' in (value as object) ? 'a tensor' : 'an array';
 }
 
@@ -38,9 +70,9 @@ export function optionsOf<Options extends object>(
   }
   const known = knownIn(usage);
   for (const name in given) {
-    if (known.includes(name) || tolerated.includes(name) || warned.has(usage + name)) continue;
-    warned.add(usage + name);
-    console.warn(
+    if (known.includes(name) || tolerated.includes(name)) continue;
+    warnOnce(
+      usage + name,
       `${caller()}: the option '${name}' is ignored. The options are ${known.join(', ')}.`,
     );
   }

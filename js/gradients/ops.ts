@@ -1,15 +1,17 @@
 // The ops that the rules use. Core's functions would refuse complex and double operands, or round
 // the numbers beside them to float32.
 import { reshape, type Tensor, util } from '@tensorflow/tfjs-core';
-import { type DType, isComplex, isDouble } from '../dtypes.js';
+import { type DType, isComplex, isDouble, precisionOf } from '../dtypes.js';
+import { pad, padAxis, slice } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 
 type Value = Tensor | number;
 
+export * from '../kernels/movement.js';
 export { run };
 
 /** The real dtype of a tensor's precision. */
-export const floatTypeOf = ({ dtype }: Tensor): DType => (isDouble(dtype) ? 'float64' : 'float32');
+export const floatTypeOf = ({ dtype }: Tensor): DType => precisionOf(dtype);
 
 export const fill = (shape: number[], value: number, dtype: DType): Tensor =>
   run('Fill', {}, { shape, value, dtype });
@@ -88,24 +90,6 @@ export function sumTo(x: Tensor, shape: number[]): Tensor {
   if (util.arraysEqual(x.shape, shape)) return x;
   const axes = [...x.shape.keys()].filter((i) => x.shape[i] !== (shape.at(i - x.rank) ?? 1));
   return reshape(axes.length > 0 ? sum(x, axes) : x, shape);
-}
-
-export const transpose = (x: Tensor, perm: number[]): Tensor => run('Transpose', { x }, { perm });
-
-export function pad(x: Tensor, paddings: number[][]): Tensor {
-  return run('PadV2', { x }, { paddings, constantValue: 0 });
-}
-
-export function padAxis(x: Tensor, axis: number, before: number, after: number): Tensor {
-  return pad(x, x.shape.map(() => [0, 0]).with(axis, [before, after]));
-}
-
-export function slice(x: Tensor, begin: number[], size: number[]): Tensor {
-  return run('Slice', { x }, { begin, size });
-}
-
-export function sliceAxis(x: Tensor, axis: number, begin: number, size: number): Tensor {
-  return slice(x, x.shape.map(() => 0).with(axis, begin), x.shape.with(axis, size));
 }
 
 /** Crops or zero-pads the end of every axis. */

@@ -3,6 +3,7 @@ import { CONVOLUTION } from './convolution.js';
 import { CORE_FAULTS } from './core_faults.js';
 import { ACTIVATIONS, ELEMENTARY } from './elementary.js';
 import { LINEAR_ELEMENTWISE, NONLINEAR_ELEMENTWISE } from './elementwise.js';
+import { FILTERS, RESAMPLING } from './filters.js';
 import { IMAGE } from './image.js';
 import { INDEXING } from './indexing.js';
 import { MOVEMENT } from './movement.js';
@@ -10,7 +11,7 @@ import { NORMALIZATION } from './normalization.js';
 import { PRODUCTS } from './products.js';
 import { LINEAR_REDUCTIONS, NONLINEAR_REDUCTIONS } from './reduction.js';
 import type { Rule, Rules } from './rule.js';
-import { SIGNAL } from './signal.js';
+import { FRAMES, SPECTROGRAMS } from './spectrograms.js';
 import { TRANSFORMS } from './transforms.js';
 
 const LINEAR_RULES: Rules = {
@@ -19,6 +20,8 @@ const LINEAR_RULES: Rules = {
   ...MOVEMENT,
   ...INDEXING,
   ...TRANSFORMS,
+  ...FRAMES,
+  ...RESAMPLING,
 };
 
 const RULES: Rules = {
@@ -31,7 +34,8 @@ const RULES: Rules = {
   ...PRODUCTS,
   ...CONVOLUTION,
   ...IMAGE,
-  ...SIGNAL,
+  ...SPECTROGRAMS,
+  ...FILTERS,
 };
 
 export const RULEBOOK: Rulebook = {

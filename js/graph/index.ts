@@ -1,5 +1,6 @@
 // TensorFlow's graph ops that tfjs-converter lacks, or for which it gives another value.
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { audioOps } from './audio.js';
 import { convolutionOps } from './convolution.js';
 import { creationOps } from './creation.js';
 import { dtypeOps } from './dtypes.js';
@@ -20,6 +21,7 @@ export interface Converter {
 }
 
 const FAMILIES = [
+  audioOps,
   convolutionOps,
   creationOps,
   dtypeOps,

@@ -17,4 +17,23 @@ export interface StftAttrs {
   fftLength?: number;
   window?: string;
   center?: boolean;
+  padMode?: string;
+  /** For ISTFT: the signal is complex. */
+  twoSided?: boolean;
+}
+
+/** Convolve, over the last `dims` axes. `range` has the first output and the count for each. */
+export interface ConvolveAttrs {
+  mode: string;
+  method?: string;
+  dims?: number;
+  range?: number[];
+}
+
+/** Upfirdn and UpfirdnBackpropTaps: tap `m * down + offset - j * up` joins sample j to output m. */
+export interface UpfirdnAttrs {
+  up: number;
+  down: number;
+  offset?: number;
+  length?: number;
 }

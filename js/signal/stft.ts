@@ -1,50 +1,46 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { type Operand, runKernel } from '../api/operands.js';
+import { type Operand, withTensors } from '../api/operands.js';
 import { optionsOf } from '../api/options.js';
-
-export interface StftOptions {
-  frameLength: number;
-  frameStep: number;
-  /** By default the next power of two. Frames are zero-padded at their end. */
-  fftLength?: number;
-  /** The named windows are periodic. A tensor or array has `frameLength` values. */
-  window?: 'hann' | 'hamming' | Tensor | ArrayLike<number>;
-  /** Centres frame k on sample `k * frameStep`, by reflecting the signal at its ends. */
-  center?: boolean;
-}
+import { lengthOf } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
+import { FRAMING, runFramed, type StftOptions } from './framing.js';
 
 export interface IstftOptions extends StftOptions {
   /** Crops or zero-pads the result. */
   length?: number;
+  /** False for the spectrum of a complex signal, which has all `fftLength` bins. */
+  onesided?: boolean;
 }
 
-const FRAMING = 'frameLength, frameStep, fftLength, window, center';
-
-function runFramed(
-  name: string,
-  kernel: string,
-  x: Operand,
-  options: Partial<IstftOptions>,
-): Tensor {
-  const { window: given, frameLength, frameStep, fftLength, center, length } = options;
-  const window = given ?? 'hann';
-  const attrs = { frameLength, frameStep, fftLength, center, length };
-  return typeof window === 'string'
-    ? runKernel(name, kernel, { x }, { ...attrs, window })
-    : runKernel(name, kernel, { x, window }, attrs);
-}
-
-/** From real `[..., samples]` to complex `[..., frames, fftLength / 2 + 1]`. */
+/**
+ * From `[..., samples]` to complex `[..., frames, bins]`. A real signal has `fftLength / 2 + 1` bins,
+ * and a complex one `fftLength`.
+ */
 export function stft(x: Operand, options: StftOptions): Tensor {
-  return runFramed('stft', 'STFT', x, optionsOf(`stft(x, {${FRAMING}})`, options, ['length']));
+  const known = optionsOf(`stft(x, {${FRAMING}})`, options, ['length', 'onesided']);
+  return runFramed('stft', 'STFT', x, known);
 }
 
 /** Overlap-adds the windowed frames and divides by the summed squared window, where that is not 0. */
 export function istft(spectrum: Operand, options: IstftOptions): Tensor {
-  return runFramed(
-    'istft',
-    'ISTFT',
-    spectrum,
-    optionsOf(`istft(spectrum, {${FRAMING}, length})`, options),
-  );
+  const known = optionsOf(`istft(spectrum, {${FRAMING}, length, onesided})`, options);
+  const attrs = { length: known.length, twoSided: !(known.onesided ?? true) };
+  return runFramed('istft', 'ISTFT', spectrum, known, attrs);
+}
+
+export interface FrameOptions {
+  frameLength: number;
+  frameStep: number;
+}
+
+/** From `[..., samples]` to `[..., frames, frameLength]`. Samples that fill no frame are left out. */
+export function frame(x: Operand, options: FrameOptions): Tensor {
+  const { frameLength, frameStep } = optionsOf('frame(x, {frameLength, frameStep})', options);
+  return withTensors('frame', [x], ([signal]) => {
+    const frames = run('Frame', { x: signal }, { frameLength, frameStep });
+    if (frames.shape.at(-2) !== 0) return frames;
+    throw new Error(
+      `frame: the signal of ${lengthOf(signal)} samples is too short for frameLength ${frameLength}.`,
+    );
+  });
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import wavefile from 'wavefile';
+import { AudioSampleSink, BufferSource, Input, WAVE } from 'mediabunny';
 
 export interface Recording {
   name: string;
@@ -8,53 +8,41 @@ export interface Recording {
   sampleRate: number;
 }
 
-interface Format {
-  audioFormat: number;
-  subformat: number[];
-  numChannels: number;
-  sampleRate: number;
-  blockAlign: number;
-  bitsPerSample: number;
-}
+/** The usual compressed encodings, by their format tag. */
+const ENCODINGS: Record<string, string> = {
+  2: 'MS ADPCM',
+  17: 'IMA ADPCM',
+  49: 'GSM',
+  80: 'MPEG audio',
+  85: 'MP3',
+};
 
-const Encoding = { pcm: 1, float: 3, aLaw: 6, muLaw: 7, extensible: 0xfffe };
+const refusal = (encoding: string) =>
+  new Error(`its encoding, ${encoding}, cannot be decoded. Save it as plain PCM or float.`);
 
-/** The file again, with the plain header of the same samples, which is the kind the library reads right. */
-function withPlainHeader(wav: wavefile.WaveFile): wavefile.WaveFile {
-  const format = wav.fmt as Format;
-  const data = wav.data as { samples: Uint8Array };
-  if (format.audioFormat === Encoding.extensible) format.audioFormat = format.subformat[0] & 0xffff;
-  // A recorder that was cut off leaves part of a frame.
-  data.samples = data.samples.subarray(
-    0,
-    data.samples.length - (data.samples.length % format.blockAlign),
-  );
-  return new wavefile.WaveFile(wav.toBuffer());
-}
-
-export function readWav(file: string): Recording {
+export async function readWav(file: string): Promise<Recording> {
   const bytes = readFileSync(file);
-  if (bytes.toString('latin1', 8, 12) !== 'WAVE') throw new Error('it is not a WAV file.');
-  const wav = withPlainHeader(new wavefile.WaveFile(bytes));
-  const { audioFormat, numChannels, sampleRate } = wav.fmt as Format;
-  if (audioFormat === Encoding.aLaw) wav.fromALaw();
-  else if (audioFormat === Encoding.muLaw) wav.fromMuLaw();
-  else if (audioFormat !== Encoding.pcm && audioFormat !== Encoding.float) {
-    throw new Error(`its encoding, number ${audioFormat}, is compressed. Save it as PCM or float.`);
-  }
+  // The library would read these samples with their bytes swapped.
+  if (bytes.toString('latin1', 0, 4) === 'RIFX') throw refusal('big-endian RIFX');
+  const input = new Input({ source: new BufferSource(bytes), formats: [WAVE] });
+  if (!(await input.canRead())) throw new Error('it is not a WAV file.');
+  const [track] = await input.getAudioTracks().catch((error: Error) => {
+    const tag = error.message.match(/format tag (\d+)/)?.[1];
+    throw tag ? refusal(ENCODINGS[tag] ?? `number ${tag}`) : error;
+  });
 
-  const bits = 8 * Math.ceil((wav.fmt as Format).bitsPerSample / 8);
-  const fullScale = audioFormat === Encoding.float ? 1 : 2 ** (bits - 1);
-  const silence = bits === 8 ? 128 : 0;
-  const samples = wav.getSamples(true, Float64Array);
-  const length = Math.floor(samples.length / numChannels);
-  if (!(length > 0 && sampleRate > 0)) throw new Error('it holds no samples.');
-  const channels = Array.from({ length: numChannels }, (_, channel) =>
-    Float32Array.from(
-      { length },
-      (_, i) => (samples[i * numChannels + channel] - silence) / fullScale,
-    ),
-  );
+  const sampleRate = await track.getSampleRate();
+  const length = Math.round((await track.computeDuration()) * sampleRate);
+  if (length === 0) throw new Error('it holds no samples.');
+  const count = await track.getNumberOfChannels();
+  const channels = Array.from({ length: count }, () => new Float32Array(length));
+  let done = 0;
+  for await (const block of new AudioSampleSink(track).samples()) {
+    for (const [planeIndex, channel] of channels.entries())
+      block.copyTo(channel.subarray(done), { planeIndex, format: 'f32-planar' });
+    done += block.numberOfFrames;
+    block.close();
+  }
   return { name: file, channels, sampleRate };
 }
 

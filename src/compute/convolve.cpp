@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/parallel.h"
+#include "core/shape.h"
 #include "simd/schedule.h"
 
 namespace argand::compute {
@@ -37,49 +38,95 @@ template <class T>
   });
 }
 
-/// Writes outputs [first, first + count) of one row, for a count of at most kTile.
+/// The same for any number of taps. Halves are summed apart, so that long sums do not drift.
 template <class T>
-void convolveTile(const ConvolveSize& size, const T* signal, const T* kernel, Index first,
-                  Index count, T* out) {
-  std::array<T, kTile<T>> totals{};
-  // The taps that lie on the signal at every output of a whole tile.
-  const Index sharedEnd = std::min(size.taps, first + 1);
-  const Index sharedBegin =
-      std::min<Int>(std::max<Int>(Int{first} + kTile<T> - size.samples, 0), sharedEnd);
-  for (Index tap = sharedBegin; tap < sharedEnd; tap += kTapsPerPartialSum) {
-    addTaps(signal + (first - tap), kernel + tap, std::min(kTapsPerPartialSum, sharedEnd - tap),
-            totals.data());
+void addManyTaps(const T* samples, const T* taps, Index count, T* totals) {
+  if (count <= kTapsPerPartialSum) return addTaps(samples, taps, count, totals);
+  std::array<T, kTile<T>> part{};
+  const Index half = count / 2;
+  addManyTaps(samples, taps, half, part.data());
+  addManyTaps(samples - half, taps + half, count - half, part.data());
+  for (Index i = 0; i < kTile<T>; ++i) totals[i] += part[i];
+}
+
+/// Adds the outputs of one row, of which there are at most kTile.
+template <class T>
+void addRow(ConvolvedAxis axis, const T* signal, const T* kernel, T* totals) {
+  // Convolution commutes, and the vectors run along the signal, so that should be the longer.
+  if (axis.taps > axis.samples) {
+    std::swap(axis.taps, axis.samples);
+    std::swap(signal, kernel);
   }
-  const bool isInside = sharedEnd - sharedBegin == size.taps;
+  const auto [samples, taps, first, count] = axis;
+  // The taps that lie on the signal at every output of a whole tile.
+  const Index sharedEnd = std::min(taps, first + 1);
+  const Index sharedBegin =
+      std::min<Int>(std::max<Int>(Int{first} + kTile<T> - samples, 0), sharedEnd);
+  if (sharedBegin < sharedEnd)
+    addManyTaps(signal + (first - sharedBegin), kernel + sharedBegin, sharedEnd - sharedBegin,
+                totals);
+  const bool isInside = sharedEnd - sharedBegin == taps;
   for (Index i = 0; i < count && !isInside; ++i) {
     const Index at = first + i;
     const auto addEdge = [&](Index begin, Index end) {
       for (Index tap = begin; tap < end; ++tap) totals[i] += kernel[tap] * signal[at - tap];
     };
-    const Index begin = std::max<Index>(at + 1 - size.samples, 0);
+    const Index begin = std::max<Index>(at + 1 - samples, 0);
     addEdge(begin, sharedBegin);
-    addEdge(std::max(begin, sharedEnd), std::min(size.taps, at + 1));
+    addEdge(std::max(begin, sharedEnd), std::min(taps, at + 1));
   }
-  for (Index i = 0; i < count; i += kLanes<T>)
-    simd::storeUpTo(out + i, simd::load(&totals[i]), count - i);
 }
+
+/// A run of outputs along the last axis, at one place on each other axis.
+template <class T>
+struct Tile {
+  std::array<ConvolvedAxis, kMaxRank> axes;
+  int last;
+  const T *signal, *kernel;
+  std::array<T, kTile<T>> totals;
+
+  /// Adds each pair of rows that meet here. The earlier axes have chosen the two slices.
+  void add(int level, Index signalSlice, Index kernelSlice) {
+    const ConvolvedAxis& axis = axes[level];
+    const Index samplesAt = signalSlice * axis.samples, tapsAt = kernelSlice * axis.taps;
+    if (level == last) return addRow(axis, signal + samplesAt, kernel + tapsAt, totals.data());
+    const Index end = std::min(axis.taps, axis.first + 1);
+    for (Index tap = std::max<Index>(axis.first + 1 - axis.samples, 0); tap < end; ++tap)
+      add(level + 1, samplesAt + axis.first - tap, tapsAt + tap);
+  }
+};
 
 }  // namespace
 
 template <class T>
-void convolveRows(ConvolveSize size, Batched<T> signals, Batched<T> kernels, T* out) {
-  // Convolution commutes, and the vectors run along the signal, so that should be the longer.
-  if (size.taps > size.samples) {
-    std::swap(size.taps, size.samples);
-    std::swap(signals, kernels);
+void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<T> signals,
+                      Batched<T> kernels, T* out) {
+  const int last = std::ssize(axes) - 1;
+  const Index width = axes[last].count, tiles = ceilDiv(width, kTile<T>);
+  Index rows = batch;
+  double cycles = 6.0 * std::min(axes[last].samples, axes[last].taps) + 40;
+  for (const ConvolvedAxis& axis : axes.first(last)) {
+    rows *= axis.count;
+    cycles *= std::min(axis.samples, axis.taps);
   }
-  const Index tiles = ceilDiv(size.count, kTile<T>);
-  parallelFor(size.rows * tiles, 6.0 * size.taps + 40, [&](Index begin, Index end) {
+  parallelFor(rows * tiles, cycles, [&](Index begin, Index end) {
+    Tile<T> tile;
+    tile.last = last;
+    std::ranges::copy(axes, tile.axes.begin());
     for (Index item = begin; item < end; ++item) {
       const Index row = item / tiles, done = item % tiles * kTile<T>;
-      convolveTile(size, signals.data + row * signals.stride, kernels.data + row * kernels.stride,
-                   size.first + done, std::min(kTile<T>, size.count - done),
-                   out + row * size.count + done);
+      const Index count = std::min(kTile<T>, width - done);
+      tile.axes[last].first = axes[last].first + done;
+      tile.axes[last].count = count;
+      Index rest = row;
+      for (int level = last - 1; level >= 0; rest /= axes[level--].count)
+        tile.axes[level].first = axes[level].first + rest % axes[level].count;
+      tile.signal = signals.data + rest * signals.stride;
+      tile.kernel = kernels.data + rest * kernels.stride;
+      tile.totals = {};
+      tile.add(0, 0, 0);
+      for (Index i = 0; i < count; i += kLanes<T>)
+        simd::storeUpTo(out + row * width + done + i, simd::load(&tile.totals[i]), count - i);
     }
   });
 }
@@ -90,8 +137,10 @@ bool isWhole(const T* values, Index count) {
                      [](T value) { return value - std::floor(value) == 0; });
 }
 
-template void convolveRows(ConvolveSize, Batched<float>, Batched<float>, float*);
-template void convolveRows(ConvolveSize, Batched<double>, Batched<double>, double*);
+template void convolveDirectly(Index, std::span<const ConvolvedAxis>, Batched<float>,
+                               Batched<float>, float*);
+template void convolveDirectly(Index, std::span<const ConvolvedAxis>, Batched<double>,
+                               Batched<double>, double*);
 template bool isWhole(const float*, Index);
 template bool isWhole(const double*, Index);
 

@@ -1,7 +1,6 @@
 #include "compute/sequence.h"
 
 #include "compute/convert.h"
-#include "compute/fft/roots.h"
 
 namespace argand::compute {
 
@@ -24,11 +23,6 @@ void binFrequencies(DType dtype, Int length, double spacing, Int firstNegative, 
           static_cast<T>(static_cast<double>(cycles) / (static_cast<double>(length) * spacing));
     }
   });
-}
-
-void raisedCosine(double mean, Index length, double* out) {
-  for (Index i = 0; i < length; ++i)
-    out[i] = length == 1 ? 1 : mean - (1 - mean) * rootOfUnity(i, length).re;
 }
 
 void writeOneHot(DType dtype, std::span<const std::int32_t> indices, Index depth, double value,

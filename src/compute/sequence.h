@@ -17,9 +17,6 @@ void arithmeticSequence(DType dtype, double start, double step, Index count, voi
 void binFrequencies(DType dtype, Int length, double spacing, Int firstNegative, Index count,
                     void* out);
 
-/// Writes the periodic window `mean - (1 - mean) cos(2 pi i / length)`, or 1 if `length` is 1.
-void raisedCosine(double mean, Index length, double* out);
-
 /// Writes `value` at column `indices[i]` of each row i of `depth` elements, if there is such a
 /// column.
 void writeOneHot(DType dtype, std::span<const std::int32_t> indices, Index depth, double value,

@@ -15,6 +15,10 @@ enum class CacheKind : std::uint8_t {
   LaneFftPlan,
   ComplexFftPlan,
   RealFftPlan,
+  Window,
+  MelBank,
+  ResamplingFilter,
+  ResamplingGains,
   PackedMatrix,
   WinogradFilter,
 };
@@ -27,7 +31,7 @@ class Cache {
   struct Key {
     Int owner;  // a buffer's cacheIdentity, or 0
     CacheKind kind;
-    std::array<Int, 4> details;
+    std::array<Int, 7> details;
 
     auto operator<=>(const Key&) const = default;
   };
@@ -66,7 +70,7 @@ class Cache {
   Lookup lookup_;
 };
 
-/// FFT plans.
+/// FFT plans, windows, mel banks and resampling filters.
 Cache& planCache();
 
 /// Weights rearranged for the GEMM engine, each owned by the buffer it was made from.

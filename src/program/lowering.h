@@ -65,9 +65,10 @@ struct StftOptions {
 // Transforms.
 OptionalValue transform(ops::FftKind kind, Builder& to, const Value& x,
                         const ops::FftOptions& options);
-OptionalValue stft(Builder& to, const Value& x, const StftOptions& options);
+OptionalValue stft(Builder& to, const Value& x, const StftOptions& options,
+                   const ops::PadModeName& padMode);
 OptionalValue istft(Builder& to, const Value& spectrum, const StftOptions& options,
-                    std::optional<Int> length);
+                    std::optional<Int> length, bool isTwoSided);
 
 template <ops::FftKind Kind>
 OptionalValue fftn(Builder& to, const Value& x, const ops::FftOptions& options) {

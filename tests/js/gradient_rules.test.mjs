@@ -5,6 +5,7 @@ import './gradients/movement.mjs';
 import './gradients/network.mjs';
 import './gradients/image.mjs';
 import './gradients/spectral.mjs';
+import './gradients/signal.mjs';
 import './gradients/second_order.mjs';
 import assert from 'node:assert/strict';
 import { tf } from './support/backend.mjs';
@@ -12,7 +13,7 @@ import { test } from './support/check.mjs';
 import { checkedKernels } from './support/slopes.mjs';
 
 const WITHOUT_GRADIENT = {
-  'no tensor input': 'Fill Range LinSpace FFTFreq FrameWindow',
+  'no tensor input': 'Fill Range LinSpace FFTFreq FrameWindow MelFilterbank',
   'integer or bool results': `All Any ArgMax ArgMin BitwiseAnd BroadcastArgs Equal NotEqual Greater
     GreaterEqual Less LessEqual IsFinite IsInf IsNan LogicalAnd LogicalNot LogicalOr LogicalXor
     Multinomial NonMaxSuppressionV3 NonMaxSuppressionV4 SearchSorted SparseReshape`,

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { convolved } from './cases/spectral.mjs';
+import { convolved } from './cases/filters.mjs';
 import { listOf, sizeOf, sumOf } from './support/arrays.mjs';
 import { ag, tf } from './support/backend.mjs';
 import { assertClose, assertTensor, test } from './support/check.mjs';

@@ -1,4 +1,4 @@
-// An app ships the codecs it calls, and no others.
+// An app ships the codecs and signal functions that it calls, and no others.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
@@ -49,4 +49,10 @@ test('an app that calls the TensorProto codec ships it and protobuf', async () =
     assert.match(files, part);
   }
   assert.doesNotMatch(files, /interchange\/npy|fflate/);
+});
+
+test('an app ships only the signal functions that it calls', async () => {
+  const files = await bundledFiles('console.log(ag.resample(x, { from: 2, to: 1 }));');
+  assert.match(files, /signal\/resample\.js/);
+  assert.doesNotMatch(files, /signal\/(butter|dct|firwin|iir|mel|welch)/);
 });

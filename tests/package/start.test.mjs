@@ -11,9 +11,9 @@ const RATE = 8000;
 const folder = mkdtempSync(path.join(tmpdir(), 'argand-start-'));
 after(() => rmSync(folder, { recursive: true }));
 
-function start(bytes) {
+function start(bytes, ...flags) {
   if (bytes) writeFileSync(path.join(folder, 'in.wav'), bytes);
-  const args = ['scripts/run.mjs', 'scripts/start.ts', ...(bytes ? ['in.wav'] : [])];
+  const args = ['scripts/run.mjs', 'scripts/start.ts', ...flags, ...(bytes ? ['in.wav'] : [])];
   return spawnSync(process.execPath, args, {
     encoding: 'utf8',
     env: { ...process.env, INIT_CWD: folder },
@@ -33,6 +33,7 @@ function wavOf({
   channels = 1,
   isExtensible = false,
   encoding = isFloat ? 3 : 1,
+  trailer = [],
 }) {
   const frameBytes = (channels * bits) / 8;
   const data = Buffer.alloc(2 * RATE * frameBytes, bits === 8 ? 128 : 0);
@@ -56,7 +57,12 @@ function wavOf({
   ];
   if (isExtensible) words.push(22, bits, 0, 0, encoding, 0, 0, 0x10, 0x80, 0xaa00, 0x3800, 0x719b);
   for (const [i, word] of words.entries()) format.writeUInt16LE(word, 2 * i);
-  const chunks = [chunk('JUNK', Buffer.alloc(28)), chunk('fmt ', format), chunk('data', data)];
+  const chunks = [
+    chunk('JUNK', Buffer.alloc(28)),
+    chunk('fmt ', format),
+    chunk('data', data),
+    ...trailer,
+  ];
   return chunk('RIFF', Buffer.concat([Buffer.from('WAVE'), ...chunks]));
 }
 
@@ -92,6 +98,50 @@ for (const kind of [
   });
 }
 
+const list = (kind, ...chunks) => chunk('LIST', Buffer.concat([Buffer.from(kind), ...chunks]));
+const TRAILER = [
+  chunk(
+    'cue ',
+    Buffer.concat([
+      Uint8Array.of(1, 0, 0, 0),
+      Buffer.alloc(8),
+      Buffer.from('data'),
+      Buffer.alloc(12),
+    ]),
+  ),
+  list('adtl', chunk('labl', Buffer.from('\0\0\0\0verse\0'))),
+  list('INFO', chunk('INAM', Buffer.from('Tone\0'))),
+];
+
+/** The same file as RF64, which has its sizes in a chunk where the JUNK was. */
+function asRf64(wav, dataBytes) {
+  const copy = Buffer.from(wav);
+  copy.write('RF64');
+  copy.write('ds64', 12);
+  copy.writeBigUInt64LE(BigInt(wav.length - 8), 20);
+  copy.writeBigUInt64LE(BigInt(dataBytes), 28);
+  for (const at of [4, copy.indexOf('data') + 4]) copy.writeInt32LE(-1, at);
+  return copy;
+}
+
+test('markers and lists after the samples are not sound, in RF64 either', () => {
+  const wav = wavOf({ bits: 16, trailer: TRAILER });
+  for (const bytes of [wav, asRf64(wav, 4 * RATE)])
+    assert.match(start(bytes).stdout, /: 16000 samples,/);
+});
+
+test('with --mel it finds the band of a tone, and draws the bands', () => {
+  const result = start(wavOf({ bits: 16 }), '--mel');
+  assert.match(result.stdout, /Mel spectrogram of 32 frames by 128 bands/);
+  assert(Math.abs(strongest(result)[0] - 1000) < 10);
+  // On Slaney's scale, 1000 Hz is 15 of the 35.2 mels up to 4000 Hz.
+  const band = Number(result.stdout.match(/band (\d+)/)[1]);
+  assert.equal(band, Math.round((129 * 15) / 35.16) - 1);
+  const png = PNG.sync.read(readFileSync(path.join(folder, 'spectrogram.png')));
+  assert.deepEqual([png.width, png.height], [32, 128]);
+  assert(png.data[4 * (32 * (127 - band) + 16) + 2] > 200);
+});
+
 test('it reads what there is of a file that was cut off', () => {
   assert(
     Math.abs(strongest(start(wavOf({ bits: 24, channels: 2 }).subarray(0, 50_001)))[0] - 1000) <
@@ -101,7 +151,10 @@ test('it reads what there is of a file that was cut off', () => {
 
 for (const [cause, bytes] of Object.entries({
   'not a WAV': Buffer.from('ID3 and then some MP3 frames'),
-  compressed: wavOf({ bits: 16, encoding: 0x55 }),
+  'encoding, MP3': wavOf({ bits: 16, encoding: 0x55 }),
+  'encoding, MS ADPCM': wavOf({ bits: 16, encoding: 2 }),
+  'encoding, number 353': wavOf({ bits: 16, encoding: 353 }),
+  'big-endian': Buffer.concat([Buffer.from('RIFX'), wavOf({ bits: 16 }).subarray(4)]),
   'no samples': wavOf({ bits: 16 }).subarray(0, 80),
 })) {
   test(`it names the cause: ${cause}`, () => {

@@ -12,76 +12,111 @@ namespace {
 constexpr Int kFrameLengthsPerPiece = 16;
 constexpr Int kLeastPieceSamples = 4096;
 
+/// The transform of one frame, of a real signal or a complex one.
 template <class T>
-void addWindowed(const T* __restrict frame, const T* __restrict window, Index count,
-                 T* __restrict total, T* __restrict weight) {
-  for (Index i = 0; i < count; ++i) {
-    total[i] += frame[i] * window[i];
-    weight[i] += window[i] * window[i];
-  }
+struct FramePlan {
+  FramePlan(Index length, bool isComplex)
+      : real(isComplex ? nullptr : planOf<RealFft, T>(length)),
+        complex(isComplex ? planOf<ComplexFft, T>(length) : nullptr),
+        bins(isComplex ? length : length / 2 + 1),
+        planes(isComplex ? 2 : 1),
+        scratchCount(isComplex ? complex->scratchCount() : real->scratchCount()) {}
+
+  std::shared_ptr<const RealFft<T>> real;
+  std::shared_ptr<const ComplexFft<T>> complex;
+  Index bins;
+  int planes;
+  Int scratchCount;
+};
+
+template <class T>
+[[gnu::noinline]] void divideOrZero(const T* __restrict weights, Index count,
+                                    T* __restrict totals) {
+  for (Index i = 0; i < count; ++i) totals[i] = weights[i] != 0 ? totals[i] / weights[i] : 0;
 }
 
 }  // namespace
 
 template <class T>
-void stft(const Framing& framing, const T* window, const T* samples, Planes<T> bins) {
-  const auto plan = planOf<RealFft, T>(framing.fftLength);
-  const Index used = std::min(framing.frameLength, framing.fftLength);
+void stft(const Framing& framing, Index fftLength, const T* window, Planes<const T> samples,
+          Planes<T> bins) {
+  const FramePlan<T> plan(fftLength, samples.im != nullptr);
+  const Index used = std::min(framing.frameLength, fftLength);
+  const Int room = planePitch(framing.frameLength);
+  const Int inputRoom = plan.real ? 0 : 2 * planePitch(fftLength);
   const auto doFrames = [&](Index begin, Index end, T* scratch) {
     for (Index frame = begin; frame < end; ++frame) {
-      const Index start =
-          frame / framing.frames * framing.samples + frame % framing.frames * framing.frameStep;
-      plan->forward({samples + start, used, window}, bins + frame * (framing.fftLength / 2 + 1), 1,
-                    scratch);
+      const Planes<T> spectrum = bins + frame * plan.bins;
+      if (plan.real) {
+        plan.real->forward({framing.frameAt(samples.re, frame, scratch), used, window}, spectrum, 1,
+                           scratch + room);
+        continue;
+      }
+      const Planes<T> input = planesAt(scratch + room, fftLength);
+      for (const auto& [to, from] : {std::pair{input.re, samples.re}, {input.im, samples.im}}) {
+        std::fill_n(to, fftLength, T{0});
+        addProducts(framing.frameAt(from, frame, scratch), window, used, to);
+      }
+      plan.complex->transform(input, spectrum, 1, scratch + room + inputRoom);
     }
   };
-  parallelFor<T>(framing.signals * framing.frames, transformCycles(framing.fftLength) / 2,
-                 plan->scratchCount(), doFrames);
+  parallelFor<T>(framing.signals * framing.frames, transformCycles(fftLength) * plan.planes / 2,
+                 room + inputRoom + plan.scratchCount, doFrames);
 }
 
 template <class T>
-void istft(const Framing& framing, const T* window, Planes<const T> bins, Index skipped,
-           T* samples) {
-  const auto plan = planOf<RealFft, T>(framing.fftLength);
+void istft(const Framing& framing, Index fftLength, const T* window, Planes<const T> bins,
+           Planes<T> samples) {
+  const FramePlan<T> plan(fftLength, samples.im != nullptr);
   const Int step = framing.frameStep;
   const Index pieceLength = std::min<Int>(
       framing.samples, std::max(kFrameLengthsPerPiece * framing.frameLength, kLeastPieceSamples));
   const Index pieces = ceilDiv(framing.samples, pieceLength);
-  const Int frameRoom = planePitch(std::max(framing.fftLength, framing.frameLength));
+  const Int frameRoom = planePitch(std::max(fftLength, framing.frameLength));
   const Int weightRoom = planePitch(pieceLength);
 
   const auto doPiece = [&](Index signal, Index offset, T* scratch) {
-    T* frame = scratch;
-    T* weight = frame + frameRoom;
-    T* total = samples + signal * framing.samples + offset;
+    T* const weights = scratch + plan.planes * frameRoom;
+    T* const rest = weights + weightRoom;
+    const auto totalsOf = [&](int plane) {
+      return (plane == 0 ? samples.re : samples.im) + signal * framing.samples + offset;
+    };
     const Index count = std::min(pieceLength, framing.samples - offset);
-    std::fill_n(frame, frameRoom + count, T{0});
-    std::fill_n(total, count, T{0});
+    std::fill(scratch, weights + count, T{0});
+    for (int plane = 0; plane < plan.planes; ++plane) std::fill_n(totalsOf(plane), count, T{0});
 
-    const Int begin = Int{skipped} + offset;
+    const Int begin = Int{framing.margin} + offset;
     const Int firstFrame = std::max<Int>(begin - framing.frameLength + step, 0) / step;
     for (Int k = firstFrame; k < framing.frames && k * step < begin + count; ++k) {
-      plan->inverse(bins + (signal * framing.frames + k) * (framing.fftLength / 2 + 1), frame,
-                    T{1} / framing.fftLength, weight + weightRoom);
+      const Planes<const T> spectrum = bins + (signal * framing.frames + k) * plan.bins;
+      if (plan.real) {
+        plan.real->inverse(spectrum, scratch, T{1} / fftLength, rest);
+      } else {
+        plan.complex->transform(spectrum.swapped(), {scratch + frameRoom, scratch},
+                                T{1} / fftLength, rest);
+      }
       const Index from = std::max<Int>(begin - k * step, 0);
       const Index to = k * step + from - begin;
-      addWindowed(frame + from, window + from, std::min(framing.frameLength - from, count - to),
-                  total + to, weight + to);
+      const Index overlap = std::min(framing.frameLength - from, count - to);
+      addProducts(window + from, window + from, overlap, weights + to);
+      for (int plane = 0; plane < plan.planes; ++plane)
+        addProducts(scratch + plane * frameRoom + from, window + from, overlap,
+                    totalsOf(plane) + to);
     }
-    for (Index i = 0; i < count; ++i) total[i] = weight[i] != 0 ? total[i] / weight[i] : 0;
+    for (int plane = 0; plane < plan.planes; ++plane) divideOrZero(weights, count, totalsOf(plane));
   };
-  const double cycles =
-      transformCycles(framing.fftLength) * pieceLength / static_cast<double>(step);
-  parallelFor<T>(framing.signals * pieces, cycles, frameRoom + weightRoom + plan->scratchCount(),
+  const double cycles = transformCycles(fftLength) * pieceLength / static_cast<double>(step);
+  parallelFor<T>(framing.signals * pieces, cycles,
+                 plan.planes * frameRoom + weightRoom + plan.scratchCount,
                  [&](Index begin, Index end, T* scratch) {
                    for (Index i = begin; i < end; ++i)
                      doPiece(i / pieces, i % pieces * pieceLength, scratch);
                  });
 }
 
-template void stft(const Framing&, const float*, const float*, Planes<float>);
-template void stft(const Framing&, const double*, const double*, Planes<double>);
-template void istft(const Framing&, const float*, Planes<const float>, Index, float*);
-template void istft(const Framing&, const double*, Planes<const double>, Index, double*);
+template void stft(const Framing&, Index, const float*, Planes<const float>, Planes<float>);
+template void stft(const Framing&, Index, const double*, Planes<const double>, Planes<double>);
+template void istft(const Framing&, Index, const float*, Planes<const float>, Planes<float>);
+template void istft(const Framing&, Index, const double*, Planes<const double>, Planes<double>);
 
 }  // namespace argand::compute

@@ -1,23 +1,21 @@
 #pragma once
 
 #include "compute/fft/planes.h"
+#include "compute/framing.h"
 
-/// Short-time transforms, one frame at a time in scratch: the frames never exist all at once.
+/// Short-time transforms, one frame at a time in scratch: the frames never exist all at once. A
+/// frame is cropped or zero-padded to `fftLength`. A real signal has no imaginary plane, and
+/// `fftLength / 2 + 1` bins in each spectrum; a complex one has `fftLength`.
 namespace argand::compute {
 
-/// Each of `signals` rows has `samples` samples, or `frames` rows of `fftLength / 2 + 1` bins.
-struct Framing {
-  Index signals, samples, frames;
-  Index frameLength, frameStep, fftLength;
-};
-
-/// Writes the spectrum of each windowed frame. Every frame must lie within the signal.
+/// Writes the spectrum of each windowed frame.
 template <class T>
-void stft(const Framing& framing, const T* window, const T* samples, Planes<T> bins);
+void stft(const Framing& framing, Index fftLength, const T* window, Planes<const T> samples,
+          Planes<T> bins);
 
-/// Writes the overlap-added signal from its sample `skipped` on, with zeros past its end.
+/// Writes the overlap-added signal over the summed squared window, and zeros where that is 0.
 template <class T>
-void istft(const Framing& framing, const T* window, Planes<const T> bins, Index skipped,
-           T* samples);
+void istft(const Framing& framing, Index fftLength, const T* window, Planes<const T> bins,
+           Planes<T> samples);
 
 }  // namespace argand::compute

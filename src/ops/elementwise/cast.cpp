@@ -1,5 +1,7 @@
 #include "ops/elementwise/cast.h"
 
+#include <algorithm>
+
 #include "compute/convert.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
@@ -36,6 +38,12 @@ Tensor toFloat(const Tensor& x) {
 Tensor toDoubles(const Tensor& x) {
   if (isComplex(x.dtype()) || x.dtype() == DType::String) refuse(x.dtype());
   return cast(x, DType::Float64);
+}
+
+Tensor tensorOf(const Array<double>& values, DType dtype) {
+  Tensor doubles = Tensor::allocate(DType::Float64, {values.size()});
+  std::ranges::copy(values, doubles.writable<double>());
+  return cast(doubles, dtype);
 }
 
 Tensor complex(const Tensor& real, const Tensor& imag) {

@@ -18,9 +18,12 @@ Tensor toInexact(const Tensor& x);
 /// As toInexact, but refuses complex tensors.
 Tensor toFloat(const Tensor& x);
 
-/// float64 holds every real dtype exactly, so that one loop can runWorker them all. Refuses the
+/// float64 holds every real dtype exactly, so that one loop can serve them all. Refuses the
 /// rest.
 Tensor toDoubles(const Tensor& x);
+
+/// A vector of these values, rounded to `dtype`.
+Tensor tensorOf(const Array<double>& values, DType dtype);
 
 /// Joins two real tensors, which broadcast. The result is complex128 if either is float64.
 Tensor complex(const Tensor& real, const Tensor& imag);

@@ -11,6 +11,7 @@
 #include "ops/elementwise/cast.h"
 #include "ops/movement/pad.h"
 #include "ops/movement/region.h"
+#include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 #include "ops/reduction/reduce.h"
 #include "ops/spectral/fft.h"
@@ -36,12 +37,11 @@ Mode parseMode(std::string_view text) {
                       {{"full", Mode::Full}, {"same", Mode::Same}, {"valid", Mode::Valid}});
 }
 
-/// A range of the full convolution.
-struct Outputs {
-  Int first, count;
-};
+using compute::ConvolvedAxis;
+using ConvolvedAxes = std::vector<ConvolvedAxis>;
 
-Outputs keptOutputs(Mode mode, Int samples, Int taps) {
+/// The first output that a mode keeps, and how many.
+Ints rangeOf(Mode mode, Int samples, Int taps) {
   const auto [shorter, longer] = std::minmax(samples, taps);
   switch (mode) {
     case Mode::Full:
@@ -54,70 +54,118 @@ Outputs keptOutputs(Mode mode, Int samples, Int taps) {
   __builtin_unreachable();
 }
 
-Tensor directly(const Tensor& rows, const Tensor& kernel, Outputs kept) {
-  return bilinear(rows, kernel, [&](const Tensor& signals, const Tensor& taps) {
-    Tensor result = Tensor::allocate(signals.dtype(), {signals.dim(0), kept.count});
+/// Two operands whose first axis is the batch. Either may have one entry that serves all.
+struct Problem {
+  Tensor signals, kernels;
+  ConvolvedAxes axes;
+
+  [[nodiscard]] Index batch() const { return std::max(signals.dim(0), kernels.dim(0)); }
+
+  [[nodiscard]] Shape shape() const {
+    Shape result{batch()};
+    for (const ConvolvedAxis& axis : axes) result.push_back(axis.count);
+    return result;
+  }
+};
+
+Tensor directly(const Problem& problem) {
+  return bilinear(problem.signals, problem.kernels, [&](const Tensor& signals, const Tensor& taps) {
+    Tensor result = Tensor::allocate(signals.dtype(), problem.shape());
     dispatchFloat(signals.dtype(), [&]<class T> {
-      compute::convolveRows<T>({signals.dim(0), signals.dim(1), taps.size(),
-                                static_cast<Index>(kept.first), static_cast<Index>(kept.count)},
-                               {signals.data<T>(), signals.dim(1)}, {taps.data<T>(), 0},
-                               result.writable<T>());
+      const auto batched = [](const Tensor& x) {
+        return compute::Batched<T>{x.data<T>(), x.dim(0) > 1 ? x.size() / x.dim(0) : 0};
+      };
+      compute::convolveDirectly<T>(problem.batch(), problem.axes, batched(signals), batched(taps),
+                                   result.writable<T>());
     });
     return result;
   });
 }
 
-/// How overlap-save cuts a row: each of `count` transforms of `length` gives `fresh` outputs.
-struct Blocks {
-  Int length, fresh, count;
+/// How overlap-save does a problem. With its axes padded so that no kept output wraps around, and
+/// laid end to end, it is a convolution along one axis. That is cut into `blocks` transforms of
+/// `length`, each of which gives `fresh` outputs.
+struct FftPlan {
+  explicit FftPlan(const ConvolvedAxes& axes) {
+    Int stride = 1;
+    for (auto axis = axes.rbegin(); axis != axes.rend(); ++axis) {
+      const Int end = Int{axis->first} + axis->count;
+      const Int pitch = std::max<Int>(
+          {end, Int{axis->samples} + axis->taps - 1 - axis->first, axis->samples, axis->taps});
+      pitches.insert(pitches.begin(), pitch);
+      strides.insert(strides.begin(), stride);
+      taps += (axis->taps - 1) * stride;
+      first += axis->first * stride;
+      outputs += (axis->count - 1) * stride;
+      // Too large to allocate by then, and not yet large enough to overflow.
+      stride = std::min(stride * pitch, kMaxElements);
+    }
+    length = compute::fastLength(std::min(
+        {outputs + taps - 1, std::max(kKernelsPerBlock * taps, kLeastBlock), 2 * kMaxElements}));
+    fresh = std::max<Int>(length - taps + 1, 1);
+    blocks = ceilDiv(outputs, fresh);
+  }
+
+  [[nodiscard]] double cost() const {
+    return kFftWeight * static_cast<double>(blocks + 1) * length * std::log2(length);
+  }
+
+  /// An operand as [batch, values].
+  [[nodiscard]] Tensor flattened(Tensor x) const {
+    for (int axis = 2; axis < x.rank(); ++axis) x = withLength(x, axis, pitches[axis - 1]);
+    return x.withShape({x.dim(0), x.size() / x.dim(0)});
+  }
+
+  /// The result, from [batch, blocks, fresh].
+  [[nodiscard]] Tensor joined(const Tensor& pieces, const Shape& shape) const {
+    return copyOf(pieces, shape, {0, argand::joined({blocks * fresh}, strides)});
+  }
+
+  Ints pitches, strides;
+  Int taps = 1, first = 0, outputs = 1;
+  Int length, fresh, blocks;
 };
 
-Blocks blocksFor(Int outputs, Int taps) {
-  const Int length = compute::fastLength(
-      std::min(outputs + taps - 1, std::max(kKernelsPerBlock * taps, kLeastBlock)));
-  return {length, length - taps + 1, ceilDiv(outputs, length - taps + 1)};
-}
-
-/// Returns [rows, blocks.count, blocks.fresh].
-Tensor overlapSave(const Tensor& rows, const Tensor& kernel, Int first, const Blocks& blocks) {
-  const Int before = kernel.size() - 1 - first;
-  const Int length = (blocks.count - 1) * blocks.fresh + blocks.length;
+/// Returns [batch, plan.blocks, plan.fresh].
+Tensor overlapSave(const Problem& problem, const FftPlan& plan) {
+  const Tensor rows = plan.flattened(problem.signals), kernels = plan.flattened(problem.kernels);
+  const Int before = plan.taps - 1 - plan.first;
+  const Int length = (plan.blocks - 1) * plan.fresh + plan.length;
   const Tensor pieces =
       copyOf(padOrCrop(rows, {0, 0, before, length - before - rows.dim(1)}, 0),
-             {rows.dim(0), blocks.count, blocks.length}, {0, {length, blocks.fresh, 1}});
+             {rows.dim(0), plan.blocks, plan.length}, {0, {length, plan.fresh, 1}});
 
-  const bool isReal = !isComplex(promote(rows.dtype(), kernel.dtype()));
+  const bool isReal = !isComplex(promote(rows.dtype(), kernels.dtype()));
   const auto forward = isReal ? rfftn : fftn;
   const auto inverse = isReal ? irfftn : ifftn;
-  const FftOptions alongBlocks{Ints{blocks.length}, {}, {}};
+  const FftOptions alongBlocks{Ints{plan.length}, {}, {}};
   const Tensor circular =
-      inverse(multiply(forward(pieces, alongBlocks), forward(kernel, alongBlocks)), alongBlocks);
-  return slice(circular, {0, 0, kernel.size() - 1}, {});
-}
-
-Tensor joinBlocks(const Tensor& blocks, Int outputs) {
-  return withLength(blocks.withShape({blocks.dim(0), Int{blocks.dim(1)} * blocks.dim(2)}), 1,
-                    outputs);
+      inverse(multiply(forward(pieces, alongBlocks), forward(expandDims(kernels, 1), alongBlocks)),
+              alongBlocks);
+  return slice(circular, {0, 0, plan.taps - 1}, {});
 }
 
 /// A transform spreads a NaN or infinity over its whole block, so such blocks are redone directly.
-Tensor overlapSaveKeepingNanLocal(const Tensor& rows, const Tensor& kernel, Outputs kept,
-                                  const Blocks& blocks) {
-  Tensor result = overlapSave(rows, kernel, kept.first, blocks);
+/// With several axes a block is no box, and all is redone.
+Tensor overlapSaveKeepingNanLocal(const Problem& problem, const FftPlan& plan) {
+  Tensor result = overlapSave(problem, plan);
   const Tensor isClean = all(isFinite(result), Ints{2}, false);
-  for (Int row = 0; row < rows.dim(0); ++row) {
-    OptionalTensor signal;
-    for (Int block = 0; block < blocks.count; ++block) {
-      if (isClean.data<std::uint8_t>()[row * blocks.count + block] != 0) continue;
-      if (!signal) signal = slice(rows, {row}, Ints{1});
-      const Int done = block * blocks.fresh;
-      const Tensor exact =
-          directly(*signal, kernel, {kept.first + done, std::min(blocks.fresh, kept.count - done)});
-      copyRegion({exact.size()}, result, {row * blocks.count * blocks.fresh + done, {1}}, exact,
+  for (Int row = 0; row < problem.batch(); ++row) {
+    const auto rowOf = [&](const Tensor& x) { return slice(x, {row % x.dim(0)}, Ints{1}); };
+    std::optional<Problem> part;
+    for (Int block = 0; block < plan.blocks; ++block) {
+      if (isClean.data<std::uint8_t>()[row * plan.blocks + block] != 0) continue;
+      if (problem.axes.size() > 1) return directly(problem);
+      if (!part) part = {rowOf(problem.signals), rowOf(problem.kernels), problem.axes};
+      const Int done = block * plan.fresh;
+      part->axes[0].first = plan.first + done;
+      part->axes[0].count = std::min(plan.fresh, plan.outputs - done);
+      const Tensor exact = directly(*part);
+      copyRegion({exact.size()}, result, {row * plan.blocks * plan.fresh + done, {1}}, exact,
                  {0, {1}});
     }
   }
-  return joinBlocks(result, kept.count);
+  return plan.joined(result, problem.shape());
 }
 
 bool isWhole(const Tensor& x) {
@@ -130,58 +178,83 @@ bool isWhole(const Tensor& x) {
 double largestOf(const Tensor& x) { return *max(abs(x), {}, false).data<double>(); }
 
 /// Whole numbers are transformed in double, where the result can be rounded to the exact one.
-Tensor convolveWhole(const Tensor& rows, const Tensor& kernel, Outputs kept, const Blocks& blocks) {
-  const Tensor signals = widened(rows, DType::Float64), taps = widened(kernel, DType::Float64);
+Tensor convolveWhole(const Problem& given, const FftPlan& plan) {
+  const Problem problem{widened(given.signals, DType::Float64),
+                        widened(given.kernels, DType::Float64), given.axes};
   // A bound on the product of the operands' norms, to which the error of an FFT is proportional.
-  const double size = largestOf(signals) * largestOf(taps) *
-                      std::sqrt(static_cast<double>(blocks.length) * taps.size());
-  if (size > kLargestExactSize) return directly(signals, taps, kept);
-  const Tensor near = joinBlocks(overlapSave(signals, taps, kept.first, blocks), kept.count);
+  const double size = largestOf(problem.signals) * largestOf(problem.kernels) *
+                      std::sqrt(static_cast<double>(plan.length) * plan.taps);
+  if (size > kLargestExactSize) return directly(problem);
+  const Tensor near = plan.joined(overlapSave(problem, plan), problem.shape());
   // Adding 0 turns -0 into 0.
   return onEachPlane(near, [](const Tensor& plane) { return add(round(plane), 0.0); });
 }
 
-Tensor convolveRows(const Tensor& rows, const Tensor& kernel, Outputs kept, Method method) {
-  const Blocks blocks = blocksFor(kept.count, kernel.size());
-  switch (method) {
-    case Method::Direct:
-      return directly(rows, kernel, kept);
-    case Method::Fft:
-      return joinBlocks(overlapSave(rows, kernel, kept.first, blocks), kept.count);
-    case Method::Auto:
-      break;
-  }
-  const double directCost =
-      static_cast<double>(kept.count) * std::min(rows.dim(1), kernel.size()) * kernel.planes();
-  const double fftCost = kFftWeight * static_cast<double>((blocks.count + 1) * blocks.length) *
-                         std::log2(blocks.length);
-  if (directCost <= fftCost) return directly(rows, kernel, kept);
-  if (isWhole(kernel) && isWhole(rows)) return convolveWhole(rows, kernel, kept, blocks);
-  return overlapSaveKeepingNanLocal(rows, kernel, kept, blocks);
+Tensor solve(const Problem& problem, Method method) {
+  if (method == Method::Direct) return directly(problem);
+  const FftPlan plan(problem.axes);
+  if (method == Method::Fft) return plan.joined(overlapSave(problem, plan), problem.shape());
+
+  double directCost = problem.kernels.planes();
+  for (const ConvolvedAxis& axis : problem.axes)
+    directCost *= static_cast<double>(axis.count) * std::min(axis.samples, axis.taps);
+  if (directCost <= plan.cost()) return directly(problem);
+  if (isWhole(problem.kernels) && isWhole(problem.signals)) return convolveWhole(problem, plan);
+  return overlapSaveKeepingNanLocal(problem, plan);
+}
+
+Shape batchOf(const Tensor& x, Int dims) { return subrange(x.shape(), 0, x.rank() - dims); }
+
+/// With one first axis in place of those that broadcast to `batch`.
+Tensor stacked(const Tensor& x, const Shape& batch, Int dims) {
+  const Shape own = subrange(x.shape(), x.rank() - dims, x.rank());
+  if (elementCount(own) == x.size()) return x.withShape(joined({1}, own));
+  return broadcastTo(x, joined(batch, own)).withShape(joined({elementCount(batch)}, own));
 }
 
 }  // namespace
 
 Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode,
-                const std::optional<std::string>& method) {
-  requireMinRank(x, 1, "x");
-  requireRank(kernel, 1, "kernel");
-  const Int samples = x.dim(-1);
-  require(samples > 0 && kernel.size() > 0, "neither the signal nor the kernel may be empty");
-  elementCount({samples + kernel.size()});
-  const Outputs kept = keptOutputs(parseMode(mode), samples, kernel.size());
+                const std::optional<std::string>& method, std::optional<Int> dims,
+                const std::optional<Ints>& range) {
+  const Int count = dims.value_or(1);
+  require(count > 0 && count < kMaxRank, "it takes from 1 to ", kMaxRank - 1, " axes, not ", count);
+  requireMinRank(x, count, "x");
+  requireMinRank(kernel, count, "kernel");
+  require(!range || std::ssize(*range) == 2 * count, "range must have two entries for each axis");
   const auto how =
       choose<Method>("method", method.value_or("auto"),
                      {{"auto", Method::Auto}, {"direct", Method::Direct}, {"fft", Method::Fft}});
 
+  const Shape batch = broadcastShapes(batchOf(x, count), batchOf(kernel, count));
+  // The operands commute, and the blocks of the FFT are cut from the larger.
+  const auto sizeOf = [&](const Tensor& t) {
+    return productOf(t.shape(), t.rank() - count, t.rank());
+  };
+  const bool isSwapped = sizeOf(kernel) > sizeOf(x);
+  const Tensor &larger = isSwapped ? kernel : x, &smaller = isSwapped ? x : kernel;
+  Shape shape = batch;
+  ConvolvedAxes axes;
+  for (Int i = 0; i < count; ++i) {
+    const Index samples = larger.dim(i - count), taps = smaller.dim(i - count);
+    require(samples > 0 && taps > 0, "neither the signal nor the kernel may be empty");
+    const Int full = elementCount({Int{samples} + taps}) - 1;
+    const Ints kept =
+        range ? subrange(*range, 2 * i, 2 * i + 2) : rangeOf(parseMode(mode), samples, taps);
+    require(kept[0] >= 0 && kept[1] > 0 && kept[0] + kept[1] <= full, "the range ", kept,
+            " is not among the ", full, " outputs");
+    axes.push_back({samples, taps, static_cast<Index>(kept[0]), static_cast<Index>(kept[1])});
+    shape.push_back(kept[1]);
+  }
+
   const DType given = promote(x.dtype(), kernel.dtype());
   const DType dtype = promote(given, DType::Float32);
-  const Shape shape = joined(subrange(x.shape(), 0, x.rank() - 1), {kept.count});
-  if (x.size() == 0) return Tensor::zeros(dtype, shape);
+  if (elementCount(shape) == 0) return Tensor::zeros(dtype, shape);
   // float32 would round large integers, and their partial sums.
   const DType precision = isInteger(given) ? DType::Float64 : dtype;
-  const Tensor rows = widened(x, precision).withShape({x.size() / samples, samples});
-  return cast(convolveRows(rows, widened(kernel, precision), kept, how), dtype).withShape(shape);
+  const Problem problem{stacked(widened(larger, precision), batch, count),
+                        stacked(widened(smaller, precision), batch, count), axes};
+  return cast(solve(problem, how), dtype).withShape(shape);
 }
 
 }  // namespace argand::ops

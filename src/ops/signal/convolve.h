@@ -7,10 +7,15 @@
 
 namespace argand::ops {
 
-/// numpy.convolve along the last axis. `mode` is "full", "same" or "valid", and `method` "direct",
-/// "fft" or "auto". That, the default, takes the faster but gives what "direct" would up to
-/// rounding: a NaN or infinity stays local, and whole numbers give exact sums.
+/// numpy.convolve along each of the last `dims` axes, by default one. The axes before broadcast.
+///
+/// `mode` is "full", "same" or "valid". A `range` takes its place: for each axis, the first output
+/// of the full convolution to keep, and how many.
+///
+/// `method` is "direct", "fft" or "auto". That, the default, takes the faster but gives what
+/// "direct" would up to rounding: a NaN or infinity stays local, and whole numbers give exact sums.
 Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode,
-                const std::optional<std::string>& method);
+                const std::optional<std::string>& method, std::optional<Int> dims,
+                const std::optional<Ints>& range);
 
 }  // namespace argand::ops

@@ -3,7 +3,7 @@
 #include <string>
 #include <variant>
 
-#include "compute/fft/stft.h"
+#include "compute/framing.h"
 #include "core/tensor.h"
 
 namespace argand::ops {
@@ -15,34 +15,51 @@ struct StftOptions {
   bool center;
 };
 
+/// "reflect", which is the default, or "constant".
+using PadModeName = std::optional<std::string>;
+
 /// All that is decided about a short-time transform, or its inverse, before it sees values.
 struct StftPlan {
   compute::Framing framing;
-  Int margin;   // samples added at each end to centre the frames
-  Shape shape;  // of the result
+  Index fftLength;
+  bool isTwoSided;  // the signal is complex
+  Shape shape;      // of the result
 
-  /// The result is not empty, and `samples` include the margins.
-  void forward(DType precision, const void* window, const void* samples,
+  /// The result is not empty. A real signal uses only its first plane.
+  void forward(DType precision, const void* window, std::array<const void*, 2> samples,
                std::array<void*, 2> bins) const;
   void inverse(DType precision, const void* window, std::array<const void*, 2> bins,
-               void* samples) const;
+               std::array<void*, 2> samples) const;
 };
 
+/// Refuses a length of a frame, a step or a transform that is out of range.
+void requireLength(const char* name, Int value);
+
 /// They check all options but the window. The signal has an axis, and the spectrum two.
-StftPlan planStft(const Shape& signal, const StftOptions& options);
-StftPlan planIstft(const Shape& spectrum, const StftOptions& options, std::optional<Int> length);
+StftPlan planStft(const Shape& signal, bool isTwoSided, const StftOptions& options,
+                  const PadModeName& padMode);
+StftPlan planIstft(const Shape& spectrum, bool isTwoSided, const StftOptions& options,
+                   std::optional<Int> length);
 
-/// Mirrors both ends of the last axis: again and again, as NumPy does, if it is shorter than the
-/// margin.
-Tensor reflected(Tensor x, Int margin);
+/// Checks a given window, and returns the real dtype to work in: double if it or the data is.
+DType stftPrecision(DType data, const StftOptions& options);
 
-/// From real [..., samples] to complex [..., frames, fftLength / 2 + 1].
-Tensor stft(const Tensor& x, const StftOptions& options);
+/// The named or given window.
+Tensor windowOf(const StftOptions& options, DType precision);
+
+/// From [..., samples] to [..., frames, bins]: `fftLength / 2 + 1` bins for a real signal, and
+/// `fftLength` for a complex one.
+Tensor stft(const Tensor& x, const StftOptions& options, const PadModeName& padMode);
 
 /// Overlap-adds windowed frames and divides by the summed squared window, where that is not zero.
-Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<Int> length);
+/// The result is complex if `isTwoSided`.
+Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<Int> length,
+             bool isTwoSided);
 
-/// The periodic "hann" or "hamming" window.
-Tensor frameWindow(std::string_view name, Int length, DType dtype);
+/// From [..., samples] to [..., frames, frameLength], for as many frames as fit.
+Tensor frame(const Tensor& x, Int frameLength, Int frameStep);
+
+/// The adjoint of `frame` on `length` samples.
+Tensor overlapAdd(const Tensor& frames, Int frameStep, Int length);
 
 }  // namespace argand::ops

@@ -1,3 +1,4 @@
+#include "ops/signal/windows.h"
 #include "program/lowering.h"
 
 namespace argand::program::lower {
@@ -37,32 +38,29 @@ OptionalValue transform(ops::FftKind kind, Builder& to, const Value& x,
   return result;
 }
 
-OptionalValue stft(Builder& to, const Value& x, const StftOptions& options) {
-  const ops::StftPlan plan = ops::planStft(x.shape, framingOf(options));
+OptionalValue stft(Builder& to, const Value& x, const StftOptions& options,
+                   const ops::PadModeName& padMode) {
+  const ops::StftPlan plan =
+      ops::planStft(x.shape, isComplex(x.dtype), framingOf(options), padMode);
   const Value window = windowOf(to, options, x.dtype);
-  Value signal = to.cast(x, window.dtype);
-  if (const Int margin = plan.margin; margin > 0) {
-    Shape shape = x.shape;
-    shape.back() += 2 * margin;
-    signal = to.addOpaque([=](const Tensor& given) { return ops::reflected(given, margin); },
-                          signal, shape);
-  }
   const auto run = [plan, precision = window.dtype](const void* const* in, void* const* out,
                                                     std::byte*) {
-    plan.forward(precision, in[1], in[0], {out[0], out[1]});
+    plan.forward(precision, in[0], {in[1], in[1 + plan.isTwoSided]}, {out[0], out[1]});
   };
-  return to.add(Prepared{run}, {signal, window}, complexOf(window.dtype), plan.shape);
+  return to.add(Prepared{run}, {window, to.cast(x, promote(x.dtype, window.dtype))},
+                complexOf(window.dtype), plan.shape);
 }
 
 OptionalValue istft(Builder& to, const Value& spectrum, const StftOptions& options,
-                    std::optional<Int> length) {
-  const ops::StftPlan plan = ops::planIstft(spectrum.shape, framingOf(options), length);
+                    std::optional<Int> length, bool isTwoSided) {
+  const ops::StftPlan plan = ops::planIstft(spectrum.shape, isTwoSided, framingOf(options), length);
   const Value window = windowOf(to, options, spectrum.dtype);
+  const DType bins = complexOf(window.dtype);
   const auto run = [plan, precision = window.dtype](const void* const* in, void* const* out,
                                                     std::byte*) {
-    plan.inverse(precision, in[2], {in[0], in[1]}, out[0]);
+    plan.inverse(precision, in[0], {in[1], in[2]}, {out[0], out[plan.isTwoSided]});
   };
-  return to.add(Prepared{run}, {to.cast(spectrum, complexOf(window.dtype)), window}, window.dtype,
+  return to.add(Prepared{run}, {window, to.cast(spectrum, bins)}, isTwoSided ? bins : window.dtype,
                 plan.shape);
 }
 

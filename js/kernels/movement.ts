@@ -1,0 +1,26 @@
+// The kernels that move values, for any dtype. Core's functions refuse some, or copy them first.
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { run } from '../tfjs/engine.js';
+
+export const reverse = (x: Tensor, dims: number[]): Tensor => run('Reverse', { x }, { dims });
+
+export const transpose = (x: Tensor, perm: number[]): Tensor => run('Transpose', { x }, { perm });
+
+export function pad(x: Tensor, paddings: number[][]): Tensor {
+  return run('PadV2', { x }, { paddings, constantValue: 0 });
+}
+
+export function padAxis(x: Tensor, axis: number, before: number, after: number): Tensor {
+  return pad(x, x.shape.map(() => [0, 0]).with(axis, [before, after]));
+}
+
+export function slice(x: Tensor, begin: number[], size: number[]): Tensor {
+  return run('Slice', { x }, { begin, size });
+}
+
+export function sliceAxis(x: Tensor, axis: number, begin: number, size: number): Tensor {
+  return slice(x, x.shape.map(() => 0).with(axis, begin), x.shape.with(axis, size));
+}
+
+/** The extent of the last axis. */
+export const lengthOf = (x: Tensor): number => x.shape[x.rank - 1];

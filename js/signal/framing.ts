@@ -1,0 +1,59 @@
+// The options that all short-time transforms share.
+import type { Tensor } from '@tensorflow/tfjs-core';
+import { type Operand, withTensors } from '../api/operands.js';
+import { requireOneOf, requireWhole } from '../api/options.js';
+import { precisionOf } from '../dtypes.js';
+import { padAxis } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
+import { type Window, windowValues } from './windows.js';
+
+export interface StftOptions {
+  frameLength: number;
+  frameStep: number;
+  /** By default the next power of two. */
+  fftLength?: number;
+  /** The named windows are periodic. A tensor or array has `frameLength` values. */
+  window?: Window;
+  /** Centres frame k on sample `k * frameStep`, by padding the signal at its ends. */
+  center?: boolean;
+  /** What `center` pads with: the signal's mirror image, or zeros. */
+  padMode?: 'reflect' | 'constant';
+  /**
+   * With `'start'`, a frame is zero-padded at its end. With `'center'`, the window is padded on both
+   * sides to `fftLength`, and that is the frame, as in librosa and PyTorch.
+   */
+  windowAlign?: 'start' | 'center';
+}
+
+export const FRAMING = 'frameLength, frameStep, fftLength, window, center, padMode, windowAlign';
+
+/** Runs a kernel that takes a signal or spectrum `x`, these options, and `attrs` of its own. */
+export function runFramed(
+  caller: string,
+  kernel: string,
+  x: Operand,
+  options: Partial<StftOptions>,
+  attrs?: object,
+): Tensor {
+  const { frameStep, center, padMode } = options;
+  const given = options.window ?? 'hann';
+  const windowAlign = options.windowAlign ?? 'start';
+  requireOneOf(caller, 'windowAlign', windowAlign, ['start', 'center']);
+  return withTensors(caller, typeof given === 'string' ? [x] : [x, given], ([signal, values]) => {
+    let { frameLength, fftLength } = options;
+    let window = typeof given === 'string' ? given : values;
+    if (windowAlign === 'center' && fftLength !== frameLength) {
+      requireWhole(caller, 'frameLength', frameLength);
+      fftLength ??= 2 ** Math.ceil(Math.log2(frameLength));
+      requireWhole(caller, 'fftLength, around a centred window,', fftLength, frameLength);
+      const spare = fftLength - frameLength;
+      const unpadded = windowValues(caller, window, frameLength, precisionOf(signal.dtype));
+      window = padAxis(unpadded, 0, Math.floor(spare / 2), Math.ceil(spare / 2));
+      frameLength = fftLength;
+    }
+    const all = { frameLength, frameStep, fftLength, center, padMode, ...attrs };
+    return typeof window === 'string'
+      ? run(kernel, { x: signal }, { ...all, window })
+      : run(kernel, { x: signal, window }, all);
+  });
+}

@@ -1,0 +1,104 @@
+// Recursive filters. They compute in double, and their results have the precision of the signal.
+import { type Rank, reshape, type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { equal } from '../api/logic.js';
+import { div, mul, sub } from '../api/math.js';
+import type { Operand } from '../api/operands.js';
+import { optionsOf } from '../api/options.js';
+import { cast } from '../api/tensors.js';
+import { isComplex, isDouble } from '../dtypes.js';
+import { lengthOf, reverse, sliceAxis } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
+import { withCoefficients } from './coefficients.js';
+
+export interface SosfiltOptions {
+  /** `[sections, ..., 2]`, with the batch axes of the signal in the middle: SciPy's `zi`. */
+  state?: Operand;
+}
+
+/** Filters by a cascade of second-order sections, each `[b0, b1, b2, 1, a1, a2]`. */
+export function sosfilt<R extends Rank = Rank>(
+  sos: Operand,
+  x: Operand<R>,
+  options: { state: Operand },
+): [y: Tensor<R>, state: Tensor];
+export function sosfilt<R extends Rank = Rank>(
+  sos: Operand,
+  x: Operand<R>,
+  options?: { state?: undefined },
+): Tensor<R>;
+export function sosfilt(sos: Operand, x: Operand, options?: SosfiltOptions): Tensor | Tensor[] {
+  const { state } = optionsOf('sosfilt(sos, x, {state})', options);
+  const signals = state === undefined || state === null ? [x] : [x, state];
+  return withCoefficients('sosfilt', [sos], signals, ([sections], [signal, given]) => {
+    const inputs = { sos: sections, x: signal, ...(given && { state: given }) };
+    const results = run<Tensor[]>('Sosfilt', inputs);
+    return given ? results : results[0];
+  });
+}
+
+/** Filters by the transfer function `b / a`. At high orders `sosfilt` is more accurate. */
+export function lfilter<R extends Rank = Rank>(b: Operand, a: Operand, x: Operand<R>): Tensor<R> {
+  return withCoefficients('lfilter', [b, a], [x], ([numerator, denominator], [signal]) =>
+    run<Tensor<R>>('Lfilter', { b: numerator, a: denominator, x: signal }),
+  );
+}
+
+const inDouble = (x: Tensor): Tensor => cast(x, isComplex(x.dtype) ? 'complex128' : 'float64');
+
+/** SciPy's: three times the number of taps, where a section of first order counts for less. */
+function paddingOf(sections: Tensor): number {
+  const zerosIn = (column: number) =>
+    run('Sum', { x: equal(sliceAxis(sections, 1, column, 1), 0) }).dataSync()[0];
+  return 3 * (2 * sections.shape[0] + 1 - Math.min(zerosIn(2), zerosIn(5)));
+}
+
+/** The state, as `[sections, 2]`, in which a constant input of 1 leaves the cascade. */
+function steadyState(sections: Tensor): Tensor {
+  const columns = (first: number, count = 1) => sliceAxis(sections, 1, first, count);
+  const sumOf = (x: Tensor) => run('Sum', { x }, { axis: 1, keepDims: true });
+  const denominators = sumOf(columns(3, 3));
+  if (run('Any', { x: equal(denominators, 0) }).dataSync()[0])
+    throw new Error(
+      'sosfiltfilt: the filter has a pole at 1, and so no steady state to start from.',
+    );
+  const gains = div(sumOf(columns(0, 3)), denominators);
+  const states = [sub(gains, columns(0)), sub(columns(2), mul(columns(5), gains))];
+  return mul(
+    run('Concat', states, { axis: 1 }),
+    run('Cumprod', { x: gains }, { axis: 0, exclusive: true }),
+  );
+}
+
+/** Filters forwards and then backwards, which squares the gain and leaves no delay. */
+export function sosfiltfilt<R extends Rank = Rank>(sos: Operand, x: Operand<R>): Tensor<R> {
+  return withCoefficients('sosfiltfilt', [sos], [x], ([given], [signal]) => {
+    if (given.rank > 2 || lengthOf(given) !== 6 || given.size === 0)
+      throw new Error(`sosfiltfilt: sos must have shape [sections, 6], not [${given.shape}].`);
+    const sections = reshape(inDouble(given), [-1, 6]);
+    const [length, padding] = [lengthOf(signal) ?? 0, paddingOf(sections)];
+    if (length <= padding)
+      throw new Error(
+        `sosfiltfilt: the signal's length must be greater than the padding of ${padding}, not ${length}.`,
+      );
+
+    const part = (of: Tensor, first: number, count = 1) =>
+      inDouble(sliceAxis(of, -1, first, count));
+    // Each end is continued by its reflection through the end sample.
+    const extension = (end: number, first: number) =>
+      sub(mul(part(signal, end), 2), reverse(part(signal, first, padding), [-1]));
+    const steady = reshape(steadyState(sections), [-1, ...signal.shape.slice(1).fill(1), 2]);
+    const pass = (samples: Tensor, state: Tensor, backward = false) =>
+      run<Tensor[]>('Sosfilt', { sos: sections, x: samples, state }, { backward });
+
+    const result = tidy(() => {
+      const [before, after] = [extension(0, 1), extension(length - 1, length - 1 - padding)];
+      const [, atStart] = pass(before, mul(steady, part(before, 0)));
+      const [middle, atEnd] = tidy(() => pass(inDouble(signal), atStart));
+      const [tail] = pass(after, atEnd);
+      const [, returning] = pass(tail, mul(steady, part(tail, padding - 1)), true);
+      return pass(middle, returning, true)[0];
+    });
+    if (isDouble(signal.dtype)) return result as Tensor<R>;
+    return cast(result, isComplex(result.dtype) ? 'complex64' : 'float32') as Tensor<R>;
+  });
+}

@@ -1,0 +1,85 @@
+import { type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { fftfreq, rfftfreq } from '../api/create.js';
+import { abs2, add, div, mul, sub } from '../api/math.js';
+import { type Operand, withTensors } from '../api/operands.js';
+import { optionsOf, requireWhole, unlessMapped, warnOnce } from '../api/options.js';
+import { fft, rfft } from '../api/spectral.js';
+import { cast } from '../api/tensors.js';
+import { isComplex, isInteger, precisionOf } from '../dtypes.js';
+import { lengthOf, sliceAxis } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
+import { type Window, windowValues } from './windows.js';
+
+export interface WelchOptions {
+  sampleRate?: number;
+  /** By default 256, or the length of a given window. */
+  frameLength?: number;
+  /** By default half a frame, rounded up. */
+  frameStep?: number;
+  window?: Window;
+}
+
+// The frames of a long signal are made in parts, so that they need less memory than the signal.
+// The parts are few, because the gradient of each is as long as the signal.
+const LEAST_PART = 2 ** 18;
+const MOST_PARTS = 16;
+
+/** The mean over all frames of their squared spectra. Each frame first loses its own mean. */
+function meanPower(signal: Tensor, window: Tensor, frameStep: number): Tensor {
+  const frameLength = window.size;
+  const count = Math.floor((lengthOf(signal) - frameLength) / frameStep) + 1;
+  const perPart = Math.ceil(Math.max(count / MOST_PARTS, LEAST_PART / frameLength));
+  const transform = isComplex(signal.dtype) ? fft : rfft;
+  const sums = Array.from({ length: Math.ceil(count / perPart) }, (_, part) =>
+    tidy(() => {
+      const length = (Math.min(perPart, count - part * perPart) - 1) * frameStep + frameLength;
+      const x = sliceAxis(signal, -1, part * perPart * frameStep, length);
+      const frames = run('Frame', { x }, { frameLength, frameStep });
+      const centred = sub(frames, run('Mean', { x: frames }, { axis: -1, keepDims: true }));
+      return run('Sum', { x: abs2(transform(mul(centred, window))) }, { axis: -2 });
+    }),
+  );
+  return div(
+    sums.reduce((total, sum) => add(total, sum)),
+    count,
+  );
+}
+
+/**
+ * Welch's estimate of the power spectral density, as `[frequencies, density]`. It is one-sided for a
+ * real signal, and two-sided, in the order of `fftfreq`, for a complex one.
+ */
+export function welch(
+  x: Operand,
+  options?: WelchOptions | number,
+  ...rest: unknown[]
+): [frequencies: Tensor, density: Tensor] {
+  const usage = 'welch(x, {sampleRate, frameLength, frameStep, window})';
+  const known = optionsOf(usage, unlessMapped(options, rest));
+  const { sampleRate = 1, window: given = 'hann' } = known;
+  if (!(sampleRate > 0)) throw new Error(`welch: sampleRate must be positive, not ${sampleRate}.`);
+  return withTensors('welch', typeof given === 'string' ? [x] : [x, given], ([samples, values]) => {
+    const wanted = known.frameLength ?? values?.size ?? 256;
+    requireWhole('welch', 'frameLength', wanted);
+    const frameLength = Math.min(wanted, lengthOf(samples) ?? 0);
+    if (frameLength < wanted) {
+      const message = `welch: the signal of ${frameLength} samples is shorter than a frame of ${wanted}`;
+      if (values || frameLength === 0) throw new Error(`${message}.`);
+      warnOnce('welch of a short signal', `${message}, so frameLength ${frameLength} is used.`);
+    }
+    const { frameStep = Math.ceil(frameLength / 2) } = known;
+    requireWhole('welch', 'frameStep', frameStep);
+
+    const dtype = precisionOf(samples.dtype);
+    const signal = isInteger(samples.dtype) ? cast(samples, dtype) : samples;
+    const window = cast(windowValues('welch', values ?? given, frameLength, dtype), dtype);
+    const energy = run('Sum', { x: abs2(window) });
+    const density = div(meanPower(signal, window, frameStep), mul(energy, sampleRate));
+    if (isComplex(signal.dtype)) return [fftfreq(frameLength, 1 / sampleRate, dtype), density];
+    // Each bin but those at 0 and at Nyquist also stands for its negative frequency.
+    const sides = Array.from({ length: lengthOf(density) }, (_, k) =>
+      (2 * k) % frameLength ? 2 : 1,
+    );
+    return [rfftfreq(frameLength, 1 / sampleRate, dtype), mul(density, sides)];
+  });
+}

@@ -1,0 +1,199 @@
+#include "compute/resample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "compute/fft/plans.h"
+#include "compute/framing.h"
+#include "compute/window_functions.h"
+#include "core/parallel.h"
+#include "simd/shuffle.h"
+
+namespace argand::compute {
+namespace {
+
+using simd::kLanes;
+
+/// A sinc under Kaiser's window. Times are in samples of the middle rate, where the stages meet,
+/// and frequencies in cycles for each such sample. The lower Nyquist frequency is then 0.25.
+struct Lowpass {
+  double cutoff;
+  int reach;
+  double beta;
+
+  [[nodiscard]] double at(double time) const {
+    if (std::abs(time) > reach) return 0;
+    const double sinc =
+        time == 0 ? 2 * cutoff
+                  : std::sin(2 * std::numbers::pi * cutoff * time) / (std::numbers::pi * time);
+    return sinc * kaiserWindow(beta, time + reach, 2.0 * reach);
+  }
+};
+
+// Both pass up to 0.225, and stop by about 110 dB: from 0.25, and from its first image at 0.75.
+constexpr Lowpass kSharp{0.2375, 144, 11.1};
+constexpr Lowpass kShort{0.4875, 7, 11.3};
+
+// Overlap-save at the middle rate: each end of a block is spoilt as far as both filters reach.
+constexpr Index kBlock = 4096;
+constexpr Index kMargin = 160;
+constexpr Index kFresh = kBlock - 2 * kMargin;
+static_assert(kMargin > kSharp.reach + 2 * kShort.reach && kMargin % 2 == 0);
+
+// With this many phases in each middle sample, interpolating between them errs by 1e-7.
+constexpr Int kMostPhases = 2048;
+
+// The short filter's length grows with the ratio. Past this one, whole factors come off first.
+constexpr Int kLargestRatio = 4096;
+constexpr Int kDecimation = 1024;
+
+/// The short filter between two rates, of which `middle` is one.
+template <class T>
+std::shared_ptr<const Polyphase<T>> shortFilter(Int from, Int to, Int middle) {
+  const Int common = std::gcd(from, to), up = to / common, down = from / common;
+  const Int stepsPerSample = middle == to ? down : up;
+  const Cache::Key key{0, CacheKind::ResamplingFilter, {sizeof(T), up, down, stepsPerSample}};
+  return planCache().obtain<Polyphase<T>>(key, [&] {
+    if (up == down) return Polyphase<T>({1, 1, 0, 1}, 1, [](double) { return 1.0; });
+    const Int centre = kShort.reach * stepsPerSample;
+    const Index phases = std::min(up, ceilDiv(kMostPhases * up, stepsPerSample));
+    return Polyphase<T>({up, down, centre, 2 * centre + 1}, phases, [&](double k) {
+      return kShort.at((k - centre) / stepsPerSample) * up / stepsPerSample;
+    });
+  });
+}
+
+/// The sharp filter's gain at each bin of a block. It is real, since the filter has no delay.
+template <class T>
+std::shared_ptr<const Array<T>> sharpGains() {
+  return planCache().obtain<Array<T>>({0, CacheKind::ResamplingGains, {sizeof(T)}}, [] {
+    const auto plan = planOf<RealFft, double>(kBlock);
+    const Array<double> taps(kBlock), bins(2 * planePitch(kBlock / 2)),
+        scratch(plan->scratchCount());
+    for (Index i = 0; i < kBlock; ++i) taps[i] = kSharp.at(std::min(i, kBlock - i));
+    plan->forward({taps.data(), kBlock, nullptr}, planesAt(bins.data(), kBlock / 2), 1,
+                  scratch.data());
+    Array<T> gains(kBlock / 2 + 1);
+    std::copy_n(bins.data(), gains.size(), gains.data());
+    return gains;
+  });
+}
+
+template <class T>
+ARGAND_INLINE Point<T> mirrored(Point<T> z) {
+  return {simd::reversed(z.re), -simd::reversed(z.im)};
+}
+
+/// Filters a block's spectrum, and gives twice that of every other sample: bins k and
+/// `kBlock / 2 - k` become one.
+template <class T>
+[[gnu::noinline]] void fold(Planes<const T> wide, const T* gains, Planes<T> narrow) {
+  for (Index low = 0; low <= kBlock / 4; low += kLanes<T>) {
+    const Index high = kBlock / 2 + 1 - kLanes<T> - low;
+    narrow.store(low, wide.load(low) * simd::load(gains + low) +
+                          mirrored<T>(wide.load(high) * simd::load(gains + high)));
+  }
+}
+
+/// The adjoint of `fold`: the filtered spectrum of the samples with a zero after each.
+template <class T>
+[[gnu::noinline]] void unfold(Planes<const T> narrow, const T* gains, Planes<T> wide) {
+  for (Index low = 0; low < kBlock / 4; low += kLanes<T>) {
+    const Index high = kBlock / 2 + 1 - kLanes<T> - low;
+    wide.store(low, narrow.load(low) * simd::load(gains + low));
+    wide.store(high, mirrored<T>(narrow.load(low)) * simd::load(gains + high));
+  }
+  wide.store(kBlock / 4, narrow.load(kBlock / 4) * simd::splat(gains[kBlock / 4]), 1);
+}
+
+/// Takes a signal through both stages a block at a time, so that the middle one stays in cache.
+template <class T>
+class Resampler {
+ public:
+  Resampler(Int from, Int to)
+      : isLowering_(to < from),
+        short_(isLowering_ ? shortFilter<T>(from, 2 * to, 2 * to)
+                           : shortFilter<T>(2 * from, to, 2 * from)) {}
+
+  void run(Index rows, Excerpt<const T> in, Index outputs, T* out, Int middleSamples) const {
+    const Index blocks = ceilDiv(middleSamples, kFresh);
+    const double cycles = transformCycles(kBlock) + kBlock * short_->cycles();
+    const Int scratchCount = kOwnRoom + std::max(wide_->scratchCount(), narrow_->scratchCount());
+    parallelFor<T>(rows * blocks, cycles, scratchCount, [&](Index begin, Index end, T* scratch) {
+      for (Index item = begin; item < end; ++item) {
+        const Index row = item / blocks;
+        const Excerpt<const T> signal{in.samples + row * in.count, in.first, in.count};
+        const Room room{
+            scratch, planesAt(scratch + planePitch(kBlock), kBlock / 2),
+            planesAt(scratch + planePitch(kBlock) + 2 * planePitch(kBlock / 2), kBlock / 4),
+            scratch + kOwnRoom};
+        const Int first = Int{item % blocks} * kFresh;
+        isLowering_ ? lower(signal, first, outputs, out + row * outputs, room)
+                    : raise(signal, first, outputs, out + row * outputs, room);
+      }
+    });
+  }
+
+ private:
+  struct Room {
+    T* samples;
+    Planes<T> wide, narrow;
+    T* forFft;
+  };
+  static constexpr Int kOwnRoom =
+      planePitch(kBlock) + 2 * planePitch(kBlock / 2) + 2 * planePitch(kBlock / 4);
+
+  /// These write the outputs that belong to the kFresh middle samples from `first` on.
+  void lower(Excerpt<const T> in, Int first, Index outputs, T* out, const Room& room) const {
+    short_->filter(in, {room.samples, first - kMargin, kBlock});
+    wide_->forward({room.samples, kBlock, nullptr}, room.wide, 1, room.forFft);
+    fold<T>(room.wide, gains_->data(), room.narrow);
+    narrow_->inverse(room.narrow, room.samples, T{1} / kBlock, room.forFft);
+    std::copy_n(room.samples + kMargin / 2, std::min<Int>(kFresh / 2, outputs - first / 2),
+                out + first / 2);
+  }
+
+  void raise(Excerpt<const T> in, Int first, Index outputs, T* out, const Room& room) const {
+    const T* samples = samplesAt(in.samples, in.count, (first - kMargin) / 2 - in.first, kBlock / 2,
+                                 PadMode::Constant, room.samples);
+    narrow_->forward({samples, kBlock / 2, nullptr}, room.narrow, 1, room.forFft);
+    unfold<T>(room.narrow, gains_->data(), room.wide);
+    wide_->inverse(room.wide, room.samples, T{2} / kBlock, room.forFft);
+    const auto outputAt = [&](Int middle) {
+      return static_cast<Index>(std::clamp<Int>(short_->firstOutputFrom(middle), 0, outputs));
+    };
+    const Index begin = outputAt(first);
+    short_->filter({room.samples, first - kMargin, kBlock},
+                   {out + begin, begin, outputAt(first + kFresh) - begin});
+  }
+
+  bool isLowering_;
+  std::shared_ptr<const Polyphase<T>> short_;
+  std::shared_ptr<const Array<T>> gains_ = sharpGains<T>();
+  std::shared_ptr<const RealFft<T>> wide_ = planOf<RealFft, T>(kBlock);
+  std::shared_ptr<const RealFft<T>> narrow_ = planOf<RealFft, T>(kBlock / 2);
+};
+
+}  // namespace
+
+template <class T>
+void resample(Int from, Int to, Index rows, Excerpt<const T> in, Index outputs, T* out) {
+  if (from > kLargestRatio * to) {
+    const Int first = in.first / kDecimation - kShort.reach - 1;
+    const Index count = (in.first + in.count) / kDecimation + kShort.reach + 1 - first;
+    const Array<T> decimated(Int{rows} * count);
+    shortFilter<T>(kDecimation, 1, 1)->filterRows(rows, in, {decimated.data(), first, count});
+    return resample<T>(from, to * kDecimation, rows, {decimated.data(), first, count}, outputs,
+                       out);
+  }
+  const Int middleSamples =
+      to < from ? 2 * Int{outputs} : 2 * from * outputs / to + kShort.reach + 1;
+  Resampler<T>(from, to).run(rows, in, outputs, out, middleSamples);
+}
+
+template void resample(Int, Int, Index, Excerpt<const float>, Index, float*);
+template void resample(Int, Int, Index, Excerpt<const double>, Index, double*);
+
+}  // namespace argand::compute

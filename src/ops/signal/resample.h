@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/tensor.h"
+
+/// Changes of sample rate along the last axis. The result has the precision of `x`.
+namespace argand::ops {
+
+/// Between two whole rates. The result has `length` samples, by default `ceil(n * to / from)`.
+Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length);
+
+/// Output m is the sum over j of `taps[m * down + offset - j * up] * x[j]`. By default the offset
+/// is 0 and no output is left out, as in scipy.signal.upfirdn.
+Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optional<Int> offset,
+               std::optional<Int> length);
+
+/// Of `length` taps, each the sum of the `x[j] * y[m]` that it joins in that formula, over all
+/// rows.
+Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
+                           std::optional<Int> offset, Int length);
+
+}  // namespace argand::ops
