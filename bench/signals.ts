@@ -23,7 +23,8 @@ function decimationLoops(taps: ArrayLike<number>, x: Float32Array, down: number)
   for (let m = 0; m < y.length; m++) {
     let sum = 0;
     const last = Math.min(m * down, taps.length - 1);
-    for (let k = Math.max(m * down - x.length + 1, 0); k <= last; k++) sum += taps[k] * x[m * down - k];
+    for (let k = Math.max(m * down - x.length + 1, 0); k <= last; k++)
+      sum += taps[k] * x[m * down - k];
     y[m] = sum;
   }
   return y;
@@ -38,13 +39,20 @@ function filter(
   const prepare = (tools: Tools) => {
     const [coefficients, x] = [design(tools), noiseTensor(tools, [TEN_SECONDS])];
     const [values, samples] = [coefficients.dataSync(), noise(TEN_SECONDS)];
-    return tools.side === 'loops' ? () => loops(values, samples).length : () => call(tools, coefficients, x);
+    return tools.side === 'loops'
+      ? () => loops(values, samples).length
+      : () => call(tools, coefficients, x);
   };
   return { group: 'Filters', name, peer: 'loops', prepare };
 }
 
 export const SIGNALS: Workload[] = [
-  filter('sosfilt 441k, order 8', ({ ag }) => ag.butter(8, 0.1), ({ ag }, sos, x) => ag.sosfilt(sos, x), biquadLoops),
+  filter(
+    'sosfilt 441k, order 8',
+    ({ ag }) => ag.butter(8, 0.1),
+    ({ ag }, sos, x) => ag.sosfilt(sos, x),
+    biquadLoops,
+  ),
   filter(
     'upfirdn 441k, 101 taps, down 5',
     ({ ag }) => ag.firwin(101, 0.2),

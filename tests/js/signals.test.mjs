@@ -16,7 +16,9 @@ function warningsOf(context, work) {
   return warn.mock.calls.map((call) => call.arguments[0]).join('\n');
 }
 
-for (const [i, { expression, inputs, results }] of JSON.parse(FIXTURE.cases.dataSync()[0]).entries()) {
+for (const [i, { expression, inputs, results }] of JSON.parse(
+  FIXTURE.cases.dataSync()[0],
+).entries()) {
   const call = new Function('tf', 'ag', ...inputs, `return [ag.${expression}].flat()`);
   const expected = listOf(results, (k) => FIXTURE[`${i} ${k}`]);
   // Coefficients stay double, and are constants of a compiled function.
@@ -49,7 +51,10 @@ test('bad input is refused by its cause', () => {
     [() => ag.getWindow('han', 8), /window.*'hann'.*han/],
     [() => ag.getWindow('kaiser', 8), /needs beta/],
     [() => ag.stft(x, { frameLength: 8, frameStep: 2, padMode: 'edge' }), /padMode/],
-    [() => ag.stft(x, { frameLength: 8, frameStep: 2, fftLength: 4, windowAlign: 'center' }), /stft: fftLength/],
+    [
+      () => ag.stft(x, { frameLength: 8, frameStep: 2, fftLength: 4, windowAlign: 'center' }),
+      /stft: fftLength/,
+    ],
     [() => ag.istft(ag.fft(tf.ones([3, 8])), { frameLength: 8, frameStep: 2 }), /onesided: false/],
     [() => ag.frame(x, { frameLength: 101, frameStep: 1 }), /frame: .*too short/],
     [() => ag.melFilterbank({ fftLength: 64 }), /sampleRate/],
@@ -89,8 +94,14 @@ test('what librosa and SciPy warn of gets one warning', (context) => {
   const crowded = () => ag.melFilterbank({ sampleRate: 16000, fftLength: 48 });
   assert.match(warningsOf(context, crowded), /mel bands are empty/);
   assert.equal(warningsOf(context, crowded), '');
-  assert.match(warningsOf(context, () => ag.mfcc(x, { sampleRate: 16000 })), /shorter than a frame/);
-  assert.match(warningsOf(context, () => ag.powerToDb(ag.fft(x))), /pass abs2/);
+  assert.match(
+    warningsOf(context, () => ag.mfcc(x, { sampleRate: 16000 })),
+    /shorter than a frame/,
+  );
+  assert.match(
+    warningsOf(context, () => ag.powerToDb(ag.fft(x))),
+    /pass abs2/,
+  );
 });
 
 test('nextFastLength is near, smooth and its own answer', () => {
@@ -106,21 +117,38 @@ test('nextFastLength is near, smooth and its own answer', () => {
 });
 
 test('in a convolution along two axes, a NaN reaches only the outputs that it touches', () => {
-  const image = ag.tensor(listOf(90 * 90, (i) => (i === 40 * 90 + 50 ? Number.NaN : 0.5)), [90, 90]);
+  const image = ag.tensor(
+    listOf(90 * 90, (i) => (i === 40 * 90 + 50 ? Number.NaN : 0.5)),
+    [90, 90],
+  );
   const blurred = ag.convolve(image, tf.ones([31, 21]), { axes: [0, 1] });
-  const touched = tf.pad(tf.ones([31, 21]), [[40, 49], [50, 39]]);
+  const touched = tf.pad(tf.ones([31, 21]), [
+    [40, 49],
+    [50, 39],
+  ]);
   assertClose(ag.isNaN(blurred), touched, 0);
 });
 
 const RATES = [
-  [44100, 16000], [48000, 16000], [48000, 44100], [16000, 48000], [8000, 44100], [22050, 22051],
-  [44101, 16000], [16000, 47999], [2400000, 48000], [1000003, 1009], [7, 1000], [50021, 10],
+  [44100, 16000],
+  [48000, 16000],
+  [48000, 44100],
+  [16000, 48000],
+  [8000, 44100],
+  [22050, 22051],
+  [44101, 16000],
+  [16000, 47999],
+  [2400000, 48000],
+  [1000003, 1009],
+  [7, 1000],
+  [50021, 10],
 ];
 
 /** Resamples a complex tone, and gives its middle, as its ratio to the same tone at the new rate. */
 function response(from, to, hz, dtype) {
   const lower = Math.min(from, to);
-  const tone = (rate, length) => ag.polar(1, ag.mul(ag.arange(0, length, 1, 'float64'), (2 * Math.PI * hz) / rate));
+  const tone = (rate, length) =>
+    ag.polar(1, ag.mul(ag.arange(0, length, 1, 'float64'), (2 * Math.PI * hz) / rate));
   const signal = ag.cast(tone(from, Math.ceil((400 * from) / lower)), dtype);
   const y = ag.resample(signal, { from, to });
   assert.deepEqual([y.dtype, y.shape], [dtype, [Math.ceil((signal.size * to) / from)]]);
@@ -133,7 +161,9 @@ for (const [from, to] of RATES) {
     const largest = (z) => ag.item(tf.max(ag.abs(z)));
     for (const dtype of from / to > 100 ? ['complex64'] : ['complex64', 'complex128']) {
       for (const fraction of [0, 0.31, -0.77, 0.9]) {
-        const error = tf.tidy(() => largest(ag.sub(response(from, to, fraction * nyquist, dtype), 1)));
+        const error = tf.tidy(() =>
+          largest(ag.sub(response(from, to, fraction * nyquist, dtype), 1)),
+        );
         assert(error < 10 ** (0.001 / 20) - 1, `${error} at ${fraction} of Nyquist`);
       }
       for (const hz of [1.0001 * nyquist, 1.05 * nyquist, 1.9 * nyquist, 0.49 * from]) {
@@ -147,7 +177,11 @@ for (const [from, to] of RATES) {
 
 test('resample takes zeros beyond both ends, whatever the blocks are', () => {
   const x = ag.sin(ag.square(ag.arange(0, 30011, 1, 'float64')));
-  for (const [from, to] of [[3, 2], [147, 160], [441, 160]]) {
+  for (const [from, to] of [
+    [3, 2],
+    [147, 160],
+    [441, 160],
+  ]) {
     const y = ag.resample(x, { from, to });
     const padded = ag.resample(tf.pad(x, [[7 * from, 999]]), { from, to });
     assertClose(tf.slice(padded, 7 * to, y.size), y, 1e-12);
@@ -170,7 +204,10 @@ test('sosfilt in pieces gives the bits of sosfilt at once', () => {
 
 test('a decaying tail ends in zeros, and does not linger among the subnormal numbers', () => {
   const impulse = ag.cast(tf.oneHot(0, 200000), 'float64');
-  const tails = [ag.sosfilt(ag.butter(4, 0.05), impulse), ag.lfilter([1], [1, -0.9, 0.1, -0.1], impulse)];
+  const tails = [
+    ag.sosfilt(ag.butter(4, 0.05), impulse),
+    ag.lfilter([1], [1, -0.9, 0.1, -0.1], impulse),
+  ];
   for (const tail of tails) {
     const values = tail.dataSync();
     assert.equal(Math.abs(values.at(-1)), 0);
@@ -188,8 +225,13 @@ function recipeOf(name) {
 test("the guide's recipe gives Whisper's features", () => {
   // The recording of signals.py, with a tone that cancels between the channels.
   const time = ag.arange(0, 11025, 1, 'float64').div(44100);
-  const tones = listOf(120, (i) => i + 1).map((k) => ag.sin(time.mul(2 * Math.PI * (41 * k + 0.13 * k * k)).add(k * k)));
-  const sound = tf.addN(tones).mul(0.01).mul(ag.sin(time.mul(4 * Math.PI)).pow(4));
+  const tones = listOf(120, (i) => i + 1).map((k) =>
+    ag.sin(time.mul(2 * Math.PI * (41 * k + 0.13 * k * k)).add(k * k)),
+  );
+  const sound = tf
+    .addN(tones)
+    .mul(0.01)
+    .mul(ag.sin(time.mul(4 * Math.PI)).pow(4));
   const side = ag.sin(time.mul(9000));
   const stereo = ag.cast(tf.stack([sound.add(side), sound.sub(side)]), 'float32');
   assertTensor(recipeOf('whisperFeatures')(stereo), 'float32', [80, 3000], FIXTURE.whisper, 1e-3);

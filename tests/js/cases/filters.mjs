@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import {
   arrayOf,
+  broadcastOffset,
   broadcastShape,
   complexOf,
   floatOf,
@@ -12,7 +13,6 @@ import {
   mapIndices,
   mapLines,
   offsetOf,
-  broadcastOffset,
   pairAt,
   plus,
   sizeOf,
@@ -23,7 +23,8 @@ import { sizeOfValues, ZERO } from './spectral.mjs';
 
 const batchOf = (g) => listOf(g.integer(0, 2), () => g.count(3));
 const pairsOf = (x) => x.re.map((_, i) => pairAt(x, i));
-const rowsOf = (x) => linesOf(x.shape, x.shape.length - 1).map((line) => line.map((i) => pairAt(x, i)));
+const rowsOf = (x) =>
+  linesOf(x.shape, x.shape.length - 1).map((line) => line.map((i) => pairAt(x, i)));
 const minus = ([a, b], [c, d]) => [a - c, b - d];
 const inverse = ([a, b]) => [a / (a * a + b * b), -b / (a * a + b * b)];
 
@@ -58,7 +59,9 @@ function convolveRows(g, mode) {
   const kernel = g.array([g.integer(1, g.isLarge ? 400 : 20)]);
   const { length } = keptBy(mode, x.shape.at(-1), kernel.re.length);
   const expected = () =>
-    mapLines(x, batch.length, length, inexactOf(g.dtype), (line) => convolved(line, pairsOf(kernel), mode));
+    mapLines(x, batch.length, length, inexactOf(g.dtype), (line) =>
+      convolved(line, pairsOf(kernel), mode),
+    );
   return { inputs: { x, kernel }, expected, taps: kernel.re.length };
 }
 
@@ -88,9 +91,15 @@ function convolveBlocks(g, mode, dims) {
 
 /** The factors of a polyphase filter, and the pairs of an input and an output that a tap joins. */
 function polyphaseOf(g) {
-  const attrs = { up: g.integer(1, 7), down: g.integer(1, 7), offset: g.pick([0, g.integer(-9, 9)]) };
+  const attrs = {
+    up: g.integer(1, 7),
+    down: g.integer(1, 7),
+    offset: g.pick([0, g.integer(-9, 9)]),
+  };
   const tapBetween = (j, m) => m * attrs.down + attrs.offset - j * attrs.up;
-  const [samples, taps] = g.isLarge ? [g.integer(300, 600), g.integer(50, 200)] : [g.integer(1, 40), g.integer(1, 25)];
+  const [samples, taps] = g.isLarge
+    ? [g.integer(300, 600), g.integer(50, 200)]
+    : [g.integer(1, 40), g.integer(1, 25)];
   return { attrs, tapBetween, samples, taps };
 }
 
@@ -99,7 +108,10 @@ function recurred(line, b, a, state) {
   return line.map((x) => {
     const y = plus(times(b[0], x), state[0] ?? ZERO);
     for (const k of state.keys())
-      state[k] = plus(state[k + 1] ?? ZERO, minus(times(b[k + 1] ?? ZERO, x), times(a[k + 1] ?? ZERO, y)));
+      state[k] = plus(
+        state[k + 1] ?? ZERO,
+        minus(times(b[k + 1] ?? ZERO, x), times(a[k + 1] ?? ZERO, y)),
+      );
     return y;
   });
 }
@@ -123,12 +135,18 @@ export const FILTERS = {
     const length = given ?? Math.ceil(((samples - 1) * attrs.up + count) / attrs.down);
     const weights = pairsOf(taps);
     const filtered = (line) =>
-      listOf(length, (m) => line.reduce((sum, value, j) => plus(sum, times(value, weights[tapBetween(j, m)] ?? ZERO)), ZERO));
+      listOf(length, (m) =>
+        line.reduce(
+          (sum, value, j) => plus(sum, times(value, weights[tapBetween(j, m)] ?? ZERO)),
+          ZERO,
+        ),
+      );
     return {
       inputs: { taps, x },
       only: g.dtype,
       attrs: { ...attrs, length: given },
-      expected: () => mapLines(x, x.shape.length - 1, length, filteredTypeOf(x, taps.dtype), filtered),
+      expected: () =>
+        mapLines(x, x.shape.length - 1, length, filteredTypeOf(x, taps.dtype), filtered),
       ulps: 8,
       floor: sizeOfValues(g) * Math.sqrt(count),
     };
@@ -155,7 +173,9 @@ export const FILTERS = {
 
   /** A slow wave that fades to nothing at both ends comes out as the same wave, at the other rate. */
   Resample(g) {
-    const [from, to] = listOf(2, () => g.pick([1, 2, 3, 147, 160, 8000, 44100, g.integer(1, 50000)]));
+    const [from, to] = listOf(2, () =>
+      g.pick([1, 2, 3, 147, 160, 8000, 44100, g.integer(1, 50000)]),
+    );
     const factor = Math.min(Math.max(to / from, 1 / 20), 20);
     const rates = { from, to: Math.max(Math.round(from * factor), 1) };
     const slowest = Math.min(rates.to / from, 1);
@@ -164,12 +184,15 @@ export const FILTERS = {
     const [height, bound] = { bool: [1, 2], int32: [2 ** 20, 2e-4] }[g.dtype] ?? [1, 2e-4];
     const batch = batchOf(g);
     const wave = (row, time) => {
-      const turn = (row + 1) / (sizeOf(batch) + 1) * 2.5 * slowest * time;
+      const turn = ((row + 1) / (sizeOf(batch) + 1)) * 2.5 * slowest * time;
       const level = height * Math.exp(-(((10 * time) / samples - 5) ** 2));
       return [level * Math.cos(turn), level * Math.sin(turn)];
     };
-    const stored = (pair) => (isWhole(g.dtype) ? Math.round(Math.abs(pair[0]) * (g.dtype === 'bool' ? 1 : Math.sign(pair[0]))) : pair);
-    const x = tabulate(g.dtype, [...batch, samples], (_, i) => stored(wave(Math.floor(i / samples), i % samples)));
+    const lowest = g.dtype === 'int32' ? -height : 0;
+    const stored = (pair) => (isWhole(g.dtype) ? Math.max(Math.round(pair[0]), lowest) : pair);
+    const x = tabulate(g.dtype, [...batch, samples], (_, i) =>
+      stored(wave(Math.floor(i / samples), i % samples)),
+    );
     const length = Math.ceil((samples * rates.to) / from);
     const verify = ([y]) => {
       assert.deepEqual([y.dtype, y.shape], [inexactOf(g.dtype), [...batch, length]]);
@@ -191,35 +214,60 @@ export const FILTERS = {
       if (sos.im) sos.im[6 * s + 3] = 0;
     }
     const rows = sizeOf(batch);
-    const state = g.flag() && g.array([sections, ...batch, 2], { type: g.pick(['float32', floatOf(g.dtype)]) });
+    const state =
+      g.flag() && g.array([sections, ...batch, 2], { type: g.pick(['float32', floatOf(g.dtype)]) });
     const expected = () => {
-      const states = listOf(sections * rows, (i) => [0, 1].map((k) => (state ? pairAt(state, 2 * i + k) : ZERO)));
+      const states = listOf(sections * rows, (i) =>
+        [0, 1].map((k) => (state ? pairAt(state, 2 * i + k) : ZERO)),
+      );
       const all = pairsOf(sos);
       const lines = listOf(rows, (row) => {
         let line = inDirection(backward, rowsOf(x)[row]);
         for (let s = 0; s < sections; s++)
-          line = recurred(line, all.slice(6 * s, 6 * s + 3), all.slice(6 * s + 3, 6 * s + 6), states[s * rows + row]);
+          line = recurred(
+            line,
+            all.slice(6 * s, 6 * s + 3),
+            all.slice(6 * s + 3, 6 * s + 6),
+            states[s * rows + row],
+          );
         return inDirection(backward, line);
       });
       const y = arrayOf(filteredTypeOf(x, sos.dtype), x.shape, lines.flat());
       return state ? [y, arrayOf(filteredTypeOf(state, y.dtype), state.shape, states.flat())] : y;
     };
     const inputs = { sos, x, ...(state && { state }) };
-    return { inputs, only: g.dtype, attrs: { backward }, expected, ulps: 8, floor: sizeOfValues(g) };
+    return {
+      inputs,
+      only: g.dtype,
+      attrs: { backward },
+      expected,
+      ulps: 8,
+      floor: sizeOfValues(g),
+    };
   },
   Lfilter(g) {
     const [type, backward] = [coefficientTypeOf(g), g.flag()];
     const x = g.array([...batchOf(g), g.count(g.isLarge ? 3000 : 40)]);
     const [b, a] = listOf(2, () => g.array([g.integer(1, 7)], { type }));
     a.re[0] = 12;
-    const scaled = (coefficients) => pairsOf(coefficients).map((c) => times(c, inverse(pairAt(a, 0))));
+    const scaled = (coefficients) =>
+      pairsOf(coefficients).map((c) => times(c, inverse(pairAt(a, 0))));
     const filtered = (line) =>
-      inDirection(backward, recurred(inDirection(backward, line), scaled(b), scaled(a), listOf(6, () => ZERO)));
+      inDirection(
+        backward,
+        recurred(
+          inDirection(backward, line),
+          scaled(b),
+          scaled(a),
+          listOf(6, () => ZERO),
+        ),
+      );
     return {
       inputs: { b, a, x },
       only: g.dtype,
       attrs: { backward },
-      expected: () => mapLines(x, x.shape.length - 1, x.shape.at(-1), filteredTypeOf(x, type), filtered),
+      expected: () =>
+        mapLines(x, x.shape.length - 1, x.shape.at(-1), filteredTypeOf(x, type), filtered),
       ulps: 8,
       floor: sizeOfValues(g),
     };

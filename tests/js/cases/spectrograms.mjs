@@ -15,7 +15,12 @@ import {
 } from '../support/arrays.mjs';
 import { dft, lengthOf, mirrored, sizeOfValues, ZERO } from './spectral.mjs';
 
-const COSINES = { boxcar: [1], hann: [0.5, -0.5], hamming: [0.54, -0.46], blackman: [0.42, -0.5, 0.08] };
+const COSINES = {
+  boxcar: [1],
+  hann: [0.5, -0.5],
+  hamming: [0.54, -0.46],
+  blackman: [0.42, -0.5, 0.08],
+};
 
 function windowValues(name, length, symmetric = false) {
   const turnOf = (i) => (2 * Math.PI * i) / (symmetric ? length - 1 : length);
@@ -30,7 +35,12 @@ const framesIn = (samples, { frameLength, frameStep }) =>
 
 function framingOf(g, names) {
   const frameLength = Math.min(lengthOf(g), 400);
-  const given = g.pick([undefined, frameLength, frameLength + g.integer(1, 9), Math.max(frameLength - 2, 1)]);
+  const given = g.pick([
+    undefined,
+    frameLength,
+    frameLength + g.integer(1, 9),
+    Math.max(frameLength - 2, 1),
+  ]);
   const name = g.pick([undefined, ...names]);
   const tensor = g.array([frameLength], { type: floatOf(g.dtype), low: 0.5 });
   const attrs = {
@@ -61,7 +71,13 @@ function analysisOf(g) {
   const reflected = (i) => Math.min(Math.abs(i) % period, period - (Math.abs(i) % period));
   const sampleAt = (line, i) => line[padMode === 'constant' ? i : reflected(i)] ?? ZERO;
   const spectrumOf = (line, frame) =>
-    dft(weights.map((w, i) => sampleAt(line, frame * attrs.frameStep + i - margin).map((part) => w * part)), n, -1);
+    dft(
+      weights.map((w, i) =>
+        sampleAt(line, frame * attrs.frameStep + i - margin).map((part) => w * part),
+      ),
+      n,
+      -1,
+    );
   const expectedOf = (dtype, width, ofSpectrum) => ({
     ...mapLines(x, batch.length, frames * width, dtype, (line) =>
       range(frames).flatMap((frame) => ofSpectrum(spectrumOf(line, frame))),
@@ -81,10 +97,16 @@ const MEL_SCALES = {
 
 function bankOf(g, fftLength) {
   const sampleRate = g.pick([8000, 22050, 48000]);
-  const [bands, scale, norm] = [g.integer(1, 13), g.pick(['htk', 'slaney']), g.pick(['none', 'slaney'])];
+  const [bands, scale, norm] = [
+    g.integer(1, 13),
+    g.pick(['htk', 'slaney']),
+    g.pick(['none', 'slaney']),
+  ];
   const [lowHz, highHz] = [g.pick([0, 20, 1300]), sampleRate * g.pick([0.3, 0.5, 0.6])];
   const [toMel, toHz] = MEL_SCALES[scale];
-  const edges = listOf(bands + 2, (i) => toHz(toMel(lowHz) + ((toMel(highHz) - toMel(lowHz)) * i) / (bands + 1)));
+  const edges = listOf(bands + 2, (i) =>
+    toHz(toMel(lowHz) + ((toMel(highHz) - toMel(lowHz)) * i) / (bands + 1)),
+  );
   const weightOf = (bin, band) => {
     const [hz, low, peak, high] = [(bin * sampleRate) / fftLength, ...edges.slice(band)];
     const height = Math.max(Math.min((hz - low) / (peak - low), (high - hz) / (high - peak)), 0);
@@ -110,11 +132,19 @@ export const SPECTROGRAMS = {
     const [batch, samples] = [batchOf(g), g.count(attrs.frameLength + 40)];
     const x = g.array([...batch, samples], { specials: true });
     const shape = [...batch, framesIn(samples, attrs), attrs.frameLength];
-    const source = (index) => [...index.slice(0, -2), index.at(-2) * attrs.frameStep + index.at(-1)];
+    const source = (index) => [
+      ...index.slice(0, -2),
+      index.at(-2) * attrs.frameStep + index.at(-1),
+    ];
     return { inputs: { x }, attrs, expected: () => moved(x, shape, source) };
   },
   OverlapAdd(g) {
-    const [batch, frames, frameLength, frameStep] = [batchOf(g), g.count(6), lengthOf(g), g.integer(1, 9)];
+    const [batch, frames, frameLength, frameStep] = [
+      batchOf(g),
+      g.count(6),
+      lengthOf(g),
+      g.integer(1, 9),
+    ];
     const x = g.array([...batch, frames, frameLength]);
     const length = Math.max(frames - 1, 0) * frameStep + frameLength + g.integer(0, 9);
     const { add } = arithmeticOf(inexactOf(g.dtype));
@@ -160,7 +190,10 @@ export const SPECTROGRAMS = {
         let [sum, energy] = [ZERO, 0];
         for (const [f, piece] of pieces.entries()) {
           const at = i + margin - f * frameStep;
-          sum = plus(sum, (piece[at] ?? ZERO).map((part) => (weights[at] ?? 0) * part));
+          sum = plus(
+            sum,
+            (piece[at] ?? ZERO).map((part) => (weights[at] ?? 0) * part),
+          );
           energy += (weights[at] ?? 0) ** 2;
         }
         return sum.map((part) => (energy > 0 ? part / energy : 0));
@@ -195,7 +228,9 @@ export const SPECTROGRAMS = {
     const [bank, power] = [bankOf(g, n), g.pick([1, 2, 2, 1.5, 3])];
     const bands = (spectrum) => {
       const levels = spectrum.slice(0, (n >> 1) + 1).map((bin) => Math.hypot(...bin) ** power);
-      return listOf(bank.attrs.bands, (band) => sumOf(levels.map((level, bin) => level * bank.weightOf(bin, band))));
+      return listOf(bank.attrs.bands, (band) =>
+        sumOf(levels.map((level, bin) => level * bank.weightOf(bin, band))),
+      );
     };
     return {
       inputs,

@@ -1,7 +1,14 @@
 import assert from 'node:assert/strict';
 import { ag, tf } from '../support/backend.mjs';
 import { assertClose, test } from '../support/check.mjs';
-import { BOTH, complexOf as c, checkGradients as check, kernel, MIXED, realOf as r } from '../support/slopes.mjs';
+import {
+  BOTH,
+  complexOf as c,
+  checkGradients as check,
+  kernel,
+  MIXED,
+  realOf as r,
+} from '../support/slopes.mjs';
 
 test('stft and istft, and their windows', () => {
   for (const framing of [
@@ -69,11 +76,19 @@ test("the gradient of convolve's kernel sums a long signal without drift", () =>
 
 test('stft and istft of complex signals, with zero padding and centred windows', () => {
   for (const options of [
-    { frameLength: 4, frameStep: 3, fftLength: 7, center: true, padMode: 'constant', windowAlign: 'center' },
+    {
+      frameLength: 4,
+      frameStep: 3,
+      fftLength: 7,
+      center: true,
+      padMode: 'constant',
+      windowAlign: 'center',
+    },
     { frameLength: 5, frameStep: 2, center: true },
   ]) {
     const window = ag.add(r(options.frameLength), 2);
-    for (const input of [r, c]) check((x, window) => ag.stft(x, { ...options, window }), [input(2, 9), window]);
+    for (const input of [r, c])
+      check((x, window) => ag.stft(x, { ...options, window }), [input(2, 9), window]);
     const spectrum = c(...ag.stft(c(9), options).shape);
     check((z, window) => ag.istft(z, { ...options, window, onesided: false }), [spectrum, window]);
   }
@@ -119,7 +134,11 @@ test('convolve and correlate along several axes, with a batch of kernels', () =>
 
 test('upfirdn, to the second order', () => {
   for (const [first, second] of MIXED) {
-    for (const [up, down] of [[1, 1], [3, 2], [2, 6]]) {
+    for (const [up, down] of [
+      [1, 1],
+      [3, 2],
+      [2, 6],
+    ]) {
       const filter = (taps, x) => ag.upfirdn(taps, x, { up, down });
       check(filter, [first(5), second(2, 7)]);
       const slopes = tf.grads((taps, x) => tf.sum(ag.abs2(filter(taps, x))));
@@ -128,10 +147,28 @@ test('upfirdn, to the second order', () => {
   }
 });
 
+/** For a linear `f`, each entry of the gradient is the loss of one unit vector. */
+function checkAdjoint(f, single, tolerance) {
+  const x = ag.cast(single, single.dtype === 'float32' ? 'float64' : 'complex128');
+  const weights = c(...f(x).shape);
+  const loss = (z) => tf.sum(ag.real(ag.mul(f(z), weights)));
+  const zeros = x.dataSync().map(() => 0);
+  const slopes = zeros.map((_, i) => ag.item(loss(ag.tensor(zeros.with(i, 1), x.shape, x.dtype))));
+  assertClose(tf.grad(loss)(x), slopes, tolerance);
+}
+
 test('resample', () => {
-  for (const [from, to] of [[1, 1], [2, 1], [2, 3], [44100, 16000], [16001, 48000], [100, 7]])
+  for (const [from, to] of [
+    [1, 1],
+    [2, 1],
+    [2, 3],
+    [44100, 16000],
+    [100, 7],
+  ])
     check((x) => ag.resample(x, { from, to }), [r(2, 23)]);
   check((x) => ag.resample(x, { from: 3, to: 2 }), [c(9)]);
+  // Phases are interpolated for these rates, and not at the same places on the way back.
+  checkAdjoint((x) => ag.resample(x, { from: 16001, to: 48000 }), r(2, 23), 1e-6);
 });
 
 test('recursive filters, and their state', () => {
@@ -143,7 +180,7 @@ test('recursive filters, and their state', () => {
       for (const k of [0, 1])
         check((x, state) => ag.sosfilt(sections, x, { state })[k], [input(3, 5), input(2, 3, 2)]);
     }
-    check((x) => ag.sosfiltfilt(sos, x), [input(2, 15)]);
+    checkAdjoint((x) => ag.sosfiltfilt(sos, x), input(2, 15), 1e-13);
     for (const a of [[2], [2, 0.5], [2, 0.5, -0.3, 0.1]])
       check((x) => ag.lfilter([1, -0.9, 0.2], a, x), [input(2, 9)]);
   }
