@@ -1,14 +1,16 @@
 // Mel spectrograms and what is made of them, with librosa's conventions and defaults.
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
+import { eye } from '../api/create.js';
 import { abs, log10, maximum, mul, sub } from '../api/math.js';
 import { type Operand, runKernel, withTensors } from '../api/operands.js';
 import { optionsOf, requireWhole, unlessMapped, warnOnce } from '../api/options.js';
+import { matMul } from '../api/products.js';
 import type { TensorOf } from '../api/tensors.js';
 import { activeBackend } from '../current_backend.js';
 import { type DType, isComplex } from '../dtypes.js';
-import { lengthOf, sliceAxis } from '../kernels/movement.js';
+import { lengthOf } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
-import { dct } from './dct.js';
+import { idct } from './dct.js';
 import { FRAMING, runFramed, type StftOptions } from './framing.js';
 
 interface BankOptions {
@@ -139,7 +141,10 @@ export function mfcc(x: Operand, options: MfccOptions): Tensor {
   const { coefficients = 20 } = known;
   requireWhole('mfcc', 'coefficients', coefficients);
   return withTensors('mfcc', [], () => {
-    const cepstra = dct(powerToDb(melBands('mfcc', x, known)), { norm: 'ortho' });
-    return sliceAxis(cepstra, -1, 0, Math.min(coefficients, lengthOf(cepstra)));
+    const decibels = powerToDb(melBands('mfcc', x, known));
+    const n = lengthOf(decibels);
+    // Few coefficients are wanted, so a product with their cosines beats a whole DCT, in memory too.
+    const cosines = idct(eye(Math.min(coefficients, n), decibels.dtype), { n, norm: 'ortho' });
+    return matMul(decibels, cosines, { transposeB: true });
   });
 }
