@@ -9,6 +9,35 @@
 
 namespace argand::bindings {
 
+using program::StreamOptions;
+
+template <>
+struct Parameter<StreamOptions>
+    : Fields<StreamOptions, &StreamOptions::channels, &StreamOptions::frameStep,
+             &StreamOptions::blockLength, &StreamOptions::blockUnit, &StreamOptions::window,
+             &StreamOptions::fftLength> {};
+
+namespace {
+
+template <class T>
+using Slots = std::vector<std::unique_ptr<T>>;
+
+/// Puts the item in the first vacant slot, and returns the slot's number.
+template <class T>
+int addTo(Slots<T>& slots, std::unique_ptr<T> item) {
+  auto place = std::ranges::find(slots, nullptr, &std::unique_ptr<T>::get);
+  if (place == slots.end()) place = slots.emplace(place);
+  *place = std::move(item);
+  return static_cast<int>(place - slots.begin());
+}
+
+template <class T>
+bool isInUse(const Slots<T>& slots, int number) {
+  return number >= 0 && number < std::ssize(slots) && slots[number];
+}
+
+}  // namespace
+
 int Session::run(const Kernel& kernel, int length) noexcept {
   return guarded(kernel.name, [&] {
     Arguments arguments(std::span(message_).first(length), kernel.parameters, store_.slots());
@@ -22,10 +51,7 @@ int Session::compile(int length) noexcept {
   return guarded("compile", [&] {
     program::Graph graph = graphOf(std::span(message_).first(length), store_);
     program::optimize(graph);
-    auto place = std::ranges::find(programs_, nullptr, &std::unique_ptr<program::Program>::get);
-    if (place == programs_.end()) place = programs_.emplace(place);
-    *place = std::make_unique<program::Program>(graph);
-    return static_cast<int>(place - programs_.begin());
+    return addTo(programs_, std::make_unique<program::Program>(graph));
   });
 }
 
@@ -38,13 +64,34 @@ int Session::replay(int program, int length) noexcept {
 }
 
 program::Program& Session::programAt(int number) {
-  require(number >= 0 && number < std::ssize(programs_) && programs_[number],
-          "the program is disposed");
+  require(isInUse(programs_, number), "the program is disposed");
   return *programs_[number];
 }
 
 void Session::releaseProgram(int number) noexcept {
-  if (number >= 0 && number < std::ssize(programs_)) programs_[number].reset();
+  if (isInUse(programs_, number)) programs_[number].reset();
+}
+
+int Session::openStream(int program, int length) noexcept {
+  return guarded("createStream", [&] {
+    require(isInUse(programs_, program), "the program is disposed");
+    std::unique_ptr<program::Program> taken = std::move(programs_[program]);
+    Arguments arguments(std::span(message_).first(length), kStreamParameters, store_.slots());
+    Ints sources = arguments.integers();
+    Tensors state = arguments.tensors();
+    return addTo(streams_, std::make_unique<program::Stream>(std::move(taken), std::move(sources),
+                                                             std::move(state),
+                                                             read<StreamOptions>(arguments)));
+  });
+}
+
+program::Stream& Session::streamAt(int number) {
+  require(isInUse(streams_, number), "the stream is disposed");
+  return *streams_[number];
+}
+
+void Session::releaseStream(int number) noexcept {
+  if (isInUse(streams_, number)) streams_[number].reset();
 }
 
 int Session::reply(Result result, const Ints& inputHandles) {

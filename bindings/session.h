@@ -8,6 +8,7 @@
 #include "bindings/kernel.h"
 #include "bindings/tensor_store.h"
 #include "program/program.h"
+#include "program/stream.h"
 
 namespace argand::bindings {
 
@@ -23,6 +24,10 @@ class Session {
  public:
   static constexpr int kFailed = -1;
   static constexpr int kView = -1;
+
+  /// Those of `Stream` and then of `StreamOptions`, in the format of bindings/arguments.h.
+  static constexpr const char* kStreamParameters =
+      "sources state channels frameStep blockLength blockUnit window fftLength";
 
   [[nodiscard]] std::vector<double>& message() { return message_; }
   [[nodiscard]] TensorStore& store() { return store_; }
@@ -40,6 +45,14 @@ class Session {
   /// Throws for a number that is not in use.
   program::Program& programAt(int number);
   void releaseProgram(int number) noexcept;
+
+  /// Builds a stream around a program, which it takes over. The message has the arguments that
+  /// kStreamParameters names. Returns the stream's number, or kFailed.
+  int openStream(int program, int length) noexcept;
+
+  /// Throws for a number that is not in use.
+  program::Stream& streamAt(int number);
+  void releaseStream(int number) noexcept;
 
   /// Returns the result of `action`. If that throws, records the error under `name` and returns
   /// kFailed.
@@ -61,6 +74,7 @@ class Session {
 
   TensorStore store_;
   std::vector<std::unique_ptr<program::Program>> programs_;
+  std::vector<std::unique_ptr<program::Stream>> streams_;
   std::vector<double> message_;
 
   // Of a fixed size, because it must be written when memory has run out.

@@ -29,7 +29,9 @@ option(ARGAND_FUNCTION_NAMES "Keep function names, for profilers" OFF)
 add_link_options(
   -Os -fwasm-exceptions -lembind --no-entry
   $<$<BOOL:${ARGAND_FUNCTION_NAMES}>:--profiling-funcs>
-  -sMODULARIZE -sENVIRONMENT=web,worker -sFILESYSTEM=0
+  # The glue is handed its module, so it needs nothing of a host. The variant for workers would ask
+  # for `self.location`, which worklets and workerd lack.
+  -sMODULARIZE -sENVIRONMENT=web -sFILESYSTEM=0
   -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
   -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
   # conda-forge's newest binaryen is a little older than Emscripten expects, and has all it uses.
@@ -44,5 +46,6 @@ foreach(simd plain relaxed)
 
   add_executable(${simd}-threads)
   target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops workers)
-  target_link_options(${simd}-threads PRIVATE -sSHARED_MEMORY -sIMPORTED_MEMORY)
+  target_link_options(${simd}-threads PRIVATE
+    -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
 endforeach()

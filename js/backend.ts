@@ -65,6 +65,16 @@ export class BackendWasm extends KernelBackend {
   }
 
   /** @internal */
+  get isRemoved(): boolean {
+    return !this.live;
+  }
+
+  /** @internal */
+  get runtime(): Runtime {
+    return this.running.runtime;
+  }
+
+  /** @internal */
   get wasm(): WasmModule {
     return this.running.runtime.wasm;
   }

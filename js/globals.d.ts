@@ -1,8 +1,8 @@
-// What scripts/lib/package.ts supplies.
+// What scripts/lib/package.ts and the hosts supply.
 
 declare const PACKAGE_VERSION: string;
 
-declare module 'build:*' {
-  export const binary: string;
-  export const createModule: import('./runtime/module.js').Build['createModule'];
+declare module '*.wasm' {
+  const compiled: WebAssembly.Module;
+  export default compiled;
 }

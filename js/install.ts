@@ -4,6 +4,7 @@ import { BackendWasm } from './backend.js';
 import { BACKEND_NAME } from './current_backend.js';
 import { RULEBOOK } from './gradients/rules.js';
 import { registerKernels } from './kernels/register.js';
+import type { Builds } from './runtime/builds.js';
 import { registerFlags } from './runtime/settings.js';
 import { startRuntime } from './runtime/start.js';
 import { refuseDoubleVariables } from './tfjs/doubles.js';
@@ -18,10 +19,11 @@ let initializing: Promise<BackendWasm> | undefined;
 
 /** Kernels and hooks outlive a backend that is removed. */
 let isHooked = false;
+let isInstalled = false;
 
-async function initialize(): Promise<BackendWasm> {
+async function initialize(builds: Builds): Promise<BackendWasm> {
   checkInternals();
-  const backend = new BackendWasm(await startRuntime());
+  const backend = new BackendWasm(await startRuntime(builds));
   if (!isHooked) {
     isHooked = true;
     registerKernels(backend);
@@ -32,14 +34,17 @@ async function initialize(): Promise<BackendWasm> {
   return backend;
 }
 
-function factory(): Promise<BackendWasm> {
-  initializing ??= initialize().finally(() => {
+function factory(builds: Builds): Promise<BackendWasm> {
+  initializing ??= initialize(builds).finally(() => {
     initializing = undefined;
   });
   return initializing;
 }
 
 /** Registers the backend with tfjs, unless another package has taken its name. */
-export function install(): void {
-  if (registerBackend(BACKEND_NAME, factory, PRIORITY)) registerFlags();
+export function install(builds: Builds): void {
+  // An app and a library in it may import different entries.
+  if (isInstalled) return;
+  isInstalled = true;
+  if (registerBackend(BACKEND_NAME, () => factory(builds), PRIORITY)) registerFlags();
 }

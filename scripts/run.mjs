@@ -6,6 +6,11 @@ import { fileURLToPath } from 'node:url';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const [file, ...rest] = process.argv.slice(2);
 
+if (process.platform === 'win32') {
+  console.error('These scripts do not run on native Windows. Clone and build in WSL instead.');
+  process.exit(1);
+}
+
 /** @param {string} name */
 const changedAt = (name) => statSync(root + name, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 

@@ -2,9 +2,9 @@
 //        npm test -- tests/js/graph.test.mjs            Only these files, on one build: ARGAND_BUILD, or plain.
 import path from 'node:path';
 import { buildPackage } from './lib/build.js';
+import { BUILDS } from './lib/builds.js';
 import { findChromium } from './lib/chromium.js';
 import { buildPreset } from './lib/cmake.js';
-import { BUILDS } from './lib/package.js';
 import { announce, filesUnder, run, stop } from './lib/shell.js';
 import { nativeEnvironment, relaxedSimdNode } from './lib/toolchain.js';
 

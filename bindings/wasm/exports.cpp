@@ -108,6 +108,32 @@ void joinStaged(int handle, int first, int count) {
   });
 }
 
+val streamBlock(int stream) {
+  const std::span<float> block = session.streamAt(stream).block();
+  return viewOf(block.data(), block.size());
+}
+
+int runStream(int stream, int count) {
+  return session.guarded("stream", [&] {
+    session.streamAt(stream).process(count);
+    return 0;
+  });
+}
+
+int setStreamState(int stream, int index, int handle) {
+  return session.guarded("setState", [&] {
+    session.streamAt(stream).setState(index, session.store().at(handle));
+    return 0;
+  });
+}
+
+int resetStream(int stream) {
+  return session.guarded("reset", [&] {
+    session.streamAt(stream).reset();
+    return 0;
+  });
+}
+
 }  // namespace
 
 EMSCRIPTEN_BINDINGS(argand) {
@@ -128,6 +154,16 @@ EMSCRIPTEN_BINDINGS(argand) {
       "programBytes",
       +[](int program) { return static_cast<double>(session.programAt(program).keptBytes()); });
   function("releaseProgram", +[](int program) { session.releaseProgram(program); });
+  function(
+      "openStream", +[](int program, int length) { return session.openStream(program, length); });
+  function("streamBlock", streamBlock);
+  function(
+      "streamLatency",
+      +[](int stream) { return static_cast<int>(session.streamAt(stream).latency()); });
+  function("runStream", runStream);
+  function("setStreamState", setStreamState);
+  function("resetStream", resetStream);
+  function("releaseStream", +[](int stream) { session.releaseStream(stream); });
   function("bytesOf", bytesOf);
   function("staging", +[] { return viewOf(staging.as<std::uint8_t>(), kStagingBytes); });
   function("splitStaged", splitStaged);

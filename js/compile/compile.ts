@@ -1,11 +1,12 @@
 import { dispose, env, type Tensor, Variable } from '@tensorflow/tfjs-core';
 import { optionsOf } from '../api/options.js';
 import { BackendWasm } from '../backend.js';
+import { activeBackend } from '../current_backend.js';
 import { currentBackend, isUnderTape, tapeNodeCount } from '../tfjs/engine.js';
 import { type Entry, SignatureCache } from './cache.js';
 import { isInCompiledFunction, type Outcome, runEagerly } from './eager.js';
 import { Program } from './program.js';
-import { type History, record } from './record.js';
+import { type History, type Recording, record } from './record.js';
 import { signatureOf } from './structure.js';
 
 export interface CompileOptions {
@@ -49,6 +50,7 @@ class CompiledFunction {
   constructor(
     private readonly fn: (...args: unknown[]) => unknown,
     private readonly isStrict: boolean,
+    private readonly caller = 'compile',
   ) {}
 
   call(args: unknown[]): unknown {
@@ -67,7 +69,12 @@ class CompiledFunction {
       entry = this.entryFor(`${signature}, where${identitiesOf(tensors) || ' none is a variable'}`);
     if (entry.program) return entry.program.replay(tensors);
 
-    if (entry.obstacle && this.isStrict) throw refusal(entry.obstacle);
+    return this.runItself(backend, entry, args, tensors).result;
+  }
+
+  /** Runs the function, and records it if the entry is due for that. */
+  runItself(backend: BackendWasm, entry: Entry, args: unknown[], tensors: Tensor[]): Outcome {
+    if (entry.obstacle && this.isStrict) throw this.refusal(entry.obstacle);
     const tapeNodes = tapeNodeCount();
     const outcome =
       entry.runs === 0 || entry.obstacle
@@ -81,7 +88,7 @@ class CompiledFunction {
       history.produced.add(x);
       if (backend.store.get(x.dataId)?.refCount === 1) history.produced.add(x.dataId);
     }
-    return outcome.result;
+    return outcome;
   }
 
   explain(): string {
@@ -118,16 +125,37 @@ class CompiledFunction {
   private report(obstacle: string, outcome: Outcome): void {
     if (this.isStrict) {
       dispose(outcome.tensors);
-      throw refusal(obstacle);
+      throw this.refusal(obstacle);
     }
     if (!this.hasWarned)
       console.warn(`compile: the function runs uncompiled, because ${obstacle}.`);
     this.hasWarned = true;
   }
+
+  private refusal(obstacle: string): Error {
+    return new Error(`${this.caller}: the function cannot be replayed, because ${obstacle}.`);
+  }
 }
 
-const refusal = (obstacle: string) =>
-  new Error(`compile: the function cannot be replayed, because ${obstacle}.`);
+/** Records `fn` at once, strictly. The recording lasts until `use` returns. */
+export function withRecording<Result>(
+  caller: string,
+  fn: (...args: Tensor[]) => unknown,
+  args: Tensor[],
+  use: (recording: Recording) => Result,
+): Result {
+  if (isUnderTape() || isInCompiledFunction())
+    throw new Error(`${caller}: cannot be called under a gradient tape or in a compiled function.`);
+  const compiled = new CompiledFunction(fn as (...args: unknown[]) => unknown, true, caller);
+  const entry = compiled.cache.use('');
+  try {
+    while (!entry.program)
+      dispose(compiled.runItself(activeBackend(caller), entry, args, args).tensors);
+    return use(entry.program.recording);
+  } finally {
+    compiled.cache.clear();
+  }
+}
 
 /**
  * Gives a function that does what `fn` does, faster. For each signature of its arguments, it records

@@ -30,7 +30,7 @@ export class Program {
   constructor(
     private readonly store: DataStore,
     private readonly caller: Caller,
-    private readonly recording: Recording,
+    readonly recording: Recording,
   ) {
     const { sources, assigned } = recording;
     const inputs = sources.flatMap((source) => ('input' in source ? [source.input] : []));

@@ -41,6 +41,15 @@ export interface WasmModule {
   programBytes(program: number): number;
   releaseProgram(program: number): void;
 
+  /** Builds a stream around a program, from the arguments in the message, and gives its number. */
+  openStream(program: number, length: number): number;
+  streamBlock(stream: number): Float32Array;
+  streamLatency(stream: number): number;
+  runStream(stream: number, count: number): number;
+  setStreamState(stream: number, index: number, handle: number): number;
+  resetStream(stream: number): number;
+  releaseStream(stream: number): void;
+
   allocate(dtype: number, size: number): number;
   duplicate(handle: number): number;
   release(handle: number): void;
@@ -64,14 +73,30 @@ export interface WasmModule {
 
 export type BuildName = 'plain' | 'relaxed' | 'plain-threads' | 'relaxed-threads';
 
+/** Emscripten's JavaScript for a build. */
+export type CreateModule<Exports = WasmModule> = (options: {
+  wasmMemory?: WebAssembly.Memory;
+  instantiateWasm(
+    imports: WebAssembly.Imports,
+    receive: (instance: WebAssembly.Instance) => void,
+  ): void;
+}) => Promise<Exports>;
+
 export interface Build {
-  /** Base64 of the gzipped module. */
-  binary: string;
-  createModule(options: {
-    wasmMemory?: WebAssembly.Memory;
-    instantiateWasm(
-      imports: WebAssembly.Imports,
-      receive: (instance: WebAssembly.Instance) => void,
-    ): void;
-  }): Promise<WasmModule>;
+  compiled: WebAssembly.Module;
+  createModule: CreateModule;
+}
+
+/** A new instance, with a heap of its own unless it is given one. */
+export function instantiate(
+  { compiled, createModule }: Build,
+  wasmMemory?: WebAssembly.Memory,
+): Promise<WasmModule> {
+  return new Promise((resolve, reject) => {
+    createModule({
+      wasmMemory,
+      instantiateWasm: (imports, receive) =>
+        void WebAssembly.instantiate(compiled, imports).then(receive).catch(reject),
+    }).then(resolve, reject);
+  });
 }

@@ -1,6 +1,7 @@
 import { env } from '@tensorflow/tfjs-core';
-import { BUILDS } from './builds.js';
-import type { Build, BuildName, WasmModule } from './module.js';
+import type { Builds } from './builds.js';
+import { inStage } from './failures.js';
+import { type Build, type BuildName, instantiate, type WasmModule } from './module.js';
 import { MEMORY_PAGES } from './protocol.js';
 import { wantedThreads } from './settings.js';
 import { ONE_THREAD, startThreads, type Threads } from './workers.js';
@@ -9,33 +10,34 @@ export interface Runtime {
   wasm: WasmModule;
   build: BuildName;
   threads: Threads;
+  /** The best build without threads, for another instance. */
+  loadUnthreaded(): Promise<Build>;
 }
 
-const compiledBuilds = new Map<BuildName, WebAssembly.Module>();
+/** 1 GiB. With less, one thread and a heap that can grow are the better choice. */
+const LEAST_SHARED_PAGES = 16384;
 
-async function compile({ binary }: Build): Promise<WebAssembly.Module> {
-  const gzipped = Uint8Array.from(atob(binary), (character) => character.charCodeAt(0));
-  const inflated = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream('gzip'));
-  return WebAssembly.compile(await new Response(inflated).arrayBuffer());
+const hasThreads = (name: BuildName) => name.endsWith('-threads');
+
+/** Shared memory reserves its maximum at once, and phones refuse 4 GiB. */
+function sharedMemory(maximum = MEMORY_PAGES.maximum): WebAssembly.Memory {
+  try {
+    return new WebAssembly.Memory({ initial: MEMORY_PAGES.initial, maximum, shared: true });
+  } catch (error) {
+    if (maximum > LEAST_SHARED_PAGES) return sharedMemory(maximum / 2);
+    throw new Error(`shared memory was refused (${error}).`);
+  }
 }
 
-async function startBuild(name: BuildName, load: () => Promise<Build>): Promise<Runtime> {
+async function startBuild(name: BuildName, load: () => Promise<Build>) {
   // First, so that a page which is refused shared memory does not fetch a build it cannot use.
-  const memory = name.endsWith('-threads')
-    ? new WebAssembly.Memory({ ...MEMORY_PAGES, shared: true })
-    : undefined;
+  const memory = hasThreads(name) ? sharedMemory() : undefined;
   const build = await load();
-  const compiled = compiledBuilds.get(name) ?? (await compile(build));
-  compiledBuilds.set(name, compiled);
-  const wasm = await new Promise<WasmModule>((resolve, reject) => {
-    const instantiateWasm = (
-      imports: WebAssembly.Imports,
-      receive: (it: WebAssembly.Instance) => void,
-    ) => void WebAssembly.instantiate(compiled, imports).then(receive).catch(reject);
-    build.createModule({ wasmMemory: memory, instantiateWasm }).then(resolve, reject);
-  });
+  const wasm = await inStage('instantiate', () => instantiate(build, memory));
   wasm.useWinograd(env().getBool('WASM_USE_WINOGRAD'));
-  const threads = memory ? await startThreads(wasm, compiled, memory, wantedThreads()) : ONE_THREAD;
+  const threads = memory
+    ? await startThreads(wasm, build.compiled, memory, wantedThreads())
+    : ONE_THREAD;
   return { wasm, build: name, threads };
 }
 
@@ -44,32 +46,47 @@ async function usableBuilds(): Promise<BuildName[]> {
   if (typeof WebAssembly !== 'object' || !(await env().getAsync('WASM_HAS_SIMD_SUPPORT'))) {
     throw new Error(
       'Argand needs WebAssembly SIMD, which is missing or turned off here (WASM_HAS_SIMD_SUPPORT is ' +
-        "false). Use Chrome 95, Firefox 113, Safari 16.4, Node 20.16 or later, or the 'cpu' backend.",
+        "false). Use Chrome 95, Firefox 113, Safari 16.5, Node 20.16 or later, or the 'cpu' backend.",
     );
   }
   const simd = (await env().getAsync('WASM_HAS_RELAXED_SIMD_SUPPORT')) ? 'relaxed' : 'plain';
-  const threaded = (await env().getAsync('WASM_HAS_MULTITHREAD_SUPPORT')) && wantedThreads() > 1;
+  const threaded = wantedThreads() > 1 && (await env().getAsync('WASM_HAS_MULTITHREAD_SUPPORT'));
   return [...new Set<BuildName>([threaded ? `${simd}-threads` : simd, simd, 'plain'])];
 }
 
-function cureFor(cause: unknown): string {
-  if (cause instanceof WebAssembly.CompileError) {
-    return "Allow 'wasm-unsafe-eval' in the script-src of the Content Security Policy, or update the browser.";
+/** What `use` gives for the first build that works, with a warning if a better one did not. */
+async function withBestBuild<T>(
+  builds: Builds,
+  names: BuildName[],
+  use: (name: BuildName, load: () => Promise<Build>) => Promise<T>,
+): Promise<T> {
+  const failures: { name: BuildName; cause: string }[] = [];
+  for (const name of names) {
+    const load = builds[name];
+    if (!load) continue;
+    try {
+      const result = await use(name, load);
+      if (failures.length === 0) return result;
+      const [best] = failures;
+      const loss = hasThreads(best.name) ? 'without threads' : 'more slowly';
+      console.warn(
+        `Argand runs ${loss}, on its '${name}' build, because '${best.name}' did not start: ${best.cause}`,
+      );
+      return result;
+    } catch (error) {
+      failures.push({ name, cause: (error as Error).message });
+    }
   }
-  if (cause instanceof RangeError) return 'Free some memory and try again.';
-  return "Deploy all of the files that the bundler made, or the package's whole dist folder.";
+  throw new Error(`Argand could not start: ${failures[failures.length - 1].cause}`);
 }
 
 /** Starts the best build that works. */
-export async function startRuntime(): Promise<Runtime> {
-  let cause: unknown;
-  for (const name of await usableBuilds()) {
-    const load = BUILDS[name];
-    try {
-      if (load) return await startBuild(name, load);
-    } catch (error) {
-      cause = error;
-    }
-  }
-  throw new Error(`Argand could not start: ${cause}. ${cureFor(cause)}`);
+export async function startRuntime(builds: Builds): Promise<Runtime> {
+  const names = await usableBuilds();
+  const started = await withBestBuild(builds, names, startBuild);
+  const unthreaded = names.slice(names.indexOf(started.build)).filter((name) => !hasThreads(name));
+  return {
+    ...started,
+    loadUnthreaded: () => withBestBuild(builds, unthreaded, (_, load) => load()),
+  };
 }

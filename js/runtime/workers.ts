@@ -40,7 +40,8 @@ function startWorker(job: object): PoolWorker {
     worker.onmessage = resolve;
     worker.onerror = (event) => {
       event.preventDefault();
-      reject(event);
+      const cure = "A Content Security Policy must allow 'blob:' in worker-src.";
+      reject(new Error(event.message || cure));
     };
   });
   return {
@@ -77,13 +78,17 @@ export async function startThreads(
     for (let index = 1; index < count; index++)
       workers.push(startWorker({ compiled, memory, entry, index }));
     const tooLate = new Promise((_, reject) => {
-      timer = setTimeout(reject, START_LIMIT_MS);
+      const message = `They took more than ${START_LIMIT_MS / 1000} seconds.`;
+      timer = setTimeout(reject, START_LIMIT_MS, new Error(message));
     });
     await Promise.race([Promise.all(workers.map((worker) => worker.ready)), tooLate]);
     wasm.setThreads(count);
     return { count, end };
-  } catch {
+  } catch (error) {
     end();
+    console.warn(
+      `Argand runs without threads, because its workers did not start. ${(error as Error).message}`,
+    );
     return ONE_THREAD;
   } finally {
     clearTimeout(timer);

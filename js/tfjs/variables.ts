@@ -1,8 +1,26 @@
 // What recording a function needs to know about tfjs's variables.
-import type { Tensor, Variable } from '@tensorflow/tfjs-core';
+import { type Tensor, Variable } from '@tensorflow/tfjs-core';
 import { internals } from './internals.js';
 
 export const allVariables = (): Variable[] => Object.values(internals().state.registeredVariables);
+
+/** Runs `work`. If that tries to assign a variable that was there before it, `refuse` throws instead. */
+export function withoutAssignments<Result>(
+  refuse: (variable: Variable) => never,
+  work: () => Result,
+): Result {
+  const firstNewId = internals().nextTensorId();
+  const { assign } = Variable.prototype;
+  Variable.prototype.assign = function (this: Variable, value: Tensor) {
+    if (this.id < firstNewId) refuse(this);
+    assign.call(this, value);
+  };
+  try {
+    return work();
+  } finally {
+    Variable.prototype.assign = assign;
+  }
+}
 
 /** Calls `onUse` with the object through which a property is read or set. Returns the undoing. */
 function watch(owner: object, key: string, onUse: (through: object) => void): () => void {

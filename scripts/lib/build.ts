@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { BUILDS } from './builds.js';
 import { buildPreset } from './cmake.js';
-import { BUILDS, packagedBuilds, writePackage } from './package.js';
+import { packagedBuilds, writePackage } from './package.js';
 import { announce, filesUnder } from './shell.js';
 import { wasmEnvironment } from './toolchain.js';
 

@@ -25,6 +25,13 @@ const BOTH_WAYS = `Argand needs Emscripten ${LEAST_EMSCRIPTEN_MAJOR} or later to
   - put micromamba, mamba or conda on PATH (https://mamba.readthedocs.io), and this command will
     install everything it needs into ${folder}.`;
 
+/** conda-forge has no build of the pinned Emscripten for Linux on Arm. */
+const HAS_PINNED_TOOLCHAIN = process.platform !== 'linux' || process.arch === 'x64';
+
+const OWN_TOOLS = `conda-forge has no Emscripten of the pinned version for Linux on ${process.arch}, so this command
+cannot install it. Put the emcc of Emscripten ${LEAST_EMSCRIPTEN_MAJOR} or later on PATH, with CMake 3.25 or later
+(https://emscripten.org).`;
+
 function hasOwnEmscripten(): boolean {
   const major = outputOf('emcc', ['--version'])?.match(/\) (\d+)\.\d+\.\d+/)?.[1];
   return Number(major) >= LEAST_EMSCRIPTEN_MAJOR && findOnPath('cmake') !== undefined;
@@ -63,6 +70,7 @@ function withWorkingBinaryen(env: Environment): Environment {
 
 /** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
 function pinnedEnvironment(): Environment | undefined {
+  if (!HAS_PINNED_TOOLCHAIN) return undefined;
   if (!install(folder, PACKAGES, 'the toolchain (2 GB, once)')) return undefined;
   return {
     ...process.env,
@@ -73,9 +81,8 @@ function pinnedEnvironment(): Environment | undefined {
 
 /** An environment with emcc and cmake. */
 export function wasmEnvironment(): Environment {
-  return withWorkingBinaryen(
-    hasOwnEmscripten() ? process.env : (pinnedEnvironment() ?? stop(BOTH_WAYS)),
-  );
+  const env = hasOwnEmscripten() ? process.env : pinnedEnvironment();
+  return withWorkingBinaryen(env ?? stop(HAS_PINNED_TOOLCHAIN ? BOTH_WAYS : OWN_TOOLS));
 }
 
 /** An environment for native tests and linters: the pinned tools, or else the user's own. */

@@ -55,6 +55,15 @@ void overlapAdd(const Framing& framing, const T* frames, T* samples) {
   });
 }
 
+void synthesisWindow(const float* window, Index length, Index step, float* result) {
+  for (Index phase = 0; phase < step; ++phase) {
+    double weight = 0;
+    for (Index i = phase; i < length; i += step) weight += double{window[i]} * window[i];
+    for (Index i = phase; i < length; i += step)
+      result[i] = weight != 0 ? static_cast<float>(window[i] / weight) : 0;
+  }
+}
+
 template <class T>
 [[gnu::noinline]] void addProducts(const T* __restrict a, const T* __restrict b, Index count,
                                    T* __restrict totals) {

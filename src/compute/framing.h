@@ -28,6 +28,10 @@ const T* samplesAt(const T* row, Index length, Int first, Index count, PadMode p
 template <class T>
 void overlapAdd(const Framing& framing, const T* frames, T* samples);
 
+/// The window over the summed squares of its copies `step` apart, or zero where that sum is. Frames
+/// that were cut with the window, times this, add up to their signal.
+void synthesisWindow(const float* window, Index length, Index step, float* result);
+
 /// `totals[i] += a[i] * b[i]`.
 template <class T>
 void addProducts(const T* a, const T* b, Index count, T* totals);

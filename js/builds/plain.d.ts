@@ -1,0 +1,3 @@
+export { createModule } from './glue.js';
+
+export const gzipped: Uint8Array<ArrayBuffer>;

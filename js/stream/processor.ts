@@ -1,0 +1,108 @@
+// The script of the audio thread: an instance of the module and a stream in it, without tfjs.
+import { createModule } from '../builds/glue.js';
+import { instantiate } from '../runtime/module.js';
+import { type Command, PROCESSOR_NAME, type Report, type Request } from './messages.js';
+import { StreamRunner } from './runner.js';
+
+declare const sampleRate: number;
+declare class AudioWorkletProcessor {
+  readonly port: MessagePort;
+}
+declare function registerProcessor(name: string, processor: typeof AudioWorkletProcessor): void;
+
+/** Short, because other nodes may be playing. The page has warmed the WebAssembly already. */
+const WARM_UP_MS = 2;
+
+interface Measurement {
+  id: number;
+  samplesWanted: number;
+  samples: number;
+  busyMs: number;
+}
+
+class StreamProcessor extends AudioWorkletProcessor {
+  private runner: StreamRunner | undefined;
+  private isEnded = false;
+  private measurements: Measurement[] = [];
+
+  constructor() {
+    super();
+    this.port.onmessage = ({ data }: MessageEvent<Request>) =>
+      void this.obey(data.id, data.command).catch((error) => this.fail(error));
+    this.port.onmessageerror = () => this.fail('this browser cannot post WebAssembly to it');
+  }
+
+  /** The browser hands over outputs that are silent already. */
+  process(inputs: Float32Array[][], outputs: Float32Array[][]): boolean {
+    try {
+      if (this.measurements.length > 0) this.processMeasured(inputs[0], outputs[0]);
+      else this.runner?.process(inputs[0], outputs[0]);
+    } catch (error) {
+      this.fail(error);
+    }
+    return !this.isEnded;
+  }
+
+  /** A worklet's only clock counts whole milliseconds, but its errors cancel over many blocks. */
+  private processMeasured(inputs: Float32Array[], outputs: Float32Array[]): void {
+    const start = Date.now();
+    this.runner?.process(inputs, outputs);
+    const elapsed = Date.now() - start;
+    this.measurements = this.measurements.filter((it) => {
+      it.busyMs += elapsed;
+      it.samples += outputs[0].length;
+      if (it.samples < it.samplesWanted) return true;
+      this.report({ id: it.id, value: it.busyMs / ((1000 * it.samples) / sampleRate) });
+      return false;
+    });
+  }
+
+  private async obey(id: number, command: Command): Promise<void> {
+    switch (command.kind) {
+      case 'open': {
+        const { compiled, plan, blockLength } = command;
+        const wasm = await instantiate({ compiled, createModule });
+        wasm.useWinograd(plan.usesWinograd);
+        this.runner = new StreamRunner(wasm, plan, blockLength);
+        this.runner.warmUp(WARM_UP_MS, blockLength);
+        break;
+      }
+      case 'setState':
+        this.runner?.setState(command.index, command.data);
+        break;
+      case 'reset':
+        this.runner?.reset();
+        break;
+      case 'measureLoad':
+        this.measurements.push({
+          id,
+          samplesWanted: command.seconds * sampleRate,
+          samples: 0,
+          busyMs: 0,
+        });
+        return;
+      case 'dispose':
+        return this.end();
+    }
+    this.report({ id, value: this.runner?.latency ?? 0 });
+  }
+
+  private fail(cause: unknown): void {
+    this.report({ failure: cause instanceof Error ? cause.message : String(cause) });
+    this.end();
+  }
+
+  /** Nothing else refers to the instance, so this lets go of its heap. */
+  private end(): void {
+    this.runner = undefined;
+    this.measurements = [];
+    this.isEnded = true;
+    this.port.onmessage = this.port.onmessageerror = null;
+  }
+
+  private report(report: Report): void {
+    this.port.postMessage(report);
+  }
+}
+
+registerProcessor(PROCESSOR_NAME, StreamProcessor);

@@ -1,0 +1,22 @@
+// Checks and converts the new values of a stream's state.
+import { type PlainValues, parseValues, roundedTo } from '../api/values.js';
+import { isComplex, isList, type NumericDType } from '../dtypes.js';
+import { bytesOf } from '../transfer.js';
+import type { Data } from './runner.js';
+
+/** A complex state takes `{re, im}`, or interleaved numbers. */
+export function newState(state: Data[], index: number, values: PlainValues): Data {
+  if (!Number.isInteger(index) || !(index in state))
+    throw new Error(`setState: there is no state ${index}; the stream has ${state.length}.`);
+  if (typeof values === 'object' && values !== null && !isList(values) && 'dataId' in values)
+    throw new Error('setState: the values must be an array, not a tensor. Pass its dataSync().');
+  const { dtype, size } = state[index];
+  const given = parseValues('setState', values);
+  if (given.isComplex && !isComplex(dtype))
+    throw new Error(`setState: state ${index}, of dtype ${dtype}, cannot hold complex values.`);
+  const needed = isComplex(dtype) ? 2 * size : size;
+  if (given.flat.length !== needed)
+    throw new Error(`setState: state ${index} needs ${needed} numbers, not ${given.flat.length}.`);
+  // A copy, because posting a view would post its whole buffer.
+  return { dtype, size, bytes: bytesOf(roundedTo(given.flat, dtype as NumericDType)).slice() };
+}

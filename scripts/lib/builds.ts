@@ -1,0 +1,76 @@
+// Turns Emscripten's output into the modules that js/builds declares.
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { type BuildOptions, build } from 'esbuild';
+import { stop } from './shell.js';
+
+export const BUILDS = ['plain', 'relaxed', 'plain-threads', 'relaxed-threads'];
+
+const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+export const ESBUILD_OPTIONS: BuildOptions = {
+  bundle: true,
+  target: 'es2020',
+  logLevel: 'warning',
+  define: { PACKAGE_VERSION: JSON.stringify(version) },
+};
+
+const FOLDER = 'build/wasm';
+const glueExport = (name: string) => `export { default as createModule } from './${name}.js';`;
+
+/** Writes what the functions below bundle. */
+export function packBinaries(names: string[]): void {
+  // The glue is CommonJS, whatever the project around it is.
+  writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
+  for (const name of names) {
+    const gzipped = gzipSync(readFileSync(`${FOLDER}/${name}.wasm`), { level: 9 });
+    writeFileSync(`${FOLDER}/${name}.gz`, gzipped);
+    const binaryExport = `export { default as gzipped } from './${name}.gz';`;
+    writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport}`);
+  }
+  writeFileSync(`${FOLDER}/glue.mjs`, glueExport('plain'));
+
+  const glueOf = (name: string) =>
+    readFileSync(`${FOLDER}/${name}.js`, 'utf8').replace(`${name}.wasm`, '');
+  if (names.includes('relaxed') && glueOf('relaxed') !== glueOf('plain'))
+    stop("The audio processor runs the relaxed build on the plain one's glue, but they differ.");
+}
+
+/**
+ * Each build as one module: the glue and the binary, so that no bundler has a file to lose.
+ * Base64 of gzip compresses back to the size of the gzip.
+ */
+export function writeChunks(names: string[], outdir: string, options: BuildOptions = {}) {
+  return build({
+    ...ESBUILD_OPTIONS,
+    format: 'esm',
+    entryPoints: names.map((name) => `${FOLDER}/${name}.mjs`),
+    loader: { '.gz': 'binary' },
+    minify: true,
+    outdir,
+    ...options,
+  });
+}
+
+/** It spells out each import, so that bundlers give each build a chunk and a page fetches one. */
+function tableSource(names: string[]): string {
+  const rows = names.map((name) => `  '${name}': () => import('./${name}.js'),\n`);
+  return `export const PACKED_BUILDS = {\n${rows.join('')}};\n`;
+}
+
+/** Fills dist/esm/builds. The rest of dist/esm must be there. */
+export async function writeBuildModules(names: string[]): Promise<void> {
+  const outdir = 'dist/esm/builds';
+  await writeChunks([...names, 'glue'], outdir);
+  writeFileSync(`${outdir}/table.js`, tableSource(names));
+  copyFileSync(`${FOLDER}/plain.wasm`, `${outdir}/plain.wasm`);
+
+  const { outputFiles } = await build({
+    ...ESBUILD_OPTIONS,
+    entryPoints: ['dist/esm/stream/processor.js'],
+    minify: true,
+    write: false,
+  });
+  const source = JSON.stringify(outputFiles[0].text);
+  writeFileSync(`${outdir}/processor.js`, `export const PROCESSOR_SOURCE = ${source};\n`);
+}
