@@ -5,7 +5,7 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import * as tf from '@tensorflow/tfjs-core';
 import { buildPackage, importPackage } from '../scripts/lib/build.js';
-import { announce } from '../scripts/lib/shell.js';
+import { announce, outputOf, stop } from '../scripts/lib/shell.js';
 import { relaxedSimdNode } from '../scripts/lib/toolchain.js';
 import { chartOf } from './chart.js';
 import { chromiumHost, type Host, nodeHost } from './hosts.js';
@@ -38,6 +38,7 @@ const { values: options, positionals } = parseArgs({
 });
 const only = positionals[0] ?? '';
 const workloads = chosenWorkloads(only);
+const node = () => (options.relaxed ? relaxedSimdNode() : process.execPath);
 
 /** The sides take turns, so that a slow moment of the machine does not fall on one of them. */
 async function bestTimes(host: Host): Promise<{ ours: number; theirs: number }[]> {
@@ -59,9 +60,7 @@ async function bestTimes(host: Host): Promise<{ ours: number; theirs: number }[]
 }
 
 async function compareWithPeers(): Promise<void> {
-  const host = options.chromium
-    ? await chromiumHost()
-    : nodeHost(options.relaxed ? relaxedSimdNode() : process.execPath);
+  const host = options.chromium ? await chromiumHost() : nodeHost(node());
   const times = await bestTimes(host).finally(() => host.close());
   const rows = workloads.map(({ group, name, peer, flops }, i) => ({
     group,
@@ -99,6 +98,17 @@ async function compareWithPeers(): Promise<void> {
   announce(`Wrote ${CHART}`);
 }
 
+function measureAlone(): void {
+  const isChosen = (name: string) => new RegExp(only, 'i').test(name);
+  const report = (name: string) =>
+    outputOf(node(), ['--import', 'tsx', 'bench/in_node_alone.ts', name]) ?? stop(`${name} failed`);
+  if (isChosen('Real time')) console.log(`\n${report('Real time').trimEnd()}`);
+  if (isChosen('Initialisation')) {
+    const times = Float64Array.from({ length: 9 }, () => Number(report('Initialisation'))).sort();
+    console.log(`\nInitialisation: ${times[4]} ms of CPU time (the median of 9 processes)`);
+  }
+}
+
 await buildPackage();
 if (options.scaling) {
   await benchScaling({ tf, ag: await importPackage() });
@@ -107,5 +117,6 @@ if (options.scaling) {
   await tf.setBackend('wasm');
   await benchInterchange(tf, ag);
 } else {
-  await compareWithPeers();
+  if (workloads.length > 0) await compareWithPeers();
+  if (!options.chromium && !options.threads) measureAlone();
 }

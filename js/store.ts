@@ -1,5 +1,6 @@
 import type { DataId } from '@tensorflow/tfjs-core';
 import type { DType, Values } from './dtypes.js';
+import { checked } from './runtime/message.js';
 import type { WasmModule } from './runtime/module.js';
 import { bytesOf, upload } from './transfer.js';
 
@@ -72,9 +73,7 @@ export class DataStore {
 
   /** Another handle on the same numeric data, which the caller must release. */
   newHandleOf(dataId: DataId, opName: string): number {
-    const handle = this.wasm.duplicate(this.handleAt(dataId, opName));
-    if (handle < 0) throw new Error(this.wasm.error());
-    return handle;
+    return checked(this.wasm, this.wasm.duplicate(this.handleAt(dataId, opName)));
   }
 
   retain(dataId: DataId): void {

@@ -1,14 +1,30 @@
-// usage: npm test [-- native node browser package]      Every suite, or only those named.
+// usage: npm test [-- native node oldest browser package]      Every suite, or only those named.
 //        npm test -- tests/js/graph.test.mjs            Only these files, on one build: ARGAND_BUILD, or plain.
 import path from 'node:path';
 import { buildPackage } from './lib/build.js';
 import { BUILDS } from './lib/builds.js';
 import { findChromium } from './lib/chromium.js';
 import { buildPreset } from './lib/cmake.js';
+import { installHosts, testsBesideOldestTfjs } from './lib/hosts.js';
 import { announce, filesUnder, run, stop } from './lib/shell.js';
 import { nativeEnvironment, relaxedSimdNode } from './lib/toolchain.js';
 
 const testsIn = (folder: string) => filesUnder([folder], /\.test\.mjs$/);
+
+/** The tests of what js/tfjs does with tfjs-core's internals. */
+const TESTS_OF_INTERNALS = [
+  'backend',
+  'compile',
+  'doubles',
+
+  'gradient_tape',
+  'graph',
+  'lifecycle',
+  'memory',
+  'operands',
+  'stream',
+  'training',
+];
 
 function runNodeTests(files: string[], build = 'plain'): void {
   const node = build.startsWith('relaxed') ? relaxedSimdNode() : process.execPath;
@@ -33,11 +49,17 @@ const SUITES: Record<string, () => void> = {
       runNodeTests(testsIn('tests/js'), build);
     }
   },
+  oldest() {
+    announce('Node tests: the oldest tfjs');
+    const folder = testsBesideOldestTfjs();
+    runNodeTests(TESTS_OF_INTERNALS.map((name) => `${folder}/${name}.test.mjs`));
+  },
   browser() {
     announce('Browser tests');
     runNodeTests(testsIn('tests/browser'));
   },
   package() {
+    installHosts();
     announce('Tests of the package and its commands');
     runNodeTests(testsIn('tests/package'));
   },
@@ -59,6 +81,7 @@ const NEEDS_EVERY_BUILD = /^tests.(browser|package)|(docs|lifecycle)\.test/;
 async function runFiles(files: string[]): Promise<void> {
   const build = process.env.ARGAND_BUILD ?? 'plain';
   await buildPackage(files.some((file) => NEEDS_EVERY_BUILD.test(file)) ? BUILDS : [build]);
+  if (files.some((file) => file.startsWith('tests/package'))) installHosts();
   runNodeTests(files, build);
 }
 

@@ -1,6 +1,7 @@
 // What JavaScript can call; js/runtime/module.ts has the same list as a type.
 
 #include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
 
 #include "bindings/session.h"
 #include "compute/interleave.h"
@@ -113,13 +114,6 @@ val streamBlock(int stream) {
   return viewOf(block.data(), block.size());
 }
 
-int runStream(int stream, int count) {
-  return session.guarded("stream", [&] {
-    session.streamAt(stream).process(count);
-    return 0;
-  });
-}
-
 int setStreamState(int stream, int index, int handle) {
   return session.guarded("setState", [&] {
     session.streamAt(stream).setState(index, session.store().at(handle));
@@ -135,6 +129,14 @@ int resetStream(int stream) {
 }
 
 }  // namespace
+
+/// A plain export, because each call through Embind leaves garbage in JavaScript.
+extern "C" EMSCRIPTEN_KEEPALIVE int runStream(int stream, int count) {
+  return session.guarded("stream", [&] {
+    session.streamAt(stream).process(count);
+    return 0;
+  });
+}
 
 EMSCRIPTEN_BINDINGS(argand) {
   using emscripten::function;
@@ -160,7 +162,6 @@ EMSCRIPTEN_BINDINGS(argand) {
   function(
       "streamLatency",
       +[](int stream) { return static_cast<int>(session.streamAt(stream).latency()); });
-  function("runStream", runStream);
   function("setStreamState", setStreamState);
   function("resetStream", resetStream);
   function("releaseStream", +[](int stream) { session.releaseStream(stream); });

@@ -6,4 +6,5 @@ import { unpacking } from '../runtime/builds.js';
 
 export * from '../exports.js';
 
-install(unpacking(PACKED_BUILDS, gunzipSync));
+// In one chunk, which saves joining many.
+install(unpacking(PACKED_BUILDS, (gzipped) => gunzipSync(gzipped, { chunkSize: 2 ** 20 })));

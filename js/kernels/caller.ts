@@ -1,5 +1,6 @@
 import type { DataId, TensorInfo } from '@tensorflow/tfjs-core';
 import { type DType, isList } from '../dtypes.js';
+import { checked, Message } from '../runtime/message.js';
 import type { KernelDescription, WasmModule } from '../runtime/module.js';
 import { DTYPES, Reply, Tag } from '../runtime/protocol.js';
 import type { DataStore } from '../store.js';
@@ -34,9 +35,9 @@ const isTensor = (value: unknown): value is TensorInfo =>
 /** Calls the kernels of the C++ table: one message in, one reply out. */
 export class Caller {
   readonly rows = new Map<string, KernelRow>();
+  readonly message: Message;
   listener: Listener | undefined;
   private readonly wasm: WasmModule;
-  private message: Float64Array = new Float64Array(0);
 
   // The call in progress.
   private name = '';
@@ -49,6 +50,7 @@ export class Caller {
 
   constructor(private readonly store: DataStore) {
     this.wasm = store.wasm;
+    this.message = new Message(this.wasm);
     const table: KernelDescription[] = JSON.parse(this.wasm.kernelTable());
     for (const [index, row] of table.entries()) {
       this.rows.set(row.name, { ...row, index, parameters: row.parameters.split(' ') });
@@ -66,12 +68,12 @@ export class Caller {
         else this.putArgument(inputs?.[parameter] ?? attrs?.[parameter]);
       }
       const onOutputs = this.listener?.onCall(row, this.inputs, this.portableMessage());
-      this.reserve(this.checked(this.wasm.run(row.index, this.length)));
-      if (this.message[0] === Reply.numbers) {
+      this.message.reserve(this.name, checked(this.wasm, this.wasm.run(row.index, this.length)));
+      if (this.message.numbers[0] === Reply.numbers) {
         onOutputs?.();
-        return Array.from(this.message.subarray(2, 2 + this.message[1]));
+        return Array.from(this.message.numbers.subarray(2, 2 + this.message.numbers[1]));
       }
-      const isSingle = this.message[0] === Reply.tensor;
+      const isSingle = this.message.numbers[0] === Reply.tensor;
       const outputs = this.readTensors();
       onOutputs?.(outputs);
       return isSingle ? outputs[0] : outputs;
@@ -91,46 +93,25 @@ export class Caller {
 
   /** Builds a program from a recording in two parts, and returns its number. */
   compile(head: number[], body: Float64Array): number {
-    this.startMessage(head, body.length);
-    this.message.set(body, head.length);
-    return this.checked(this.wasm.compile(head.length + body.length));
+    return checked(this.wasm, this.wasm.compile(this.message.write('compile', head, body)));
   }
 
   replay(program: number, handles: number[]): TensorInfo[] {
-    this.startMessage(handles, 0);
-    this.reserve(this.checked(this.wasm.replay(program, handles.length)));
+    const status = this.wasm.replay(program, this.message.write('compile', handles));
+    this.message.reserve('compile', checked(this.wasm, status));
     return this.readTensors();
   }
 
-  private startMessage(numbers: number[], room: number): void {
-    this.name = 'compile';
-    this.reserve(numbers.length + room + 1);
-    for (let i = 0; i < numbers.length; i++) this.message[i] = numbers[i];
-  }
-
-  private checked(status: number): number {
-    if (status < 0) throw new Error(this.wasm.error());
-    return status;
-  }
-
   private portableMessage(): number[] {
-    this.reserve(this.length);
-    const message = Array.from(this.message.subarray(0, this.length));
+    this.message.reserve(this.name, this.length);
+    const message = Array.from(this.message.numbers.subarray(0, this.length));
     for (const [k, position] of this.handlePositions.entries()) message[position] = k;
     return message;
   }
 
-  /** Makes the message this long. Growth of the heap detaches the view, which then has length 0. */
-  private reserve(length: number): void {
-    if (length <= this.message.length) return;
-    const message = this.wasm.message(2 * length + 256);
-    if (!message) throw new Error(`${this.name}: out of memory for its arguments.`);
-    this.message = message;
-  }
-
   private put(value: number): void {
-    this.reserve(this.length + 1);
-    this.message[this.length++] = value;
+    this.message.reserve(this.name, this.length + 1);
+    this.message.numbers[this.length++] = value;
   }
 
   private putArgument(value: unknown): void {
@@ -186,7 +167,7 @@ export class Caller {
   }
 
   private readTensors(): TensorInfo[] {
-    const { message } = this;
+    const message = this.message.numbers;
     const count = message[1];
     const outputs: TensorInfo[] = [];
     for (let at = 2; outputs.length < count; ) {

@@ -45,7 +45,7 @@ export interface WasmModule {
   openStream(program: number, length: number): number;
   streamBlock(stream: number): Float32Array;
   streamLatency(stream: number): number;
-  runStream(stream: number, count: number): number;
+  _runStream(stream: number, count: number): number;
   setStreamState(stream: number, index: number, handle: number): number;
   resetStream(stream: number): number;
   releaseStream(stream: number): void;

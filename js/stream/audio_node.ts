@@ -1,11 +1,10 @@
 import type { PlainValues } from '../api/values.js';
 import { PROCESSOR_SOURCE } from '../builds/processor.js';
 import { activeBackend } from '../current_backend.js';
-import { type Build, instantiate } from '../runtime/module.js';
 import { PROCESSOR_NAME } from './messages.js';
 import { planStream, type StreamOptions, type StreamProcess } from './plan.js';
 import { ProcessorLink } from './processor_link.js';
-import { type Data, type StreamPlan, StreamRunner } from './runner.js';
+import { type Data, runnerInNewInstance } from './runner.js';
 import { newState } from './state.js';
 
 /** If its stream fails, it falls silent and fires `processorerror`, with the cause as the message. */
@@ -49,13 +48,6 @@ function checkContext(context: BaseAudioContext): void {
   if (context.state === 'closed') throw new Error(`${CALLER}: the audio context is closed.`);
 }
 
-/** Instances share their module's machine code, so the audio thread starts with it optimised. */
-async function warmUp(build: Build, plan: StreamPlan, blockLength: number): Promise<void> {
-  const wasm = await instantiate(build);
-  wasm.useWinograd(plan.usesWinograd);
-  new StreamRunner(wasm, plan, blockLength).warmUp(WARM_UP_MS, blockLength);
-}
-
 function controlsOf(node: AudioWorkletNode, link: ProcessorLink, state: Data[]) {
   return {
     setState(index: number, values: PlainValues): Promise<void> {
@@ -88,7 +80,8 @@ export async function createAudioNode(
   contextsWithProcessor.set(context, added);
   const [build] = await Promise.all([runtime.loadUnthreaded(), added]);
   const blockLength: number = Reflect.get(context, 'renderQuantumSize') ?? 128;
-  await warmUp(build, plan, blockLength);
+  // Instances share their module's machine code, so the audio thread starts with it optimised.
+  (await runnerInNewInstance(build, plan, blockLength)).warmUp(WARM_UP_MS, blockLength);
 
   checkContext(context);
   const node = new AudioWorkletNode(context, PROCESSOR_NAME, {
@@ -97,7 +90,9 @@ export async function createAudioNode(
     outputChannelCount: [plan.channels],
   });
   const link = new ProcessorLink(node.port, (message) => {
-    node.dispatchEvent(new ErrorEvent('processorerror', { message, error: new Error(message) }));
+    // Chromium's `onprocessorerror` listens to the second of these.
+    for (const type of ['processorerror', 'error'])
+      node.dispatchEvent(new ErrorEvent(type, { message, error: new Error(message) }));
   });
   const endIfClosed = () => context.state === 'closed' && link.end('the audio context is closed');
   context.addEventListener('statechange', endIfClosed);

@@ -10,7 +10,7 @@ import { activeBackend } from '../current_backend.js';
 import { type Window, windowValues } from '../signal/windows.js';
 import type { DataStore } from '../store.js';
 import { run } from '../tfjs/engine.js';
-import { withoutAssignments } from '../tfjs/variables.js';
+import { forbidAssignments } from '../tfjs/variables.js';
 import { bytesOf, download } from '../transfer.js';
 import type { Data, StreamPlan } from './runner.js';
 
@@ -83,7 +83,13 @@ function checked(caller: string, process: StreamProcess) {
     );
   };
   return (x: Tensor, ...state: Tensor[]): unknown[] => {
-    const result: unknown = withoutAssignments(refuse, () => process(x, ...state));
+    const allowAssignments = forbidAssignments(refuse);
+    let result: unknown;
+    try {
+      result = process(x, ...state);
+    } finally {
+      allowAssignments();
+    }
     const results = Array.isArray(result) ? result : [result, ...state];
     const [given, wanted] = [results, [x, ...state]].map((list) => list.map(typeOf).join(', '));
     if (given === wanted) return results;

@@ -1,8 +1,7 @@
 // The script of the audio thread: an instance of the module and a stream in it, without tfjs.
 import { createModule } from '../builds/glue.js';
-import { instantiate } from '../runtime/module.js';
 import { type Command, PROCESSOR_NAME, type Report, type Request } from './messages.js';
-import { StreamRunner } from './runner.js';
+import { runnerInNewInstance, type StreamRunner } from './runner.js';
 
 declare const sampleRate: number;
 declare class AudioWorkletProcessor {
@@ -61,9 +60,7 @@ class StreamProcessor extends AudioWorkletProcessor {
     switch (command.kind) {
       case 'open': {
         const { compiled, plan, blockLength } = command;
-        const wasm = await instantiate({ compiled, createModule });
-        wasm.useWinograd(plan.usesWinograd);
-        this.runner = new StreamRunner(wasm, plan, blockLength);
+        this.runner = await runnerInNewInstance({ compiled, createModule }, plan, blockLength);
         this.runner.warmUp(WARM_UP_MS, blockLength);
         break;
       }

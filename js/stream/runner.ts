@@ -1,6 +1,7 @@
 // Drives a stream of src/program/stream.h. It needs no tfjs, so it also runs on the audio thread.
 import type { DType } from '../dtypes.js';
-import type { WasmModule } from '../runtime/module.js';
+import { checked, Message } from '../runtime/message.js';
+import { type Build, instantiate, type WasmModule } from '../runtime/module.js';
 import { DTYPES, Tag } from '../runtime/protocol.js';
 import { upload } from '../transfer.js';
 
@@ -27,21 +28,9 @@ export interface StreamPlan {
 /** Longer blocks pass through the heap in pieces. */
 const PIECE_LENGTH = 1024;
 
-function checked(wasm: WasmModule, status: number): number {
-  if (status < 0) throw new Error(wasm.error());
-  return status;
-}
-
-/** Returns the message's length. */
-function send(wasm: WasmModule, head: number[], body: ArrayLike<number> = []): number {
-  const message = wasm.message(head.length + body.length);
-  if (!message) throw new Error(wasm.error());
-  message.set(head);
-  message.set(body, head.length);
-  return head.length + body.length;
-}
-
-function open(wasm: WasmModule, plan: StreamPlan, blockLength: number, blockUnit: number): number {
+function open(message: Message, plan: StreamPlan, blockLength: number, blockUnit: number): number {
+  const { wasm } = message;
+  const send = (head: number[], body?: Float64Array) => message.write('createStream', head, body);
   const handles: number[] = [];
   const handleOf = ({ bytes, dtype }: Data) =>
     handles[handles.push(upload(wasm, bytes, dtype)) - 1];
@@ -62,13 +51,10 @@ function open(wasm: WasmModule, plan: StreamPlan, blockLength: number, blockUnit
       source.size,
       'input' in source ? -1 : handleOf(source),
     ]);
-    // So that nothing can fail between making the program and handing it over.
-    send(wasm, parameters);
-    const program = checked(
-      wasm,
-      wasm.compile(send(wasm, [sources.length].concat(head), plan.body)),
-    );
-    return checked(wasm, wasm.openStream(program, send(wasm, parameters)));
+    // This makes room, so that nothing can fail between making the program and handing it over.
+    send(parameters);
+    const program = checked(wasm, wasm.compile(send([sources.length].concat(head), plan.body)));
+    return checked(wasm, wasm.openStream(program, send(parameters)));
   } finally {
     for (const handle of handles) wasm.release(handle);
   }
@@ -76,20 +62,19 @@ function open(wasm: WasmModule, plan: StreamPlan, blockLength: number, blockUnit
 
 export class StreamRunner {
   readonly latency: number;
+  private readonly wasm: WasmModule;
   private readonly number: number;
   private readonly channels: number;
   private readonly pieceLength: number;
   private view: Float32Array;
 
   /** The length of every block must be a multiple of `blockUnit`. */
-  constructor(
-    private readonly wasm: WasmModule,
-    plan: StreamPlan,
-    blockUnit: number,
-  ) {
+  constructor(message: Message, plan: StreamPlan, blockUnit: number) {
+    const { wasm } = message;
+    this.wasm = wasm;
     this.channels = plan.channels;
     this.pieceLength = Math.ceil(PIECE_LENGTH / blockUnit) * blockUnit;
-    this.number = open(wasm, plan, this.pieceLength, blockUnit);
+    this.number = open(message, plan, this.pieceLength, blockUnit);
     this.latency = wasm.streamLatency(this.number);
     this.view = wasm.streamBlock(this.number);
   }
@@ -107,7 +92,7 @@ export class StreamRunner {
         if (c < inputs.length) copy(inputs[c], done, this.block(), c * pieceLength, count);
         else this.block().fill(0, c * pieceLength, c * pieceLength + count);
       }
-      if (this.wasm.runStream(this.number, count) < 0) {
+      if (this.wasm._runStream(this.number, count) < 0) {
         for (const output of outputs) output.fill(0, done);
         throw new Error(this.wasm.error());
       }
@@ -162,4 +147,15 @@ function copy(
   count: number,
 ): void {
   for (let i = 0; i < count; i++) to[at + i] = from[first + i];
+}
+
+/** A runner in an instance of its own, which lives as long as the runner does. */
+export async function runnerInNewInstance(
+  build: Build,
+  plan: StreamPlan,
+  blockUnit: number,
+): Promise<StreamRunner> {
+  const wasm = await instantiate(build);
+  wasm.useWinograd(plan.usesWinograd);
+  return new StreamRunner(new Message(wasm), plan, blockUnit);
 }

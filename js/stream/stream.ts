@@ -42,7 +42,7 @@ class OpenStream implements Stream {
     private readonly backend: BackendWasm,
     plan: StreamPlan,
   ) {
-    this.runner = new StreamRunner(backend.wasm, plan, 1);
+    this.runner = new StreamRunner(backend.caller.message, plan, 1);
     this.latency = this.runner.latency;
     this.channels = plan.channels;
     this.state = plan.state;

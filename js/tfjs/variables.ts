@@ -4,22 +4,17 @@ import { internals } from './internals.js';
 
 export const allVariables = (): Variable[] => Object.values(internals().state.registeredVariables);
 
-/** Runs `work`. If that tries to assign a variable that was there before it, `refuse` throws instead. */
-export function withoutAssignments<Result>(
-  refuse: (variable: Variable) => never,
-  work: () => Result,
-): Result {
+/** Makes `refuse` throw in place of assigning any variable that exists now. Returns the undoing. */
+export function forbidAssignments(refuse: (variable: Variable) => never): () => void {
   const firstNewId = internals().nextTensorId();
   const { assign } = Variable.prototype;
   Variable.prototype.assign = function (this: Variable, value: Tensor) {
     if (this.id < firstNewId) refuse(this);
     assign.call(this, value);
   };
-  try {
-    return work();
-  } finally {
+  return () => {
     Variable.prototype.assign = assign;
-  }
+  };
 }
 
 /** Calls `onUse` with the object through which a property is read or set. Returns the undoing. */

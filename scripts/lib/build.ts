@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { BUILDS } from './builds.js';
 import { buildPreset } from './cmake.js';
 import { packagedBuilds, writePackage } from './package.js';
-import { announce, filesUnder } from './shell.js';
+import { announce, changedAt, filesUnder } from './shell.js';
 import { wasmEnvironment } from './toolchain.js';
 
 const ENTRY = 'dist/node/index.mjs';
@@ -20,7 +19,6 @@ export async function buildPackage(wanted: string[] = BUILDS): Promise<void> {
 
 /** If a source is newer than dist/, rebuilds the builds that it holds: at first, only the plain one. */
 export async function ensurePackage(): Promise<void> {
-  const changedAt = (file: string) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
   const builtAt = changedAt(ENTRY);
   const sources = filesUnder(['src', 'bindings', 'js', 'cmake'], /\./);
   if (sources.some((file) => changedAt(file) > builtAt)) await buildPackage(packagedBuilds());

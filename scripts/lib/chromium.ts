@@ -35,6 +35,8 @@ export function launchChromium(): Promise<Browser> {
     '--disable-background-networking',
     '--disable-component-update',
     '--disable-sync',
+    '--autoplay-policy=no-user-gesture-required',
+    '--js-flags=--expose-gc',
   ];
   return chromium.launch({ executablePath: findChromium(), args });
 }

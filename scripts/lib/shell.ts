@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 
 export type Environment = NodeJS.ProcessEnv;
@@ -35,6 +35,11 @@ export function findOnPath(...programs: string[]): string | undefined {
 
 export function packageProgram(name: string): string {
   return path.resolve('node_modules/.bin', name);
+}
+
+/** 0 if there is no such file. */
+export function changedAt(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
 export function filesUnder(folders: string[], pattern: RegExp): string[] {

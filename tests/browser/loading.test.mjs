@@ -1,15 +1,19 @@
 // The built package starts in a page with no configuration, however it gets there.
 import assert from 'node:assert/strict';
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { after, test } from 'node:test';
-import { build } from 'vite';
-import { launchChromium, serveFolder } from '../../scripts/lib/chromium.ts';
-
-const STRICT = "script-src 'self' 'wasm-unsafe-eval'";
-const root = path.resolve('build/loading');
-const browser = await launchChromium();
-after(() => browser.close());
+import { test } from 'node:test';
+import {
+  esbuildSite,
+  firstLine,
+  moduleApp,
+  page,
+  SCRIPTS,
+  STRICT,
+  scriptSite,
+  visit,
+  viteSite,
+} from './sites.mjs';
 
 /** Runs in the page or worker, where the tests read its one line of output. */
 async function probe(tf, ag) {
@@ -22,58 +26,7 @@ async function probe(tf, ag) {
   );
 }
 
-const page = (scripts, type = '') =>
-  `<!doctype html><link rel="icon" href="data:,">${scripts.map((src) => `<script type="${type}" src="${src}"></script>`).join('')}`;
-const APP = `import * as tf from '@tensorflow/tfjs-core'; import * as ag from 'tfjs-backend-argand'; (${probe})(tf, ag);`;
-const SCRIPTS = ['tf-core.min.js', 'tf-backend-argand.min.js', 'app.js'];
-
-function writeSite(name, files) {
-  const folder = path.join(root, name);
-  rmSync(folder, { recursive: true, force: true });
-  mkdirSync(folder, { recursive: true });
-  for (const [file, text] of Object.entries(files)) writeFileSync(path.join(folder, file), text);
-  return folder;
-}
-
-async function bundledSite(name, files) {
-  const folder = writeSite(name, { 'index.html': page(['./main.js'], 'module'), ...files });
-  const alias = { 'tfjs-backend-argand': path.resolve('dist/esm/index.js') };
-  await build({
-    root: folder,
-    base: './',
-    resolve: { alias },
-    configFile: false,
-    logLevel: 'error',
-  });
-  return path.join(folder, 'dist');
-}
-
-function scriptSite(name, files = {}) {
-  const folder = writeSite(name, {
-    'index.html': page(SCRIPTS),
-    'app.js': `(${probe})(tf, tf.wasm);`,
-    ...files,
-  });
-  cpSync('dist/script', folder, { recursive: true });
-  cpSync('node_modules/@tensorflow/tfjs-core/dist/tf-core.min.js', path.join(folder, SCRIPTS[0]));
-  return folder;
-}
-
-async function visit(folder, serverOptions) {
-  const server = await serveFolder(folder, serverOptions);
-  const tab = await browser.newPage();
-  const fetched = [];
-  const warnings = [];
-  tab.on('request', (request) => fetched.push(request.url()));
-  tab.on('console', (message) => message.type() === 'warning' && warnings.push(message.text()));
-  try {
-    const line = tab.waitForEvent('console', (message) => message.type() === 'log');
-    await tab.goto(server.url);
-    return { ...JSON.parse((await line).text()), fetched, warnings };
-  } finally {
-    await Promise.all([tab.close(), server.close()]);
-  }
-}
+const APP = moduleApp(probe);
 
 function assertWorks(result, build, threads) {
   assert.deepEqual(result.spectrum, [10, 0, -2, 2, -2, 0, -2, -2]);
@@ -81,7 +34,7 @@ function assertWorks(result, build, threads) {
 }
 
 test('a bundled page fetches one build: with threads only if it is isolated', async () => {
-  const site = await bundledSite('bundled', { 'main.js': APP });
+  const site = await viteSite('bundled', { 'main.js': APP });
   for (const [options, build, threads] of [
     [{ csp: STRICT, base: '/under/a/path/' }, 'relaxed', 1],
     [{ isolated: true }, 'relaxed-threads', 2],
@@ -94,33 +47,33 @@ test('a bundled page fetches one build: with threads only if it is isolated', as
 
 test('a bundled module worker starts threads of its own', async () => {
   const main = "new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });";
-  const site = await bundledSite('worker', { 'main.js': main, 'worker.js': APP });
+  const site = await viteSite('worker', { 'main.js': main, 'worker.js': APP });
   assertWorks(await visit(site, { isolated: true }), 'relaxed-threads', 2);
 });
 
-test('a script tag runs on one thread where the policy forbids workers', async () => {
-  assertWorks(
-    await visit(scriptSite('strict'), { csp: STRICT, isolated: true }),
-    'relaxed-threads',
-    1,
-  );
+test('a script tag runs on one thread where the policy forbids workers, and says why', async () => {
+  const result = await visit(scriptSite('strict', probe), { csp: STRICT, isolated: true });
+  assertWorks(result, 'relaxed-threads', 1);
+  assert.match(result.warnings.join(), /without threads.*'blob:' in worker-src/);
 });
 
-test('the script-tag file starts alone', async () => {
-  const site = scriptSite('alone');
+test('the script-tag file starts alone, and warns of what it lacks', async () => {
+  const site = scriptSite('alone', probe);
   rmSync(path.join(site, 'builds'), { recursive: true });
-  assertWorks(await visit(site), 'plain', 1);
+  for (const [isolated, loss] of [
+    [false, /more slowly.*Deploy all/],
+    [true, /without threads.*Deploy all/],
+  ]) {
+    const result = await visit(site, { isolated });
+    assertWorks(result, 'plain', 1);
+    assert.match(result.warnings.join(), loss);
+  }
 });
 
 test("the manual's script-tag example prints a spectrum", async () => {
   const [, html] = readFileSync('docs/loading.md', 'utf8').match(/```html\n(.*?)```/s);
-  const server = await serveFolder(scriptSite('manual', { 'index.html': html }));
-  const tab = await browser.newPage();
-  const [line] = await Promise.all([
-    tab.waitForEvent('console', (message) => message.type() === 'log'),
-    tab.goto(server.url),
-  ]).finally(server.close);
-  assert.equal(line.text(), '10,0,-2,2,-2,0');
+  const { line } = await firstLine(scriptSite('manual', probe, { 'index.html': html }));
+  assert.equal(line, '10,0,-2,2,-2,0');
 });
 
 test('a classic worker starts by importScripts', async () => {
@@ -129,11 +82,65 @@ test('a classic worker starts by importScripts', async () => {
     'main.js': "new Worker('worker.js');",
     'worker.js': `importScripts(...${JSON.stringify(SCRIPTS)});`,
   };
-  assertWorks(await visit(scriptSite('classic', files)), 'plain', 1);
+  assertWorks(await visit(scriptSite('classic', probe, files)), 'plain', 1);
 });
 
 test('a policy without WebAssembly gives false, and a warning with the cure', async () => {
-  const { started, warnings } = await visit(scriptSite('forbidden'), { csp: "script-src 'self'" });
+  const { started, warnings } = await visit(scriptSite('forbidden', probe), {
+    csp: "script-src 'self'",
+  });
   assert.equal(started, false);
   assert.match(warnings.join(), /Allow 'wasm-unsafe-eval'/);
+});
+
+/** Makes a worker's output reach the page, with its warnings. */
+function relayConsole(post) {
+  const warnings = [];
+  console.warn = (text) => warnings.push(String(text));
+  console.log = (line) => post(JSON.stringify({ ...JSON.parse(line), warnings }));
+}
+
+const serviceWorkerSite = (name, entry) =>
+  esbuildSite(name, {
+    'main.js': `new BroadcastChannel('log').onmessage = ({ data }) => console.log(data);
+      navigator.serviceWorker.register('worker.js', { type: 'module' });`,
+    'worker.js': `(${relayConsole})((line) => new BroadcastChannel('log').postMessage(line));
+      ${moduleApp(probe, entry)}`,
+  });
+
+test('a service worker starts on the static entry, and is told so on the other', async () => {
+  assertWorks(
+    await visit(await serviceWorkerSite('service', 'tfjs-backend-argand/static')),
+    'plain',
+    1,
+  );
+  const { started, warnings } = await visit(await serviceWorkerSite('service-refused'));
+  assert.equal(started, false);
+  assert.match(warnings.join(), /Import 'tfjs-backend-argand\/static'/);
+});
+
+test("an audio worklet starts on the static entry, given tfjs-core's globals", async () => {
+  const site = await esbuildSite('worklet', {
+    'main.js': `const context = new AudioContext();
+      await context.audioWorklet.addModule('worklet.js');
+      (window.node = new AudioWorkletNode(context, 'probe')).port.onmessage = ({ data }) => console.log(data);`,
+    'globals.js': 'globalThis.self = globalThis; globalThis.WorkerGlobalScope = class {};',
+    'worklet.js': `import './globals.js';
+      import * as tf from '@tensorflow/tfjs-core';
+      import * as ag from 'tfjs-backend-argand/static';
+      registerProcessor('probe', class extends AudioWorkletProcessor {
+        constructor() { super(); (${relayConsole})((line) => this.port.postMessage(line)); (${probe})(tf, ag); }
+        process() { return true; }
+      });`,
+  });
+  assertWorks(await visit(site), 'plain', 1);
+});
+
+test("a library that joins tfjs and dist/index.js by `export *` keeps all of tfjs's names", async () => {
+  const site = await esbuildSite('joined', {
+    'library.js':
+      "export * from '@tensorflow/tfjs-core'; export * from 'tfjs-backend-argand/dist/index.js';",
+    'main.js': `import * as library from './library.js'; (${probe})(library, library);`,
+  });
+  assertWorks(await visit(site), 'relaxed', 1);
 });

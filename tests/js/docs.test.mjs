@@ -58,9 +58,9 @@ test('the API reference lists the exports, and nothing else', () => {
     .match(/^\|[^|]+/gm)
     .join();
   const listed = [...firstCells.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
-  // Node adds the last two to a CommonJS module's names.
+  // Node adds these to a CommonJS module's names.
   const exported = Object.keys(ag).filter(
-    (name) => !['__esModule', 'module.exports'].includes(name),
+    (name) => !['default', '__esModule', 'module.exports'].includes(name),
   );
   assert.deepEqual(listed.sort(), exported.sort());
 });

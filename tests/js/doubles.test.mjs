@@ -16,8 +16,8 @@ import {
 const DOUBLES = ['float64', 'complex128'];
 const SEEDS = 12;
 
-/** Their double inputs can be coordinates or just a shape, which leave the result's dtype alone. */
-const TYPED_BY_ONE_INPUT = /^(Resize.*Grad|NonMaxSuppressionV5)$/;
+/** Their double inputs can be coordinates, coefficients or just a shape, which leave the result's dtype alone. */
+const TYPED_BY_ONE_INPUT = /^(Resize.*Grad|NonMaxSuppressionV5|Lfilter|Sosfilt|Upfirdn)$/;
 
 function assertRightOrRefused(name, trial, dtypes) {
   let results;

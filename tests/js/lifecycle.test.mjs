@@ -37,23 +37,42 @@ test('without an internal of tfjs-core that it needs, it does not start, and nam
   assert.equal(await restart(), false);
   assert.match(
     warn.mock.calls.at(-1).arguments[0],
-    /tfjs-core 4\.\d+\.\d+ lacks engine\.moveData\./,
+    /tfjs-core \d\.\d+\.\d+ lacks engine\.moveData\./,
   );
 });
 
-test('it runs on one thread if threads are off or shared memory is refused', async (context) => {
+test('it takes a smaller shared memory if it must, and else warns and runs on one thread', async (context) => {
+  const warn = context.mock.method(console, 'warn', () => {});
+  const warnings = () =>
+    warn.mock.calls.map((call) => call.arguments[0]).filter((text) => /Argand/.test(text));
   ag.setThreadsCount(2);
   assert(await restart({ WASM_HAS_MULTITHREAD_SUPPORT: false }));
   assert.equal(ag.getThreadsCount(), 1);
+
+  let mostPages = 20000;
   const { Memory } = WebAssembly;
   context.after(() => Object.assign(WebAssembly, { Memory }));
-  WebAssembly.Memory = class {
-    constructor() {
-      throw new RangeError('refused');
+  WebAssembly.Memory = class extends Memory {
+    constructor(limits) {
+      if (limits.maximum > mostPages) throw new RangeError('refused');
+      super(limits);
     }
   };
   assert(await restart());
+  assert.deepEqual([ag.getThreadsCount(), warnings()], [2, []]);
+  assert.throws(() => tf.fill([2 ** 28], 1), /out of memory/);
+
+  mostPages = 0;
+  assert(await restart());
   assert.equal(ag.getThreadsCount(), 1);
+  assert.match(warnings().join(), /without threads.*shared memory was refused/);
+});
+
+test('a stream ends with its backend', async () => {
+  const stream = ag.createStream((x) => x, { frameStep: 1 });
+  assert(await restart());
+  assert.throws(() => stream.reset(), /its backend has been removed/);
+  stream.dispose();
 });
 
 test('results do not depend on the number of threads', async () => {

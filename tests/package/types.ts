@@ -25,3 +25,12 @@ tf.train.sgd(0.1).minimize(() => ag.abs(ag.mul(tf.sum(weight), { re: 0, im: 1 })
 export const narrow: Float32Array = double.dataSync();
 // @ts-expect-error: options are an object
 ag.convolve(double, double, 'same');
+
+const gate = (spectrum: tf.Tensor, gain: tf.Tensor) => [ag.mul(spectrum, gain), gain];
+const framing = { frameLength: 512, frameStep: 128, state: [tf.ones([1])] };
+ag.createStream(gate, framing).setState(0, new Float32Array(1));
+export const node: Promise<AudioWorkletNode> = ag.createAudioNode(
+  new AudioContext(),
+  gate,
+  framing,
+);

@@ -1,0 +1,200 @@
+// Streams beside plain loops and the whole-signal transforms. tests/cpp/program/stream_test.cpp has more framings.
+import assert from 'node:assert/strict';
+import v8 from 'node:v8';
+import { ag, tf } from './support/backend.mjs';
+import { assertClose, test } from './support/check.mjs';
+
+const FRAMING = { frameLength: 64, frameStep: 16 };
+
+const signal = (length, channels = 1) =>
+  Array.from({ length: channels }, (_, c) =>
+    Float32Array.from({ length }, (_, i) => Math.sin(i * i + c)),
+  );
+
+function feed(stream, inputs, blockLength) {
+  const outputs = inputs.map((row) => row.slice());
+  for (let at = 0; at < inputs[0].length; at += blockLength) {
+    const block = outputs.map((row) => row.subarray(at, at + blockLength));
+    stream.process(block, block);
+  }
+  return outputs;
+}
+
+const delayed = (row, latency) => Float32Array.from(row, (_, i) => row[i - latency] ?? 0);
+
+/** A test of a stream that is disposed afterwards. */
+function testStream(name, make, body) {
+  test(name, () => {
+    const stream = make();
+    body(stream);
+    stream.dispose();
+  });
+}
+
+const smooth = (spectrum, before) => {
+  const next = ag.add(ag.mul(before, 0.5), spectrum);
+  return [next, next];
+};
+
+for (const blockLength of [1, 50, 3000]) {
+  testStream(
+    `a recurrence on spectra equals that on the whole stft, in blocks of ${blockLength}`,
+    () =>
+      ag.createStream(smooth, { ...FRAMING, channels: 2, state: [ag.zeros([2, 33], 'complex64')] }),
+    (stream) => {
+      const inputs = signal(2400, 2);
+      const lead = FRAMING.frameLength - FRAMING.frameStep;
+      const padded = tf.pad(ag.tensor(inputs), [
+        [0, 0],
+        [lead, 64],
+      ]);
+      let state = ag.zeros([2, 33], 'complex64');
+      const frames = tf.unstack(ag.stft(padded, FRAMING), 1).map((frame) => {
+        [state] = smooth(frame, state);
+        return state;
+      });
+      const whole = ag.istft(tf.stack(frames, 1), FRAMING).arraySync();
+      for (const [c, row] of feed(stream, inputs, blockLength).entries())
+        assertClose(row, delayed(whole[c].slice(lead, lead + 2400), stream.latency), 1e-5);
+    },
+  );
+}
+
+testStream(
+  'a state may be of any dtype, is set from the next frame on, and stays if it is not returned',
+  () =>
+    ag.createStream(
+      (x, gain, count, turn) =>
+        ag.cast(ag.mul(ag.mul(ag.mul(x, gain), count), ag.imag(turn)), 'float32'),
+      {
+        frameStep: 2,
+        state: [new Float64Array([0.5]), tf.tensor([3], [1], 'int32'), { re: 0, im: 1 }],
+      },
+    ),
+  (stream) => {
+    const next = () => [...feed(stream, [new Float32Array([1, 1, 1, 1])], 4)[0]];
+    assert.deepEqual(next(), [0, 1.5, 1.5, 1.5]);
+    stream.setState(0, [2]);
+    assert.deepEqual(next(), [1.5, 6, 6, 6]);
+    stream.setState(1, new Int16Array([-1]));
+    stream.setState(2, [{ re: 7, im: 4 }]);
+    assert.deepEqual(next(), [6, -8, -8, -8]);
+    stream.reset();
+    assert.deepEqual(next(), [0, 1.5, 1.5, 1.5]);
+
+    assert.throws(() => stream.setState(3, [1]), /setState: there is no state 3/);
+    assert.throws(() => stream.setState(0, [1, 2]), /needs 1 numbers, not 2/);
+    assert.throws(() => stream.setState(0, { re: 1, im: 1 }), /cannot hold complex/);
+    assert.throws(() => stream.setState(0, tf.ones([1])), /not a tensor/);
+  },
+);
+
+test('a stream keeps the values that its variables had, and survives a growing heap', () => {
+  const gain = tf.variable(tf.scalar(2));
+  const stream = ag.createStream((z) => ag.mul(z, gain), { ...FRAMING, window: 'hamming' });
+  gain.assign(tf.scalar(5));
+  gain.dispose();
+  tf.zeros([tf.memory().numBytesInWasmHeap / 4]).dispose();
+  const [input] = signal(400);
+  const doubled = input.map((value) => 2 * value);
+  assertClose(feed(stream, [input], 128)[0], delayed(doubled, stream.latency), 1e-5);
+  stream.dispose();
+  assert.throws(() => stream.process([input], [input]), /stream: it is disposed/);
+});
+
+testStream(
+  'kernels still work after a stream whose recording is longer than any message so far',
+  () => {
+    const chain = (x) => Array.from({ length: 2000 }).reduce((y) => tf.add(y, 1), x);
+    return ag.createStream(chain, { frameStep: 1 });
+  },
+  (stream) => {
+    assertClose(feed(stream, [new Float32Array([1, 2])], 2)[0], [2001, 2002], 0);
+    assertClose(tf.add([1, 2], 3), [4, 5], 0);
+  },
+);
+
+testStream(
+  'a kernel that fails gives silence and its Error, and the stream can go on',
+  () =>
+    ag.createStream((x, index) => tf.mul(x, tf.gather([2, 3], index)), {
+      frameStep: 1,
+      state: [tf.tensor([0], [1], 'int32')],
+    }),
+  (stream) => {
+    const block = [new Float32Array([1, 1])];
+    stream.setState(0, [2]);
+    assert.throws(() => stream.process(block, block), /GatherV2: the index value 2/);
+    assertClose(block[0], [0, 0], 0);
+    stream.setState(0, [1]);
+    assertClose(
+      feed(stream, signal(8), 8)[0],
+      signal(8)[0].map((value) => 3 * value),
+    );
+  },
+);
+
+test('what cannot run as a stream is refused by its cause, and changes nothing', () => {
+  const total = tf.variable(tf.scalar(0));
+  const assigning = (z) => {
+    total.assign(tf.add(total, 1));
+    return z;
+  };
+  const same = (z) => z;
+  for (const [process, options, cause] of [
+    [(z) => ag.mul(z, ag.abs(z).dataSync()[0]), {}, /reads values/],
+    [(z) => ag.mul(z, tf.randomUniform([33])), {}, /random numbers/],
+    [assigning, {}, /assigns the variable/],
+    [(z) => ag.abs(z), {}, /complex64 \[1,33\], not float32 \[1,33\]/],
+    [(z) => [z], { state: [[1]] }, /must return what it takes/],
+    [async (z) => z, {}, /not a promise/],
+    [same, { state: tf.ones([1]) }, /state must be an array/],
+    [same, { state: [['text']] }, /cannot hold strings/],
+    [same, { frameStep: 65 }, /frameStep must be at most 64/],
+    [same, { frameStep: undefined }, /frameStep must be a whole number/],
+    [same, { frameLength: 2 ** 20 + 1 }, /frameLength must be at most/],
+    [same, { channels: 0 }, /channels must be a whole number/],
+    [same, { window: [1, 2] }, /window must be 64 real values/],
+    [same, { frameLength: undefined, window: 'hann' }, /need a frameLength/],
+    [undefined, {}, /needs a function/],
+  ]) {
+    assert.throws(
+      () => ag.createStream(process, { ...FRAMING, ...options }),
+      ({ message }) => message.startsWith('createStream: ') && cause.test(message),
+    );
+  }
+  assert.equal(ag.item(total), 0);
+  total.dispose();
+});
+
+testStream(
+  'blocks of the wrong kind are refused',
+  () => ag.createStream((z) => z, { ...FRAMING, channels: 2 }),
+  (stream) => {
+    assert.throws(() => stream.process(signal(8), signal(8)), /an array of 2 Float32Arrays/);
+    assert.throws(() => stream.process(signal(8, 2), signal(9, 2)), /one length, not 8 and 9/);
+    const integers = [new Int16Array(8), new Int16Array(8)];
+    assert.throws(() => stream.process(signal(8, 2), integers), /outputs must be Float32Arrays/);
+  },
+);
+
+testStream(
+  'blocks leave no garbage, and the heap does not grow',
+  () => ag.createStream(smooth, { ...FRAMING, state: [ag.zeros([1, 33], 'complex64')] }),
+  (stream) => {
+    const [inputs, outputs] = [signal(48), signal(48)];
+    const blocks = 5000;
+    const bytesOfRound = () => {
+      const collections = new v8.GCProfiler();
+      collections.start();
+      const before = v8.getHeapStatistics().used_heap_size;
+      for (let i = 0; i < blocks; i++) stream.process(inputs, outputs);
+      const grown = v8.getHeapStatistics().used_heap_size - before;
+      return collections.stop().statistics.length > 0 ? Number.POSITIVE_INFINITY : grown;
+    };
+    const heap = tf.memory().numBytesInWasmHeap;
+    // The compiler allocates too, so one quiet round is the proof. No object is as small as 4 bytes.
+    assert(Array.from({ length: 100 }).some(() => bytesOfRound() < 4 * blocks));
+    assert.equal(tf.memory().numBytesInWasmHeap, heap);
+  },
+);
