@@ -24,7 +24,11 @@ list(APPEND hot_sources
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/*.cpp bindings/kernels/*.cpp)
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 list(APPEND cold_sources ${binding_sources})
-list(REMOVE_ITEM cold_sources ${hot_sources})
+
+# Linear algebra is a module of its own, on Eigen and src/core.
+file(GLOB linalg_sources CONFIGURE_DEPENDS src/linalg/*.cpp)
+list(REMOVE_ITEM cold_sources ${hot_sources} ${linalg_sources})
+include(cmake/eigen.cmake)
 
 if(EMSCRIPTEN)
   include(cmake/wasm.cmake)

@@ -31,7 +31,12 @@ export async function chromiumHost(): Promise<Host> {
   for (const file of filesUnder(['node_modules/@tensorflow/tfjs-backend-wasm/dist'], /\.wasm$/)) {
     cpSync(file, path.join(outdir, path.basename(file)));
   }
-  const alias = { 'tfjs-backend-argand': './dist/esm/index.js' };
+  for (const file of ['wasm.js', 'emlapack.wasm'])
+    cpSync(`node_modules/emlapack/${file}`, path.join(outdir, file));
+  const alias = {
+    'tfjs-backend-argand': './dist/esm/index.js',
+    'tfjs-backend-argand/linalg': './dist/esm/entries/linalg.js',
+  };
   await build({
     entryPoints: ['bench/in_page.ts'],
     bundle: true,

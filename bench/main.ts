@@ -21,6 +21,7 @@ const PEER_NAMES = {
   official: 'official wasm',
   cpu: 'cpu backend',
   pffft: 'PFFFT',
+  lapack: 'LAPACK',
   loops: 'JavaScript loops',
 };
 

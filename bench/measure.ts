@@ -3,6 +3,8 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as keras from '@tensorflow/tfjs-layers';
 import type * as Argand from 'tfjs-backend-argand';
+import type * as Linalg from 'tfjs-backend-argand/linalg';
+import type { Lapack } from './lapack.js';
 import { noise, type Side, type Workload } from './workload.js';
 import { WORKLOADS } from './workloads.js';
 
@@ -30,6 +32,8 @@ interface Pffft {
 /** How the host loads what cannot be imported alike everywhere. */
 export interface Loaders {
   argand(): Promise<typeof Argand>;
+  linalg(): Promise<typeof Linalg>;
+  lapack(): Promise<{ lapack: Lapack }>;
   official(): Promise<Pick<typeof Argand, 'setThreadsCount'>>;
   pffft(): Promise<{ default(): Promise<Pffft> }>;
 }
@@ -86,7 +90,9 @@ async function startBackend({ side, threads }: Request, load: Loaders): Promise<
 
 /** Milliseconds for each chosen workload; null for those that are not this side's. */
 export async function measure(request: Request, load: Loaders): Promise<(number | null)[]> {
-  const ag = request.side === 'pffft' ? undefined : await startBackend(request, load);
+  const usesTfjs = request.side !== 'pffft' && request.side !== 'lapack';
+  const ag = usesTfjs ? await startBackend(request, load) : undefined;
+  const linalg = await load.linalg();
   const times = [];
   for (const workload of chosenWorkloads(request.only)) {
     if (request.side !== 'argand' && request.side !== workload.peer) {
@@ -95,9 +101,17 @@ export async function measure(request: Request, load: Loaders): Promise<(number 
       times.push(
         await bestTime(pffftCall(await (await load.pffft()).default(), workload.transforms)),
       );
+    } else if (request.side === 'lapack' && workload.prepareLapack) {
+      times.push(await bestTime(workload.prepareLapack((await load.lapack()).lapack)));
     } else {
       tf.engine().startScope();
-      const call = workload.prepare({ tf, ag: ag as typeof Argand, keras, side: request.side });
+      const call = workload.prepare({
+        tf,
+        ag: ag as typeof Argand,
+        linalg,
+        keras,
+        side: request.side,
+      });
       times.push(await bestTime(() => tf.dispose(call())));
       tf.engine().endScope();
     }

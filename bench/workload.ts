@@ -2,12 +2,15 @@
 import type * as Core from '@tensorflow/tfjs-core';
 import type * as Keras from '@tensorflow/tfjs-layers';
 import type * as Argand from 'tfjs-backend-argand';
+import type * as Linalg from 'tfjs-backend-argand/linalg';
+import type { Lapack } from './lapack.js';
 
-export type Side = 'argand' | 'uncompiled' | 'official' | 'cpu' | 'pffft' | 'loops';
+export type Side = 'argand' | 'uncompiled' | 'official' | 'cpu' | 'pffft' | 'lapack' | 'loops';
 
 export interface Tools {
   tf: typeof Core;
   ag: typeof Argand;
+  linalg: typeof Linalg;
   keras: typeof Keras;
   side: Side;
 }
@@ -21,6 +24,7 @@ export interface Workload {
   prepare(tools: Tools): () => Core.TensorContainer;
   /** What PFFFT does in its place. */
   transforms?: { rows: number; length: number; isReal: boolean };
+  prepareLapack?(lapack: Lapack): () => void;
 }
 
 export const noise = (length: number) => Float32Array.from({ length }, (_, i) => Math.sin(i * i));

@@ -1,5 +1,6 @@
 import type * as Core from '@tensorflow/tfjs-core';
 import type * as Argand from 'tfjs-backend-argand';
+import { LINALG } from './linalg.js';
 import { PROGRAMS } from './programs.js';
 import { SIGNALS } from './signals.js';
 import { noiseTensor, sizeOf, type Tools, type Workload } from './workload.js';
@@ -193,5 +194,6 @@ export const WORKLOADS: Workload[] = [
   ),
 
   ...SIGNALS,
+  ...LINALG,
   ...PROGRAMS,
 ];

@@ -21,6 +21,9 @@ endif()
 add_library(argand STATIC ${cold_sources} ${hot_sources})
 target_link_libraries(argand PUBLIC Threads::Threads)
 
+add_library(argand_linalg STATIC ${linalg_sources})
+target_link_libraries(argand_linalg PUBLIC argand PRIVATE eigen)
+
 # Tests that start threads are a program of their own, for ThreadSanitizer.
 file(GLOB_RECURSE thread_test_sources CONFIGURE_DEPENDS tests/cpp/threads/*.cpp)
 file(GLOB support_sources CONFIGURE_DEPENDS tests/cpp/support/*.cpp)
@@ -38,4 +41,5 @@ function(add_test_program name)
 endfunction()
 
 add_test_program(unit_tests ${test_sources})
+target_link_libraries(unit_tests PRIVATE argand_linalg)
 add_test_program(thread_tests ${thread_test_sources})

@@ -38,14 +38,23 @@ add_link_options(
   -Wno-version-check
   # Binaryen ignores noinline, and would fold every short loop into its only caller.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
-  -sALLOW_MEMORY_GROWTH -sINITIAL_MEMORY=16MB -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
+  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
 
 foreach(simd plain relaxed)
   add_executable(${simd})
   target_link_libraries(${simd} PRIVATE cold ${simd}_loops)
+  target_link_options(${simd} PRIVATE -sINITIAL_MEMORY=16MB)
 
   add_executable(${simd}-threads)
   target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops workers)
   target_link_options(${simd}-threads PRIVATE
-    -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
+    -sINITIAL_MEMORY=16MB -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
 endforeach()
+
+# Eigen has no vector code for WebAssembly, but Emscripten translates that for SSE.
+add_executable(linalg ${linalg_sources} bindings/linalg/exports.cpp
+  src/core/block.cpp src/core/buffer.cpp src/core/cache.cpp src/core/dtype.cpp src/core/error.cpp
+  src/core/shape.cpp src/core/tensor.cpp)
+target_compile_options(linalg PRIVATE -O2 -msse4.1)
+target_link_libraries(linalg PRIVATE eigen)
+target_link_options(linalg PRIVATE -sINITIAL_MEMORY=4MB -sWASM_ASYNC_COMPILATION=0)

@@ -8,11 +8,13 @@ import {
   util,
 } from '@tensorflow/tfjs-core';
 import { arrayTypeOf, type DType, isComplex, type Values } from './dtypes.js';
+import { addRules } from './gradients/rules.js';
 import { Caller } from './kernels/caller.js';
 import type { BuildName, WasmModule } from './runtime/module.js';
 import type { Runtime } from './runtime/start.js';
 import { DataStore } from './store.js';
 import { checkMoveOut, moveIn, withMissingZeros } from './tfjs/data_moves.js';
+import { outputOf } from './tfjs/doubles.js';
 import { bytesOf, download } from './transfer.js';
 
 type BackendValues = backend_util.BackendValues;
@@ -41,6 +43,13 @@ interface Running {
 /** tfjs's interface to the tensor data. The kernels are in kernels/. */
 export class BackendWasm extends KernelBackend {
   private live: Running | undefined;
+
+  /**
+   * What has state that an optional module must share. In Node and in a script tag, such a module
+   * has its own copy of every file that it imports.
+   * @internal
+   */
+  readonly forExtensions = { addRules, outputOf };
 
   /** @internal */
   constructor(runtime: Runtime) {

@@ -26,7 +26,7 @@ export function upload(wasm: WasmModule, bytes: Uint8Array, dtype: DType): numbe
   const handle = wasm.allocate(DTYPES.indexOf(dtype), bytes.length / bytesPerElement(dtype));
   if (handle < 0) throw new Error(wasm.error());
   if (!isComplex(dtype)) {
-    wasm.bytesOf(handle).set(bytes);
+    wasm.bytesOf(handle, 0).set(bytes);
     return handle;
   }
   const staging = wasm.staging();
@@ -39,7 +39,7 @@ export function upload(wasm: WasmModule, bytes: Uint8Array, dtype: DType): numbe
 
 /** A copy, because growth of the heap detaches views. */
 export function download(wasm: WasmModule, handle: number, dtype: DType): Values {
-  const plane = wasm.bytesOf(handle);
+  const plane = wasm.bytesOf(handle, 0);
   if (!isComplex(dtype)) return new (arrayTypeOf(dtype))(plane.slice().buffer);
   const bytes = new Uint8Array(2 * plane.length);
   const staging = wasm.staging();

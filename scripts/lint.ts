@@ -18,7 +18,7 @@ import { nativeEnvironment, wasmEnvironment } from './lib/toolchain.js';
 
 /** clang-tidy's arguments for a file. Those that only Emscripten compiles need its headers. */
 function tidyArguments(file: string): string[] {
-  if (!file.startsWith('bindings/wasm/')) return ['--quiet', '-p', 'build/asan', file];
+  if (!/^bindings\/(wasm|linalg)\//.test(file)) return ['--quiet', '-p', 'build/asan', file];
   const flags = outputOf('em++', ['--cflags'], wasmEnvironment())?.trim().split(' ') ?? [];
   return [
     '--quiet',

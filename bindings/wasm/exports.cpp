@@ -88,9 +88,9 @@ std::string describe(int program) {
   return text;
 }
 
-val bytesOf(int handle) {
+val bytesOf(int handle, int plane) {
   const Tensor& x = session.store().at(handle);
-  return viewOf(x.data<std::uint8_t>(),
+  return viewOf(x.data<std::uint8_t>(plane),
                 static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype()));
 }
 

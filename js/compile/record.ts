@@ -73,7 +73,8 @@ function runWatched(backend: BackendWasm, recorder: Recorder, call: () => unknow
   backend.caller.listener = recorder;
   backend.store.created = recorder.created;
   const onKernel = (name: string) => {
-    if (!runsInModule(name)) recorder.refuse(`the kernel ${name} runs outside WebAssembly`);
+    if (!runsInModule(name))
+      recorder.refuse(`the kernel ${name} runs outside the backend's own module`);
   };
   try {
     return watchingKernels(onKernel, () => runEagerly(call));

@@ -113,8 +113,8 @@ export class Recorder implements Listener {
     const kind = this.created.has(dataId) && !isComplex(dtype) ? `${dtype} ${size}` : undefined;
     const latest = kind && this.latestConstants.get(kind);
     const given = store.handleAt(dataId, 'compile');
-    if (latest && haveSameBytes(store.wasm.bytesOf(given), store.wasm.bytesOf(latest.handle)))
-      return latest.value;
+    const bytesOf = (handle: number) => store.wasm.bytesOf(handle, 0);
+    if (latest && haveSameBytes(bytesOf(given), bytesOf(latest.handle))) return latest.value;
 
     const handle = store.newHandleOf(dataId, 'compile');
     const value = { number: -this.sources.push({ dtype, size, handle }), varies: false };

@@ -53,7 +53,7 @@ export interface WasmModule {
   allocate(dtype: number, size: number): number;
   duplicate(handle: number): number;
   release(handle: number): void;
-  bytesOf(handle: number): Uint8Array;
+  bytesOf(handle: number, plane: number): Uint8Array;
   staging(): Uint8Array;
   splitStaged(handle: number, first: number, count: number): void;
   joinStaged(handle: number, first: number, count: number): void;

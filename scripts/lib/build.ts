@@ -12,7 +12,7 @@ export async function buildPackage(wanted: string[] = BUILDS): Promise<void> {
   const names = [...new Set(['plain', ...wanted])];
   const env = wasmEnvironment();
   announce(`Compiling WebAssembly: ${names.join(', ')} (the first time takes a few minutes)`);
-  buildPreset('wasm', env, names);
+  buildPreset('wasm', env, [...names, 'linalg']);
   announce('Writing dist/');
   await writePackage(names);
 }
@@ -27,4 +27,8 @@ export async function ensurePackage(): Promise<void> {
 /** The package as Node loads it from dist/. */
 export function importPackage(): Promise<typeof import('tfjs-backend-argand')> {
   return import(pathToFileURL(ENTRY).href);
+}
+
+export function importLinalg(): Promise<typeof import('tfjs-backend-argand/linalg')> {
+  return import(pathToFileURL('dist/node/linalg.mjs').href);
 }

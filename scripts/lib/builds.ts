@@ -15,20 +15,28 @@ export const ESBUILD_OPTIONS: BuildOptions = {
   define: { PACKAGE_VERSION: JSON.stringify(version) },
 };
 
+/** Bundlers keep a comment of this form. */
+const EIGEN_NOTICE =
+  '/*! Contains Eigen, under MPL-2.0. Source: https://gitlab.com/libeigen/eigen */';
+
 const FOLDER = 'build/wasm';
 const glueExport = (name: string) => `export { default as createModule } from './${name}.js';`;
+
+const binaryExport = (name: string) => `export { default as gzipped } from './${name}.gz';`;
 
 /** Writes what the functions below bundle. */
 export function packBinaries(names: string[]): void {
   // The glue is CommonJS, whatever the project around it is.
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
-  for (const name of names) {
+  for (const name of [...names, 'linalg']) {
     const gzipped = gzipSync(readFileSync(`${FOLDER}/${name}.wasm`), { level: 9 });
     writeFileSync(`${FOLDER}/${name}.gz`, gzipped);
-    const binaryExport = `export { default as gzipped } from './${name}.gz';`;
-    writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport}`);
   }
+  for (const name of names)
+    writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport(name)}`);
   writeFileSync(`${FOLDER}/glue.mjs`, glueExport('plain'));
+  writeFileSync(`${FOLDER}/linalg.mjs`, `${EIGEN_NOTICE}\n${binaryExport('linalg')}`);
+  writeFileSync(`${FOLDER}/linalg_glue.mjs`, glueExport('linalg'));
 
   const glueOf = (name: string) =>
     readFileSync(`${FOLDER}/${name}.js`, 'utf8').replace(`${name}.wasm`, '');
@@ -61,9 +69,10 @@ function tableSource(names: string[]): string {
 /** Fills dist/esm/builds. The rest of dist/esm must be there. */
 export async function writeBuildModules(names: string[]): Promise<void> {
   const outdir = 'dist/esm/builds';
-  await writeChunks([...names, 'glue'], outdir);
+  await writeChunks([...names, 'glue', 'linalg', 'linalg_glue'], outdir);
   writeFileSync(`${outdir}/table.js`, tableSource(names));
-  copyFileSync(`${FOLDER}/plain.wasm`, `${outdir}/plain.wasm`);
+  for (const name of ['plain', 'linalg'])
+    copyFileSync(`${FOLDER}/${name}.wasm`, `${outdir}/${name}.wasm`);
 
   const { outputFiles } = await build({
     ...ESBUILD_OPTIONS,

@@ -11,19 +11,25 @@ const LAYERS = [
   'src/core',
 ];
 
-/** System headers that only one layer may include. */
-const PRIVATE_HEADERS: [RegExp, string][] = [
-  [/^emscripten/, 'bindings/wasm'],
-  [/^wasm_simd128/, 'src/simd'],
+/** Headers that only some folders may include. */
+const PRIVATE_HEADERS: [RegExp, string[]][] = [
+  [/^emscripten/, ['bindings/wasm', 'bindings/linalg']],
+  [/^wasm_simd128/, ['src/simd']],
+  [/^Eigen\//, ['src/linalg']],
+  [/^linalg\//, ['src/linalg', 'bindings/linalg', 'tests']],
 ];
+
+/** The module for linear algebra has src/core, and nothing else of the main one. */
+const isOfLinalg = (file: string) => /^(src|bindings)\/linalg\//.test(file);
 
 const layerOf = (file: string) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/`));
 
 function isAllowedInclude(file: string, header: string): boolean {
-  const owner = PRIVATE_HEADERS.find(([pattern]) => pattern.test(header))?.[1];
-  if (owner !== undefined) return file.startsWith(owner);
+  const owners = PRIVATE_HEADERS.find(([pattern]) => pattern.test(header))?.[1];
+  if (owners !== undefined) return owners.some((owner) => file.startsWith(owner));
   const layer = Math.max(layerOf(header), layerOf(`src/${header}`));
-  return !header.includes('..') && (layer < 0 || layer >= layerOf(file));
+  const highest = layerOf(isOfLinalg(file) ? 'src/core/' : file);
+  return !header.includes('..') && (layer < 0 || layer >= highest);
 }
 
 /** The other top folders that each may import from by path. The page uses the package by its name. */

@@ -58,7 +58,8 @@ async function writeNode(names: string[]): Promise<void> {
   await writeCommonJs('official', 'dist/node/official.cjs', [
     keepImports(/index\.js$/, () => './index.cjs'),
   ]);
-  for (const name of ['index', 'official']) {
+  await writeCommonJs('linalg', 'dist/node/linalg.cjs');
+  for (const name of ['index', 'official', 'linalg']) {
     const from = `from './${name}.cjs';`;
     writeFileSync(`dist/node/${name}.mjs`, `export * ${from}\nexport { default } ${from}\n`);
   }
@@ -78,15 +79,18 @@ async function writeScript(names: string[]): Promise<void> {
       }));
     },
   };
-  await build({
-    ...ESBUILD_OPTIONS,
-    entryPoints: ['dist/esm/entries/script.js'],
-    format: 'iife',
-    globalName: 'globalThis.tf.wasm',
-    minify: true,
-    outfile: unpkg,
-    plugins: [globalCore],
-  });
+  const write = (entry: string, globalName: string, outfile: string) =>
+    build({
+      ...ESBUILD_OPTIONS,
+      entryPoints: [`dist/esm/entries/${entry}.js`],
+      format: 'iife',
+      globalName,
+      minify: true,
+      outfile,
+      plugins: [globalCore],
+    });
+  await write('script', 'globalThis.tf.wasm', unpkg);
+  await write('linalg', 'globalThis.tf.wasm.linalg', unpkg.replace('.min', '-linalg.min'));
   const others = names.filter((name) => name !== 'plain');
   await writeChunks(others, path.join(path.dirname(unpkg), 'builds'));
 }
@@ -94,7 +98,11 @@ async function writeScript(names: string[]): Promise<void> {
 function writeTypes(): void {
   run(packageProgram('tsc'), ['--project', 'js', '--noEmit', 'false', '--outDir', 'dist/types']);
   writeFileSync('dist/types/package.json', '{ "type": "commonjs" }\n');
-  const entries = { index: './exports.js', official: './entries/official.js' };
+  const entries = {
+    index: './exports.js',
+    official: './entries/official.js',
+    linalg: './linalg/exports.js',
+  };
   for (const [name, file] of Object.entries(entries)) {
     const named = `export * from '${file}';\n`;
     writeFileSync(`dist/types/${name}.d.cts`, named);

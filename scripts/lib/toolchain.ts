@@ -17,6 +17,9 @@ const PACKAGES = [
 const cacheFolder = process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache');
 const folder = path.join(cacheFolder, 'argand', 'toolchain-1');
 
+/** cmake/eigen.cmake looks for the same version in the same folder, and otherwise fetches it. */
+const EIGEN = '5.0.1';
+
 const LEAST_EMSCRIPTEN_MAJOR = 4;
 const LEAST_BINARYEN = 121;
 
@@ -68,6 +71,10 @@ function withWorkingBinaryen(env: Environment): Environment {
   return { ...env, EM_BINARYEN_ROOT: prefix };
 }
 
+function installEigen(): void {
+  install(path.join(cacheFolder, 'argand', `eigen-${EIGEN}`), [`eigen=${EIGEN}`], 'Eigen');
+}
+
 /** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
 function pinnedEnvironment(): Environment | undefined {
   if (!HAS_PINNED_TOOLCHAIN) return undefined;
@@ -82,12 +89,16 @@ function pinnedEnvironment(): Environment | undefined {
 /** An environment with emcc and cmake. */
 export function wasmEnvironment(): Environment {
   const env = hasOwnEmscripten() ? process.env : pinnedEnvironment();
-  return withWorkingBinaryen(env ?? stop(HAS_PINNED_TOOLCHAIN ? BOTH_WAYS : OWN_TOOLS));
+  if (!env) stop(HAS_PINNED_TOOLCHAIN ? BOTH_WAYS : OWN_TOOLS);
+  installEigen();
+  return withWorkingBinaryen(env);
 }
 
 /** An environment for native tests and linters: the pinned tools, or else the user's own. */
 export function nativeEnvironment(): Environment {
-  return pinnedEnvironment() ?? wasmEnvironment();
+  const env = pinnedEnvironment() ?? wasmEnvironment();
+  installEigen();
+  return env;
 }
 
 /** A Node that has relaxed SIMD, which came with version 22. */

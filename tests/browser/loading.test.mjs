@@ -76,6 +76,17 @@ test("the manual's script-tag example prints a spectrum", async () => {
   assert.equal(line, '10,0,-2,2,-2,0');
 });
 
+test('a second script tag adds linear algebra, under a strict policy', async () => {
+  const main = async (tf, ag) => {
+    await tf.setBackend('wasm');
+    const slope = tf.grad((a) => ag.linalg.det(a))(tf.tensor([2, 0, 0, 4], [2, 2]));
+    console.log(`${ag.linalg.inv(ag.cast(slope, 'float64')).mul(0.1).dataSync()}`);
+  };
+  const scripts = SCRIPTS.toSpliced(2, 0, 'tf-backend-argand-linalg.min.js');
+  const site = scriptSite('linalg', main, { 'index.html': page(scripts) });
+  assert.equal((await firstLine(site, { csp: STRICT })).line, '0.025,0,0,0.05');
+});
+
 test('a classic worker starts by importScripts', async () => {
   const files = {
     'index.html': page(['main.js']),

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import '@tensorflow/tfjs-layers';
+import * as linalg from 'tfjs-backend-argand/linalg';
 import { ag, tf } from './support/backend.mjs';
 
 const AsyncFunction = (async () => {}).constructor;
@@ -37,7 +38,7 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
     test(`${page}:${text.slice(0, index).split('\n').length}`, async () => {
       if (language === 'cpp') assert(cppSource.includes(squeezed(code)), 'not in the source');
       else if (code.startsWith('import')) runProgram(code);
-      else await new AsyncFunction('tf', 'ag', 'assert', code)(tf, ag, assert);
+      else await new AsyncFunction('tf', 'ag', 'linalg', 'assert', code)(tf, ag, linalg, assert);
     });
   }
 
@@ -53,14 +54,19 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
   });
 }
 
-test('the API reference lists the exports, and nothing else', () => {
-  const firstCells = read('docs/api.md')
-    .match(/^\|[^|]+/gm)
-    .join();
-  const listed = [...firstCells.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
-  // Node adds these to a CommonJS module's names.
-  const exported = Object.keys(ag).filter(
-    (name) => !['default', '__esModule', 'module.exports'].includes(name),
-  );
-  assert.deepEqual(listed.sort(), exported.sort());
-});
+for (const [page, exports] of [
+  ['docs/api.md', ag],
+  ['docs/linear-algebra.md', linalg],
+]) {
+  test(`${page} lists the exports, and nothing else`, () => {
+    const firstCells = read(page)
+      .match(/^\|[^|]+/gm)
+      .join();
+    const listed = [...firstCells.matchAll(/`(\w+)[(`]/g)].map(([, name]) => name);
+    // Node adds these to a CommonJS module's names.
+    const exported = Object.keys(exports).filter(
+      (name) => !['default', '__esModule', 'module.exports'].includes(name),
+    );
+    assert.deepEqual(listed.sort(), exported.sort());
+  });
+}

@@ -12,23 +12,23 @@ import { app, run } from './app.mjs';
 const HOSTS = path.resolve('tests/hosts/node_modules');
 const tool = (name) => path.join(HOSTS, '.bin', name);
 
-/** Runs in the host, and throws unless a kernel, a compiled function and a stream are right. */
-async function probe(tf, ag) {
+/** Runs in the host, and throws unless a kernel, a compiled function, a stream and a solution are right. */
+async function probe(tf, ag, linalg) {
   if (!(await tf.setBackend('wasm'))) throw new Error('it did not start');
   const twice = ag.compile((x) => tf.mul(x, 2), { strict: true });
   const [, , replayed] = [0, 1, 2].map((n) => twice(ag.rfft([n, 2, 3, 4])));
   const block = [new Float32Array([1, 2])];
   const add = (x, total) => [tf.add(x, total), tf.add(x, total)];
   ag.createStream(add, { frameStep: 1, state: [[[10]]] }).process(block, block);
-  const found = `${replayed.dataSync()} ${block}`;
-  if (found !== '22,0,-2,4,-2,0 11,13') throw new Error(`wrong values: ${found}`);
+  const found = `${replayed.dataSync()} ${block} ${linalg.solve([[2]], [6]).dataSync()}`;
+  if (found !== '22,0,-2,4,-2,0 11,13 3') throw new Error(`wrong values: ${found}`);
   return 'right';
 }
 
 const IMPORTS =
-  "import * as tf from '@tensorflow/tfjs-core'; import * as ag from 'tfjs-backend-argand';";
+  "import * as tf from '@tensorflow/tfjs-core'; import * as ag from 'tfjs-backend-argand'; import * as linalg from 'tfjs-backend-argand/linalg';";
 const write = (file, text) => writeFileSync(path.join(app, file), text);
-write('main.mjs', `${IMPORTS} (${probe})(tf, ag).then(console.log);`);
+write('main.mjs', `${IMPORTS} (${probe})(tf, ag, linalg).then(console.log);`);
 write(
   'package.json',
   '{ "dependencies": { "tfjs-backend-argand": "*", "@tensorflow/tfjs-core": "*" } }',
@@ -45,7 +45,7 @@ test('Bun', () => {
 test("Jest's jsdom", () => {
   write(
     'main.test.js',
-    `test('wasm', () => (${probe})(require('@tensorflow/tfjs-core'), require('tfjs-backend-argand')));`,
+    `test('wasm', () => (${probe})(require('@tensorflow/tfjs-core'), require('tfjs-backend-argand'), require('tfjs-backend-argand/linalg')));`,
   );
   const environment = `--env=${HOSTS}/jest-environment-jsdom`;
   const report = run(tool('jest'), [environment, '--json', '--no-watchman', '--transform={}']);
@@ -71,11 +71,12 @@ async function inWorkerd(conditions) {
   const modules = ['(name = "worker.js", esModule = embed "worker.js")'];
   const setup = (bundler) =>
     bundler.onResolve({ filter: /\.wasm$/ }, (request) => {
-      copyFileSync(path.join(request.resolveDir, request.path), path.join(app, 'argand.wasm'));
-      modules.push('(name = "argand.wasm", wasm = embed "argand.wasm")');
-      return { path: './argand.wasm', external: true };
+      const name = path.basename(request.path);
+      copyFileSync(path.join(request.resolveDir, request.path), path.join(app, name));
+      modules.push(`(name = "${name}", wasm = embed "${name}")`);
+      return { path: `./${name}`, external: true };
     });
-  const contents = `${IMPORTS} export default { async test() { console.log(await (${probe})(tf, ag)); } };`;
+  const contents = `${IMPORTS} export default { async test() { console.log(await (${probe})(tf, ag, linalg)); } };`;
   await build({
     stdin: { contents, resolveDir: app },
     outfile: path.join(app, 'worker.js'),

@@ -1,6 +1,6 @@
 // The tarball, as someone with no toolchain gets it.
 import assert from 'node:assert/strict';
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { app, manifest, run, tarball } from './app.mjs';
@@ -27,6 +27,11 @@ test("Node has a default export, and dist/index.js has the official package's na
   const names = Object.keys((await import('@tensorflow/tfjs-backend-wasm')).default).sort();
   const printed = run(process.execPath, ['--input-type=module', '--eval', program]);
   assert.equal(printed, `true function ${names}\n`);
+});
+
+test("the package carries Eigen's licence", () => {
+  const file = path.join(app, 'node_modules', manifest.name, 'licenses/eigen.txt');
+  assert.match(readFileSync(file, 'utf8'), /Mozilla Public License Version 2\.0/);
 });
 
 test('publint finds nothing wrong', () => {

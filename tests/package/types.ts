@@ -1,6 +1,7 @@
 // A strict program on the packed types. install.test.mjs compiles it; nothing runs it.
 import * as tf from '@tensorflow/tfjs-core';
 import * as ag from 'tfjs-backend-argand';
+import * as linalg from 'tfjs-backend-argand/linalg';
 
 const double = ag.tensor(new Float64Array([1, 2]));
 export const values: Float64Array = double.dataSync();
@@ -25,6 +26,10 @@ tf.train.sgd(0.1).minimize(() => ag.abs(ag.mul(tf.sum(weight), { re: 0, im: 1 })
 export const narrow: Float32Array = double.dataSync();
 // @ts-expect-error: options are an object
 ag.convolve(double, double, 'same');
+
+export const singular: tf.Tensor = linalg.svd(tf.eye(2), { fullMatrices: false })[1];
+// @ts-expect-error: there are two modes
+linalg.qr(tf.eye(2), { mode: 'r' });
 
 const gate = (spectrum: tf.Tensor, gain: tf.Tensor) => [ag.mul(spectrum, gain), gain];
 const framing = { frameLength: 512, frameStep: 128, state: [tf.ones([1])] };

@@ -1,0 +1,1 @@
+export const gzipped: Uint8Array<ArrayBuffer>;

@@ -1,0 +1,8 @@
+// The entry for linear algebra. Its functions are synchronous, so its first use must be too.
+import { gunzipSync } from 'fflate';
+import { gzipped } from '../builds/linalg.js';
+import { useBinary } from '../linalg/module.js';
+
+export * from '../linalg/exports.js';
+
+useBinary(() => new WebAssembly.Module(gunzipSync(gzipped)));

@@ -1,0 +1,3 @@
+// The public API of tfjs-backend-argand/linalg.
+export * from './functions.js';
+export * from './norm.js';

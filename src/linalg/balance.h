@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "linalg/matrices.h"
+
+namespace argand::linalg {
+
+/// An exact similarity transform that makes eigenvalues well determined, after Parlett and Reinsch
+/// (1969). LAPACK applies one and Eigen does not: without it, the roots from a companion matrix, or
+/// the eigenvalues of a matrix in mixed units, can be wrong in every digit.
+template <class Scalar>
+class Balance {
+ public:
+  void apply(Matrix<Scalar>& a) {
+    begin_ = 0;
+    end_ = a.rows();
+    origins_.resize(a.rows());
+    std::iota(origins_.begin(), origins_.end(), 0);
+    scales_.setOnes(a.rows());
+    while (isolateOne(a)) {
+    }
+    while (evenNorms(a)) {
+    }
+  }
+
+  /// Sets `original` to the eigenvectors of the matrix as it was, of any length.
+  void undo(const Matrix<Complex>& vectors, Matrix<Complex>& original) const {
+    original.resizeLike(vectors);
+    for (Index i = 0; i < vectors.rows(); i++)
+      original.row(origins_[i]) = vectors.row(i) * scales_[i];
+  }
+
+ private:
+  /// A row or a column that is zero off the diagonal shows an eigenvalue. It moves to the end or
+  /// the start, out of the block that is left to work on.
+  bool isolateOne(Matrix<Scalar>& a) {
+    for (Index i = begin_; i < end_; i++) {
+      bool isRowZero = true, isColumnZero = true;
+      for (Index j = begin_; j < end_ && (isRowZero || isColumnZero); j++) {
+        isRowZero = isRowZero && (j == i || a(i, j) == Scalar{0});
+        isColumnZero = isColumnZero && (j == i || a(j, i) == Scalar{0});
+      }
+      if (!isRowZero && !isColumnZero) continue;
+      const Index place = isColumnZero ? begin_++ : --end_;
+      a.row(i).swap(a.row(place));
+      a.col(i).swap(a.col(place));
+      std::swap(origins_[i], origins_[place]);
+      return true;
+    }
+    return false;
+  }
+
+  /// One sweep that brings each row's norm near its column's. The norms include the diagonal, which
+  /// keeps the eigenvectors accurate (James, Langou and Lowery, 2014). Returns whether it gained.
+  bool evenNorms(Matrix<Scalar>& a) {
+    constexpr double kLeastGain = 0.95;
+    constexpr int kLargestExponent = 900;
+    bool hasGained = false;
+    for (Index i = begin_; i < end_; i++) {
+      double column = 0, row = 0;
+      for (Index j = begin_; j < end_; j++) {
+        column += magnitude(a(j, i));
+        row += magnitude(a(i, j));
+      }
+      if (column == 0 || row == 0) continue;
+      const int exponent = (std::ilogb(row) - std::ilogb(column)) / 2;
+      if (std::abs(exponent + std::ilogb(scales_[i])) > kLargestExponent) continue;
+      const double factor = std::ldexp(1.0, exponent);
+      if (column * factor + row / factor >= kLeastGain * (column + row)) continue;
+      const Scalar diagonal = a(i, i);
+      a.col(i) *= factor;
+      a.row(i) *= 1 / factor;
+      a(i, i) = diagonal;
+      scales_[i] *= factor;
+      hasGained = true;
+    }
+    return hasGained;
+  }
+
+  /// Near enough to the modulus, and needs no square.
+  static double magnitude(Scalar x) { return std::abs(std::real(x)) + std::abs(std::imag(x)); }
+
+  Index begin_ = 0, end_ = 0;
+  std::vector<Index> origins_;
+  Eigen::VectorXd scales_;
+};
+
+}  // namespace argand::linalg

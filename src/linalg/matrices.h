@@ -1,0 +1,92 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <complex>
+#include <string_view>
+
+#include "core/tensor.h"
+
+namespace argand::linalg {
+
+using Complex = std::complex<double>;
+
+/// Scalar is double or Complex.
+template <class Scalar>
+using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
+
+/// A tensor as a batch of matrices, which are copied to and from Eigen's: those are column-major,
+/// double and interleaved.
+class Matrices {
+ public:
+  /// An operand, which errors call `name`.
+  Matrices(const Tensor& x, std::string_view name);
+
+  /// A result, whose every member must be written. A member of rank 0 or 1 is a column.
+  Matrices(DType dtype, const Shape& batch, const Shape& member);
+
+  [[nodiscard]] const Tensor& tensor() const { return tensor_; }
+  [[nodiscard]] const Shape& batch() const { return batch_; }
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+
+  /// Integers count as float32.
+  [[nodiscard]] DType dtype() const { return promote(tensor_.dtype(), DType::Float32); }
+
+  /// The member that broadcasting to `batch` puts at `position`.
+  [[nodiscard]] Index indexAt(const Shape& batch, Index position) const;
+
+  void read(Index index, Matrix<double>& matrix) const;
+  void read(Index index, Matrix<Complex>& matrix) const;
+
+  void write(Index index, const Eigen::Ref<const Matrix<double>>& matrix);
+  void write(Index index, const Eigen::Ref<const Matrix<Complex>>& matrix);
+
+  template <class Scalar>
+  void writeNumber(Index index, Scalar number) {
+    write(index, Eigen::Map<const Matrix<Scalar>>(&number, 1, 1));
+  }
+
+  /// Throws an Error that gives the member's place in the batch, and then `fault`.
+  [[noreturn]] void refuse(Index index, std::string_view fault) const;
+
+ private:
+  Tensor tensor_;
+  Shape batch_;
+  Index count_, rows_, columns_;
+};
+
+/// The operand `a` of a function that takes only square matrices.
+Matrices squareMatrices(const Tensor& a);
+
+/// Room for the x of `a x = b`, once the shapes have been checked.
+Matrices solutionsOf(const Matrices& a, const Matrices& b);
+
+/// Calls `body.operator()<Scalar>()` with the type in which `dtype` is computed.
+template <class Body>
+void dispatchScalar(DType dtype, const Body& body) {
+  if (isComplex(dtype)) {
+    body.template operator()<Complex>();
+  } else {
+    body.template operator()<double>();
+  }
+}
+
+/// Fills `x`. It calls `factor(index)` when it comes to another member of `a`, and `solve(matrix)`
+/// to turn a member of `b` into its solution.
+template <class Scalar, class Factor, class Solve>
+void solveEach(const Matrices& a, const Matrices& b, Matrices& x, const Factor& factor,
+               const Solve& solve) {
+  if (x.tensor().size() == 0) return;
+  Matrix<Scalar> matrix;
+  Index factored = -1;
+  for (Index position = 0; position < x.count(); position++) {
+    const Index index = a.indexAt(x.batch(), position);
+    if (index != factored) factor(index);
+    factored = index;
+    b.read(b.indexAt(x.batch(), position), matrix);
+    x.write(position, solve(matrix));
+  }
+}
+
+}  // namespace argand::linalg

@@ -1,0 +1,159 @@
+// The singular value decomposition, and what comes of it.
+
+// Choosing the factors at run time is deprecated, but each choice at compile time is another copy
+// of the solver to download.
+#define EIGEN_NO_DEPRECATED_WARNING
+
+#include <Eigen/SVD>
+#include <algorithm>
+#include <limits>
+
+#include "linalg/linalg.h"
+#include "linalg/scaling.h"
+
+namespace argand::linalg {
+namespace {
+
+enum class Factors : std::uint8_t { None, Thin, Full };
+
+Index valueCount(const Matrices& a) { return std::min(a.rows(), a.columns()); }
+
+/// The decomposition of one member of a batch at a time.
+template <class Scalar>
+class Decomposition {
+ public:
+  Decomposition(const Matrices& a, Factors factors) : a_(a), factors_(factors) {
+    if (valueCount(a) > 0) return;
+    // Eigen takes no empty matrix.
+    const bool isFull = factors == Factors::Full;
+    emptyU_.setIdentity(a.rows(), isFull ? a.rows() : 0);
+    emptyV_.setIdentity(a.columns(), isFull ? a.columns() : 0);
+  }
+
+  void compute(Index index) {
+    if (isEmpty()) return;
+    a_.read(index, member_);
+    scale_ = scaleForIteration(a_, index, member_);
+    solver_.compute(member_, options());
+    requireConverged(a_, index, solver_.info());
+    values_ = solver_.singularValues() * scale_;
+  }
+
+  [[nodiscard]] const Eigen::VectorXd& values() const { return values_; }
+  [[nodiscard]] const Matrix<Scalar>& u() const { return isEmpty() ? emptyU_ : solver_.matrixU(); }
+  [[nodiscard]] const Matrix<Scalar>& v() const { return isEmpty() ? emptyV_ : solver_.matrixV(); }
+
+  [[nodiscard]] Index rank() const {
+    if (isEmpty()) return 0;
+    const double epsilon = isDouble(a_.dtype()) ? std::numeric_limits<double>::epsilon()
+                                                : std::numeric_limits<float>::epsilon();
+    const Eigen::VectorXd& scaled = solver_.singularValues();
+    const double cutoff =
+        scaled[0] * epsilon * static_cast<double>(std::max(a_.rows(), a_.columns()));
+    return (scaled.array() > cutoff).count();
+  }
+
+  /// Sets `x` to V S⁺ `projected`, which has a row for each singular value within the rank.
+  void applyInverse(Matrix<Scalar>& projected, Matrix<Scalar>& x) const {
+    for (Index i = 0; i < projected.rows(); i++) projected.row(i) /= solver_.singularValues()[i];
+    x.noalias() = v().leftCols(projected.rows()) * projected;
+    if (scale_ != 1) x *= 1 / scale_;
+  }
+
+ private:
+  [[nodiscard]] bool isEmpty() const { return valueCount(a_) == 0; }
+
+  [[nodiscard]] unsigned options() const {
+    if (factors_ == Factors::None) return 0;
+    return factors_ == Factors::Thin ? Eigen::ComputeThinU | Eigen::ComputeThinV
+                                     : Eigen::ComputeFullU | Eigen::ComputeFullV;
+  }
+
+  const Matrices& a_;
+  Factors factors_;
+  Matrix<Scalar> member_, emptyU_, emptyV_;
+  Eigen::VectorXd values_;
+  double scale_ = 1;
+  Eigen::BDCSVD<Matrix<Scalar>> solver_;
+};
+
+/// Calls `use(index, decomposition)` for each member.
+template <class Use>
+void eachDecomposition(const Matrices& a, Factors factors, const Use& use) {
+  if (a.count() == 0) return;
+  dispatchScalar(a.dtype(), [&]<class Scalar> {
+    Decomposition<Scalar> decomposition(a, factors);
+    for (Index index = 0; index < a.count(); index++) {
+      decomposition.compute(index);
+      use(index, decomposition);
+    }
+  });
+}
+
+}  // namespace
+
+Tensors svd(const Tensor& a, bool fullMatrices) {
+  const Matrices matrices(a, "a");
+  const Index m = matrices.rows(), n = matrices.columns(), k = valueCount(matrices);
+  Matrices us(matrices.dtype(), matrices.batch(), {m, fullMatrices ? m : k});
+  Matrices values(realOf(matrices.dtype()), matrices.batch(), {k});
+  Matrices vhs(matrices.dtype(), matrices.batch(), {fullMatrices ? n : k, n});
+  const Factors factors = fullMatrices ? Factors::Full : Factors::Thin;
+  eachDecomposition(matrices, factors,
+                    [&]<class Scalar>(Index index, const Decomposition<Scalar>& usv) {
+                      us.write(index, usv.u());
+                      values.write(index, usv.values());
+                      vhs.write(index, Matrix<Scalar>(usv.v().adjoint()));
+                    });
+  return {us.tensor(), values.tensor(), vhs.tensor()};
+}
+
+Tensor svdvals(const Tensor& a) {
+  const Matrices matrices(a, "a");
+  Matrices values(realOf(matrices.dtype()), matrices.batch(), {valueCount(matrices)});
+  eachDecomposition(matrices, Factors::None,
+                    [&](Index index, const auto& usv) { values.write(index, usv.values()); });
+  return values.tensor();
+}
+
+Tensor matrixRank(const Tensor& a) {
+  const Matrices matrices(a, "a");
+  Matrices ranks(DType::Int32, matrices.batch(), {});
+  eachDecomposition(matrices, Factors::None, [&](Index index, const auto& usv) {
+    ranks.writeNumber(index, static_cast<double>(usv.rank()));
+  });
+  return ranks.tensor();
+}
+
+Tensor pinv(const Tensor& a) {
+  const Matrices matrices(a, "a");
+  Matrices inverses(matrices.dtype(), matrices.batch(), {matrices.columns(), matrices.rows()});
+  eachDecomposition(matrices, Factors::Thin,
+                    [&]<class Scalar>(Index index, const Decomposition<Scalar>& usv) {
+                      Matrix<Scalar> projected = usv.u().leftCols(usv.rank()).adjoint(), inverse;
+                      usv.applyInverse(projected, inverse);
+                      inverses.write(index, inverse);
+                    });
+  return inverses.tensor();
+}
+
+Tensor lstsq(const Tensor& a, const Tensor& b) {
+  const Matrices left(a, "a"), right(b, "b");
+  Matrices x = solutionsOf(left, right);
+  dispatchScalar(x.dtype(), [&]<class Scalar> {
+    Decomposition<Scalar> usv(left, Factors::Thin);
+    Matrix<Scalar> uh, projected, solution;
+    const auto factor = [&](Index index) {
+      usv.compute(index);
+      uh = usv.u().leftCols(usv.rank()).adjoint();
+    };
+    solveEach<Scalar>(left, right, x, factor, [&](const Matrix<Scalar>& member) -> const auto& {
+      projected.noalias() = uh * member;
+      usv.applyInverse(projected, solution);
+      return solution;
+    });
+  });
+  return x.tensor();
+}
+
+}  // namespace argand::linalg
