@@ -27,28 +27,29 @@ target_compile_options(relaxed_loops PRIVATE ${hot_options} -mrelaxed-simd)
 option(ARGAND_FUNCTION_NAMES "Keep function names, for profilers" OFF)
 
 add_link_options(
-  -Os -fwasm-exceptions -lembind --no-entry
+  -Os -fwasm-exceptions --no-entry
   $<$<BOOL:${ARGAND_FUNCTION_NAMES}>:--profiling-funcs>
-  # The glue is handed its module, so it needs nothing of a host. The variant for workers would ask
-  # for `self.location`, which worklets and workerd lack.
-  -sMODULARIZE -sENVIRONMENT=web -sFILESYSTEM=0
-  -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory
-  -sDYNAMIC_EXECUTION=0 -sEMBIND_AOT
   # conda-forge's newest binaryen is a little older than Emscripten expects, and has all it uses.
   -Wno-version-check
   # Binaryen ignores noinline, and would fold every short loop into its only caller.
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
-  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
+  -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
+
+# The glue is handed its module, so it needs nothing of a host. The variant for workers would ask
+# for `self.location`, which worklets and workerd lack.
+set(backend_options
+  -lembind -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
+  -sMODULARIZE -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)
 
 foreach(simd plain relaxed)
   add_executable(${simd})
   target_link_libraries(${simd} PRIVATE cold ${simd}_loops)
-  target_link_options(${simd} PRIVATE -sINITIAL_MEMORY=16MB)
+  target_link_options(${simd} PRIVATE ${backend_options})
 
   add_executable(${simd}-threads)
   target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops workers)
   target_link_options(${simd}-threads PRIVATE
-    -sINITIAL_MEMORY=16MB -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
+    ${backend_options} -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
 endforeach()
 
 # Eigen has no vector code for WebAssembly, but Emscripten translates that for SSE.
@@ -57,4 +58,5 @@ add_executable(linalg ${linalg_sources} bindings/linalg/exports.cpp
   src/core/shape.cpp src/core/tensor.cpp)
 target_compile_options(linalg PRIVATE -O2 -msse4.1)
 target_link_libraries(linalg PRIVATE eigen)
-target_link_options(linalg PRIVATE -sINITIAL_MEMORY=4MB -sWASM_ASYNC_COMPILATION=0)
+target_link_options(linalg PRIVATE -sINITIAL_MEMORY=4MB -sSTANDALONE_WASM)
+set_target_properties(linalg PROPERTIES SUFFIX .wasm)

@@ -1,12 +1,15 @@
 // What JavaScript can call of the linear algebra module; js/linalg/module.ts has the same list as a
 // type. A call pushes its operands, runs a function, reads the results and clears them.
+//
+// These are plain exports, because the module must start synchronously. Emscripten's JavaScript,
+// which Embind needs, cannot do that with a module that has been compiled already.
 
-#include <emscripten/bind.h>
+#include <emscripten/emscripten.h>
 
 #include <algorithm>
 #include <array>
 #include <new>
-#include <string>
+#include <string_view>
 
 #include "core/error.h"
 #include "linalg/linalg.h"
@@ -14,103 +17,95 @@
 namespace argand::bindings {
 namespace {
 
-using emscripten::val;
-
 /// The operands, and after `run` the results.
 Tensors tensors;
 
 /// A dtype, a rank and the extents, on their way in or out.
 std::array<int, 2 + kMaxRank> type;
 
+/// Of a fixed size, so that an error needs no memory when there is none.
+std::array<char, 1024> cause;
+
 Tensors asList(Tensor result) { return {std::move(result)}; }
 Tensors asList(Tensors results) { return results; }
 
-/// Passes a function as many operands as it takes, and `flag` if it takes that.
-template <auto kFunction>
-Tensors call(bool flag) {
-  using F = decltype(kFunction);
-  if constexpr (std::is_invocable_v<F, Tensor>) {
-    return asList(kFunction(tensors[0]));
-  } else if constexpr (std::is_invocable_v<F, Tensor, bool>) {
-    return asList(kFunction(tensors[0], flag));
-  } else if constexpr (std::is_invocable_v<F, Tensor, Tensor>) {
-    return asList(kFunction(tensors[0], tensors[1]));
-  } else {
-    return asList(kFunction(tensors[0], tensors[1], flag));
-  }
-}
-
-std::string cause;
-
-/// Returns whether `action` succeeded. Otherwise `error` says why.
+/// Returns 0 if `action` succeeds, and otherwise the length of the `cause`.
 template <class Action>
-bool guarded(const Action& action) {
+int guarded(const Action& action) {
+  const auto record = [](std::string_view text) {
+    return static_cast<int>(text.copy(cause.data(), cause.size()));
+  };
   try {
     action();
-    return true;
+    return 0;
   } catch (const std::bad_alloc&) {
-    cause = "out of memory";
+    return record("out of memory");
   } catch (const Error& error) {
-    cause = error.what();
+    return record(error.what());
   }
-  return false;
 }
 
-template <auto kFunction>
-bool run(bool flag) {
-  return guarded([&] { tensors = call<kFunction>(flag); });
+/// Passes a function as many operands as it takes, and `flag` if it takes that.
+template <class Function>
+int run(Function* function, bool flag = false) {
+  return guarded([&] {
+    if constexpr (std::is_invocable_v<Function, Tensor>) {
+      tensors = asList(function(tensors[0]));
+    } else if constexpr (std::is_invocable_v<Function, Tensor, bool>) {
+      tensors = asList(function(tensors[0], flag));
+    } else if constexpr (std::is_invocable_v<Function, Tensor, Tensor>) {
+      tensors = asList(function(tensors[0], tensors[1]));
+    } else {
+      tensors = asList(function(tensors[0], tensors[1], flag));
+    }
+  });
 }
 
-bool push() {
+}  // namespace
+
+extern "C" {
+
+EMSCRIPTEN_KEEPALIVE int* typeAddress() { return type.data(); }
+EMSCRIPTEN_KEEPALIVE int typeLength() { return type.size(); }
+EMSCRIPTEN_KEEPALIVE char* causeAddress() { return cause.data(); }
+EMSCRIPTEN_KEEPALIVE int tensorCount() { return static_cast<int>(tensors.size()); }
+EMSCRIPTEN_KEEPALIVE void clearTensors() { tensors.clear(); }
+
+EMSCRIPTEN_KEEPALIVE const char* planeAddress(int index, int plane) {
+  return tensors[index].data<char>(plane);
+}
+
+EMSCRIPTEN_KEEPALIVE int pushTensor() {
   return guarded([] {
     const Shape shape(type.begin() + 2, type.begin() + 2 + type[1]);
     tensors.push_back(Tensor::allocate(static_cast<DType>(type[0]), shape));
   });
 }
 
-void loadType(int index) {
+EMSCRIPTEN_KEEPALIVE void loadType(int index) {
   const Tensor& x = tensors[index];
   type[0] = indexOf(x.dtype());
   type[1] = x.rank();
   std::ranges::copy(x.shape(), type.begin() + 2);
 }
 
-val bytesOf(int index, int plane) {
-  const Tensor& x = tensors[index];
-  const auto bytes = static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype());
-  return val(emscripten::typed_memory_view(bytes, x.data<std::uint8_t>(plane)));
-}
+EMSCRIPTEN_KEEPALIVE int solve() { return run(linalg::solve); }
+EMSCRIPTEN_KEEPALIVE int solveTriangular(bool lower) { return run(linalg::solveTriangular, lower); }
+EMSCRIPTEN_KEEPALIVE int inv() { return run(linalg::inv); }
+EMSCRIPTEN_KEEPALIVE int cholesky() { return run(linalg::cholesky); }
+EMSCRIPTEN_KEEPALIVE int det() { return run(linalg::det); }
+EMSCRIPTEN_KEEPALIVE int slogdet() { return run(linalg::slogdet); }
+EMSCRIPTEN_KEEPALIVE int qr(bool complete) { return run(linalg::qr, complete); }
+EMSCRIPTEN_KEEPALIVE int svd(bool fullMatrices) { return run(linalg::svd, fullMatrices); }
+EMSCRIPTEN_KEEPALIVE int svdvals() { return run(linalg::svdvals); }
+EMSCRIPTEN_KEEPALIVE int lstsq() { return run(linalg::lstsq); }
+EMSCRIPTEN_KEEPALIVE int pinv() { return run(linalg::pinv); }
+EMSCRIPTEN_KEEPALIVE int matrixRank() { return run(linalg::matrixRank); }
+EMSCRIPTEN_KEEPALIVE int eigh() { return run(linalg::eigh); }
+EMSCRIPTEN_KEEPALIVE int eigvalsh() { return run(linalg::eigvalsh); }
+EMSCRIPTEN_KEEPALIVE int eig() { return run(linalg::eig); }
+EMSCRIPTEN_KEEPALIVE int eigvals() { return run(linalg::eigvals); }
 
-}  // namespace
-
-EMSCRIPTEN_BINDINGS(linalg) {
-  using emscripten::function;
-  // So that an error's text needs no memory when there is none.
-  cause.reserve(1024);
-  function("type", +[] { return val(emscripten::typed_memory_view(type.size(), type.data())); });
-  function("push", push);
-  function("loadType", loadType);
-  function("bytesOf", bytesOf);
-  function("count", +[] { return static_cast<int>(tensors.size()); });
-  function("clear", +[] { tensors.clear(); });
-  function("error", +[] { return cause; });
-
-  function("solve", run<linalg::solve>);
-  function("solveTriangular", run<linalg::solveTriangular>);
-  function("inv", run<linalg::inv>);
-  function("cholesky", run<linalg::cholesky>);
-  function("det", run<linalg::det>);
-  function("slogdet", run<linalg::slogdet>);
-  function("qr", run<linalg::qr>);
-  function("svd", run<linalg::svd>);
-  function("svdvals", run<linalg::svdvals>);
-  function("lstsq", run<linalg::lstsq>);
-  function("pinv", run<linalg::pinv>);
-  function("matrixRank", run<linalg::matrixRank>);
-  function("eigh", run<linalg::eigh>);
-  function("eigvalsh", run<linalg::eigvalsh>);
-  function("eig", run<linalg::eig>);
-  function("eigvals", run<linalg::eigvals>);
-}
+}  // extern "C"
 
 }  // namespace argand::bindings

@@ -13,7 +13,13 @@ import { type DType, isComplex } from '../dtypes.js';
 import { DTYPES } from '../runtime/protocol.js';
 import { run } from '../tfjs/engine.js';
 import { dtypeToRead } from '../tfjs/labels.js';
-import { FUNCTIONS, type FunctionName, type LinalgModule, withModule } from './module.js';
+import {
+  FUNCTIONS,
+  type FunctionName,
+  type LinalgModule,
+  type TensorType,
+  withModule,
+} from './module.js';
 
 /** The one option that a function has, if any. */
 const FLAGS: Partial<Record<FunctionName, string>> = {
@@ -28,39 +34,35 @@ const kernelNameOf = (name: FunctionName) => name[0].toUpperCase() + name.slice(
 
 const planesOf = (dtype: DType) => (isComplex(dtype) ? [0, 1] : [0]);
 
-function copyIn(backend: BackendWasm, x: TensorInfo, to: LinalgModule): void {
-  const stored = backend.store.find(x.dataId, 'read');
+function copyIn({ wasm, store }: BackendWasm, x: TensorInfo, to: LinalgModule): void {
+  const stored = store.find(x.dataId, 'read');
   const dtype = dtypeToRead(x.dtype, stored.dtype);
   if (dtype === 'string') throw new Error('it takes numbers, not strings');
-  const type = to.type();
-  const mostAxes = type.length - 2;
-  if (x.shape.length > mostAxes) throw new Error(`rank ${x.shape.length} is above ${mostAxes}`);
-  type.set([DTYPES.indexOf(dtype), x.shape.length, ...x.shape]);
-  if (!to.push()) throw new Error(to.error());
-  const handle = backend.store.handleOf(stored);
-  for (const plane of planesOf(dtype))
-    to.bytesOf(to.count() - 1, plane).set(backend.wasm.bytesOf(handle, plane));
+  const index = to.push({ dtype, shape: x.shape });
+  for (const plane of planesOf(dtype)) {
+    const bytes = wasm.bytesOf(store.handleOf(stored), plane);
+    to.plane(index, plane, bytes.length).set(bytes);
+  }
 }
 
 /** Copies all of the results, or none if memory runs out. */
-function copyOut(from: LinalgModule, { wasm, store, forExtensions }: BackendWasm): TensorInfo[] {
-  const results: { handle: number; dtype: DType; shape: number[] }[] = [];
-  for (let index = 0; index < from.count(); index++) {
-    from.loadType(index);
-    const type = from.type();
-    const [dtype, shape] = [DTYPES[type[0]], Array.from(type.subarray(2, 2 + type[1]))];
-    const handle = wasm.allocate(type[0], util.sizeFromShape(shape));
-    if (handle < 0) {
-      for (const result of results) wasm.release(result.handle);
-      throw new Error('out of memory');
-    }
-    results.push({ handle, dtype, shape });
-    for (const plane of planesOf(dtype))
-      wasm.bytesOf(handle, plane).set(from.bytesOf(index, plane));
-  }
-  return results.map(({ handle, dtype, shape }) =>
-    forExtensions.outputOf(store.add({ dtype, refCount: 1, handle }), shape, dtype),
+function copyOut(from: LinalgModule, types: TensorType[], backend: BackendWasm): TensorInfo[] {
+  const { wasm, store, forExtensions } = backend;
+  const handles = types.map(({ dtype, shape }) =>
+    wasm.allocate(DTYPES.indexOf(dtype), util.sizeFromShape(shape)),
   );
+  if (handles.some((handle) => handle < 0)) {
+    for (const handle of handles) if (handle >= 0) wasm.release(handle);
+    throw new Error('out of memory');
+  }
+  return types.map(({ dtype, shape }, index) => {
+    const handle = handles[index];
+    for (const plane of planesOf(dtype)) {
+      const bytes = wasm.bytesOf(handle, plane);
+      bytes.set(from.plane(index, plane, bytes.length));
+    }
+    return forExtensions.outputOf(store.add({ dtype, refCount: 1, handle }), shape, dtype);
+  });
 }
 
 function kernelOf(name: FunctionName): KernelFunc {
@@ -68,10 +70,10 @@ function kernelOf(name: FunctionName): KernelFunc {
   return ({ backend, inputs, attrs }) => {
     const ours = backend as BackendWasm;
     try {
-      return withModule(ours.runtime, (wasm) => {
-        for (const parameter of parameters) copyIn(ours, inputs[parameter] as TensorInfo, wasm);
-        if (!wasm[name](Boolean(attrs?.[FLAGS[name] ?? '']))) throw new Error(wasm.error());
-        const outputs = copyOut(wasm, ours);
+      return withModule(ours.runtime, (module) => {
+        for (const parameter of parameters) copyIn(ours, inputs[parameter] as TensorInfo, module);
+        const types = module.run(name, Boolean(attrs?.[FLAGS[name] ?? '']));
+        const outputs = copyOut(module, types, ours);
         return outputs.length === 1 ? outputs[0] : outputs;
       });
     } catch (error) {

@@ -1,6 +1,7 @@
 // The WebAssembly module for linear algebra, which starts at its first use.
 
-import { createModule } from '../builds/linalg_glue.js';
+import type { DType } from '../dtypes.js';
+import { DTYPES } from '../runtime/protocol.js';
 import type { Runtime } from '../runtime/start.js';
 
 /** The functions of src/linalg/linalg.h. */
@@ -15,20 +16,80 @@ export const FUNCTIONS = [
 
 export type FunctionName = (typeof FUNCTIONS)[number];
 
-/**
- * What bindings/linalg exports. It has a list of tensors, which each of FUNCTIONS replaces by its
- * results. What gives false has failed, and left an `error`. A view is good until the next call.
- */
-export interface LinalgModule extends Record<FunctionName, (flag: boolean) => boolean> {
-  /** A dtype, a rank and the extents. */
-  type(): Int32Array;
-  /** Appends an uninitialised tensor of `type`. */
-  push(): boolean;
+/** What bindings/linalg exports. What can fail gives 0, or else the length of the cause. */
+interface Exports extends Record<FunctionName, (flag: boolean) => number> {
+  memory: WebAssembly.Memory;
+  _initialize(): void;
+  /** Of a dtype, a rank and the extents. */
+  typeAddress(): number;
+  typeLength(): number;
+  causeAddress(): number;
+  tensorCount(): number;
+  clearTensors(): void;
+  planeAddress(index: number, plane: number): number;
+  pushTensor(): number;
   loadType(index: number): void;
-  bytesOf(index: number, plane: number): Uint8Array;
-  count(): number;
-  clear(): void;
-  error(): string;
+}
+
+export interface TensorType {
+  dtype: DType;
+  shape: number[];
+}
+
+/** An instance. It has a list of tensors, which a function replaces by its results. */
+export class LinalgModule {
+  private readonly wasm: Exports;
+
+  constructor(compiled: WebAssembly.Module) {
+    const env = { emscripten_notify_memory_growth() {} };
+    this.wasm = new WebAssembly.Instance(compiled, { env }).exports as unknown as Exports;
+    this.wasm._initialize();
+  }
+
+  get heapBytes(): number {
+    return this.wasm.memory.buffer.byteLength;
+  }
+
+  /** Appends an uninitialised tensor, and gives its index. */
+  push({ dtype, shape }: TensorType): number {
+    const type = this.typeView();
+    const mostAxes = type.length - 2;
+    if (shape.length > mostAxes) throw new Error(`rank ${shape.length} is above ${mostAxes}`);
+    type.set([DTYPES.indexOf(dtype), shape.length, ...shape]);
+    this.check(this.wasm.pushTensor());
+    return this.wasm.tensorCount() - 1;
+  }
+
+  /** Gives the types of the results. */
+  run(name: FunctionName, flag: boolean): TensorType[] {
+    this.check(this.wasm[name](flag));
+    return Array.from({ length: this.wasm.tensorCount() }, (_, index) => {
+      this.wasm.loadType(index);
+      const [dtype, rank, ...extents] = this.typeView();
+      return { dtype: DTYPES[dtype], shape: extents.slice(0, rank) };
+    });
+  }
+
+  /** A view that is good until the next call. */
+  plane(index: number, plane: number, bytes: number): Uint8Array {
+    // An address above 2 GiB arrives negative.
+    const address = this.wasm.planeAddress(index, plane) >>> 0;
+    return new Uint8Array(this.wasm.memory.buffer, address, bytes);
+  }
+
+  clear(): void {
+    this.wasm.clearTensors();
+  }
+
+  private typeView(): Int32Array {
+    return new Int32Array(this.wasm.memory.buffer, this.wasm.typeAddress(), this.wasm.typeLength());
+  }
+
+  private check(causeLength: number): void {
+    if (causeLength === 0) return;
+    const cause = new Uint8Array(this.wasm.memory.buffer, this.wasm.causeAddress(), causeLength);
+    throw new Error(String.fromCharCode(...cause));
+  }
 }
 
 /** A heap cannot shrink, and this one holds nothing between calls, so a larger one is dropped. */
@@ -45,23 +106,18 @@ export function useBinary(compile: () => WebAssembly.Module): void {
   compileBinary = compile;
 }
 
-function instantiate(): LinalgModule {
-  compiled ??= compileBinary();
-  const instantiateWasm = (
-    imports: WebAssembly.Imports,
-    receive: (instance: WebAssembly.Instance) => void,
-  ) => receive(new WebAssembly.Instance(compiled as WebAssembly.Module, imports));
-  return createModule({ instantiateWasm });
-}
-
 /** Runs `work` on the backend's instance, and leaves that empty. */
-export function withModule<Result>(runtime: Runtime, work: (wasm: LinalgModule) => Result): Result {
-  const wasm = instances.get(runtime) ?? instantiate();
-  instances.set(runtime, wasm);
+export function withModule<Result>(
+  runtime: Runtime,
+  work: (module: LinalgModule) => Result,
+): Result {
+  compiled ??= compileBinary();
+  const module = instances.get(runtime) ?? new LinalgModule(compiled);
+  instances.set(runtime, module);
   try {
-    return work(wasm);
+    return work(module);
   } finally {
-    wasm.clear();
-    if (wasm.type().buffer.byteLength > MOST_KEPT_BYTES) instances.delete(runtime);
+    module.clear();
+    if (module.heapBytes > MOST_KEPT_BYTES) instances.delete(runtime);
   }
 }

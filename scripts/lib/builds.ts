@@ -36,7 +36,6 @@ export function packBinaries(names: string[]): void {
     writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport(name)}`);
   writeFileSync(`${FOLDER}/glue.mjs`, glueExport('plain'));
   writeFileSync(`${FOLDER}/linalg.mjs`, `${EIGEN_NOTICE}\n${binaryExport('linalg')}`);
-  writeFileSync(`${FOLDER}/linalg_glue.mjs`, glueExport('linalg'));
 
   const glueOf = (name: string) =>
     readFileSync(`${FOLDER}/${name}.js`, 'utf8').replace(`${name}.wasm`, '');
@@ -69,7 +68,7 @@ function tableSource(names: string[]): string {
 /** Fills dist/esm/builds. The rest of dist/esm must be there. */
 export async function writeBuildModules(names: string[]): Promise<void> {
   const outdir = 'dist/esm/builds';
-  await writeChunks([...names, 'glue', 'linalg', 'linalg_glue'], outdir);
+  await writeChunks([...names, 'glue', 'linalg'], outdir);
   writeFileSync(`${outdir}/table.js`, tableSource(names));
   for (const name of ['plain', 'linalg'])
     copyFileSync(`${FOLDER}/${name}.wasm`, `${outdir}/${name}.wasm`);

@@ -95,8 +95,10 @@ test('gradients of functions of one matrix, which may read only its lower triang
   ];
   for (const of of [realOf, complexOf]) {
     for (const f of functions) checkGradients((a) => f(shifted(a)), [of(2, 3, 3)]);
-    checkGradients(linalg.svdvals, [of(2, 4, 3)]);
-    checkGradients(linalg.svdvals, [of(2, 3)]);
+    // Differences are inexact where two singular values nearly meet.
+    const apart = tf.tensor([8, 0, 0, 0, 3, 0], [2, 3]);
+    checkGradients((a) => linalg.svdvals(ag.add(a, apart)), [of(2, 2, 3)]);
+    checkGradients((a) => linalg.svdvals(ag.add(a, tf.transpose(apart))), [of(3, 2)]);
   }
 });
 
