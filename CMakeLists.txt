@@ -30,6 +30,11 @@ file(GLOB linalg_sources CONFIGURE_DEPENDS src/linalg/*.cpp)
 list(REMOVE_ITEM cold_sources ${hot_sources} ${linalg_sources})
 include(cmake/eigen.cmake)
 
+# Parsing these is most of a file's compile time, so they are precompiled.
+set(standard_headers
+  <algorithm> <array> <cmath> <functional> <map> <memory> <numeric> <optional> <span> <string>
+  <variant> <vector>)
+
 if(EMSCRIPTEN)
   include(cmake/wasm.cmake)
 else()

@@ -1,7 +1,6 @@
 #include "bindings/session.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "bindings/recording.h"
 #include "core/error.h"
@@ -135,12 +134,11 @@ int Session::reply(Result result, const Ints& inputHandles) {
   return static_cast<int>(length);
 }
 
-void Session::record(const char* name, const std::exception& cause) noexcept {
-  const auto* refusal = dynamic_cast<const Error*>(&cause);
-  const bool isVerbatim = refusal != nullptr && refusal->verbatim();
-  // The standard library throws only when a container cannot have the size asked of it.
-  std::snprintf(error_.data(), error_.size(), "%s%s%s", isVerbatim ? "" : name,
-                isVerbatim ? "" : ": ", refusal != nullptr ? refusal->what() : "out of memory");
+void Session::record(std::string_view name, std::string_view cause) noexcept {
+  std::size_t length = 0;
+  for (const std::string_view part : {name, std::string_view(name.empty() ? "" : ": "), cause})
+    length += part.copy(&error_[length], error_.size() - 1 - length);
+  error_[length] = 0;
 }
 
 }  // namespace argand::bindings

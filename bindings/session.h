@@ -7,6 +7,7 @@
 
 #include "bindings/kernel.h"
 #include "bindings/tensor_store.h"
+#include "core/error.h"
 #include "program/program.h"
 #include "program/stream.h"
 
@@ -60,17 +61,20 @@ class Session {
   int guarded(const char* name, const Action& action) noexcept {
     try {
       return action();
-    } catch (const std::exception& cause) {
-      record(name, cause);
-      return kFailed;
+    } catch (const Error& error) {
+      record(error.verbatim() ? "" : name, error.what());
+    } catch (const std::exception&) {
+      // The standard library throws only when a container cannot have the size asked of it.
+      record(name, "out of memory");
     }
+    return kFailed;
   }
 
   [[nodiscard]] const char* error() const { return error_.data(); }
 
  private:
   int reply(Result result, const Ints& inputHandles);
-  void record(const char* name, const std::exception& cause) noexcept;
+  void record(std::string_view name, std::string_view cause) noexcept;
 
   TensorStore store_;
   std::vector<std::unique_ptr<program::Program>> programs_;

@@ -23,6 +23,10 @@ target_link_libraries(argand PUBLIC Threads::Threads)
 
 add_library(argand_linalg STATIC ${linalg_sources})
 target_link_libraries(argand_linalg PUBLIC argand PRIVATE eigen)
+if(ARGAND_SANITIZE)
+  # Eigen's templates would take minutes longer to compile with these checks in each.
+  target_compile_options(argand_linalg PRIVATE -fno-sanitize=undefined -g0)
+endif()
 
 # Tests that start threads are a program of their own, for ThreadSanitizer.
 file(GLOB_RECURSE thread_test_sources CONFIGURE_DEPENDS tests/cpp/threads/*.cpp)

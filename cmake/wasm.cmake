@@ -5,24 +5,25 @@ add_compile_options(-msimd128 -matomics -fwasm-exceptions -fno-threadsafe-static
 # Strength reduction hides constant offsets that WebAssembly's loads and stores take for free.
 set(hot_options -O3 -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
 
-add_library(cold OBJECT ${cold_sources} bindings/wasm/exports.cpp)
-target_compile_options(cold PRIVATE -Oz)
-
 # Every call passes through these, and for small tensors they are most of its time.
-set_source_files_properties(
+set(warm_sources
   bindings/arguments.cpp bindings/kernels/elementwise.cpp bindings/session.cpp bindings/tensor_store.cpp
   src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
-  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp src/program/program.cpp
-  PROPERTIES COMPILE_OPTIONS -O2)
+  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp src/program/program.cpp)
+list(TRANSFORM warm_sources PREPEND ${PROJECT_SOURCE_DIR}/)
+list(REMOVE_ITEM cold_sources ${warm_sources})
 
-add_library(workers OBJECT bindings/wasm/workers.cpp)
-target_compile_options(workers PRIVATE -O2)
+function(add_objects name options)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_options(${name} PRIVATE ${options} -fno-rtti -DEMSCRIPTEN_HAS_UNBOUND_TYPE_NAMES=0)
+  target_precompile_headers(${name} PRIVATE ${standard_headers})
+endfunction()
 
-add_library(plain_loops OBJECT ${hot_sources})
-target_compile_options(plain_loops PRIVATE ${hot_options})
-
-add_library(relaxed_loops OBJECT ${hot_sources})
-target_compile_options(relaxed_loops PRIVATE ${hot_options} -mrelaxed-simd)
+add_objects(cold -Oz ${cold_sources} bindings/wasm/exports.cpp)
+add_objects(warm -O2 ${warm_sources})
+add_objects(workers -O2 bindings/wasm/workers.cpp)
+add_objects(plain_loops "${hot_options}" ${hot_sources})
+add_objects(relaxed_loops "${hot_options};-mrelaxed-simd" ${hot_sources})
 
 option(ARGAND_FUNCTION_NAMES "Keep function names, for profilers" OFF)
 
@@ -38,16 +39,16 @@ add_link_options(
 # The glue is handed its module, so it needs nothing of a host. The variant for workers would ask
 # for `self.location`, which worklets and workerd lack.
 set(backend_options
-  -lembind -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
+  -lembind -fno-rtti -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
   -sMODULARIZE -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)
 
 foreach(simd plain relaxed)
   add_executable(${simd})
-  target_link_libraries(${simd} PRIVATE cold ${simd}_loops)
+  target_link_libraries(${simd} PRIVATE cold warm ${simd}_loops)
   target_link_options(${simd} PRIVATE ${backend_options})
 
   add_executable(${simd}-threads)
-  target_link_libraries(${simd}-threads PRIVATE cold ${simd}_loops workers)
+  target_link_libraries(${simd}-threads PRIVATE cold warm ${simd}_loops workers)
   target_link_options(${simd}-threads PRIVATE
     ${backend_options} -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
 endforeach()

@@ -41,19 +41,16 @@ std::string kernelTable() {
   return json;
 }
 
-val dtypeTable() {
-  val rows = val::array();
+std::string dtypeTable() {
+  std::string json = "[";
+  const auto add = [&](const auto&... parts) { (MessagePart(parts).appendTo(json), ...); };
   for (const TypeInfo& type : typeTable()) {
-    val row = val::object();
-    row.set("name", std::string(type.name));
-    row.set("numpy", std::string(type.numpy));
-    row.set("tensorflowName", std::string(type.tensorflowName));
-    row.set("tensorflow", type.tensorflow);
-    row.set("bytes", type.bytes);
-    row.set("heldAs", std::string(infoOf(type.heldAs).name));
-    rows.call<void>("push", row);
+    add(R"({"name":")", type.name, R"(","numpy":")", type.numpy, R"(","tensorflowName":")",
+        type.tensorflowName, R"(","tensorflow":)", type.tensorflow, R"(,"bytes":)", type.bytes,
+        R"(,"heldAs":")", type.heldAs, R"("},)");
   }
-  return rows;
+  json.back() = ']';
+  return json;
 }
 
 val message(unsigned leastLength) {

@@ -19,7 +19,7 @@ export interface DTypeInfo {
 let table: TypeRow[] | undefined;
 
 export function findType(caller: string, matches: (type: TypeRow) => boolean): TypeRow | undefined {
-  table ??= activeBackend(caller).wasm.dtypeTable();
+  table ??= JSON.parse(activeBackend(caller).wasm.dtypeTable()) as TypeRow[];
   return table.find(matches);
 }
 

@@ -25,7 +25,8 @@ export interface KernelDescription {
 export interface WasmModule {
   /** JSON: a `KernelDescription` for each kernel. */
   kernelTable(): string;
-  dtypeTable(): TypeRow[];
+  /** JSON: a `TypeRow` for each type. */
+  dtypeTable(): string;
 
   /** The array that carries calls and replies. If it has to grow, its contents are kept. */
   message(leastLength: number): Float64Array | null;

@@ -1,9 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { BUILDS } from './builds.js';
 import { buildPreset } from './cmake.js';
+import { smallestGzipOf } from './compress.js';
 import { packagedBuilds, writePackage } from './package.js';
 import { announce, changedAt, filesUnder } from './shell.js';
-import { wasmEnvironment } from './toolchain.js';
+import { wasmEnvironment, wasmOptOf } from './toolchain.js';
 
 const ENTRY = 'dist/node/index.mjs';
 
@@ -14,7 +17,11 @@ export async function buildPackage(wanted: string[] = BUILDS): Promise<void> {
   announce(`Compiling WebAssembly: ${names.join(', ')} (the first time takes a few minutes)`);
   buildPreset('wasm', env, [...names, 'linalg']);
   announce('Writing dist/');
-  await writePackage(names);
+  // Fewer builds are for the edit loop, where time matters more than size.
+  const isWhole = names.length === BUILDS.length;
+  await writePackage(names, async (file) =>
+    isWhole ? smallestGzipOf(file, wasmOptOf(env)) : gzipSync(readFileSync(file)),
+  );
 }
 
 /** If a source is newer than dist/, rebuilds the builds that it holds: at first, only the plain one. */

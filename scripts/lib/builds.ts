@@ -1,6 +1,5 @@
 // Turns Emscripten's output into the modules that js/builds declares.
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { gzipSync } from 'node:zlib';
 import { type BuildOptions, build } from 'esbuild';
 import { stop } from './shell.js';
 
@@ -24,14 +23,14 @@ const glueExport = (name: string) => `export { default as createModule } from '.
 
 const binaryExport = (name: string) => `export { default as gzipped } from './${name}.gz';`;
 
+export type Compress = (file: string) => Promise<Uint8Array>;
+
 /** Writes what the functions below bundle. */
-export function packBinaries(names: string[]): void {
+export async function packBinaries(names: string[], compress: Compress): Promise<void> {
   // The glue is CommonJS, whatever the project around it is.
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
-  for (const name of [...names, 'linalg']) {
-    const gzipped = gzipSync(readFileSync(`${FOLDER}/${name}.wasm`), { level: 9 });
-    writeFileSync(`${FOLDER}/${name}.gz`, gzipped);
-  }
+  for (const name of [...names, 'linalg'])
+    writeFileSync(`${FOLDER}/${name}.gz`, await compress(`${FOLDER}/${name}.wasm`));
   for (const name of names)
     writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport(name)}`);
   writeFileSync(`${FOLDER}/glue.mjs`, glueExport('plain'));

@@ -2,7 +2,14 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build, type Plugin } from 'esbuild';
-import { BUILDS, ESBUILD_OPTIONS, packBinaries, writeBuildModules, writeChunks } from './builds.js';
+import {
+  BUILDS,
+  type Compress,
+  ESBUILD_OPTIONS,
+  packBinaries,
+  writeBuildModules,
+  writeChunks,
+} from './builds.js';
 import { filesUnder, packageProgram, run } from './shell.js';
 
 const { unpkg } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -116,9 +123,9 @@ export const packagedBuilds = (): string[] =>
   BUILDS.filter((name) => existsSync(`dist/node/builds/${name}.cjs`));
 
 /** Replaces dist/ by a package that holds, and imports, exactly these builds. */
-export async function writePackage(names: string[]): Promise<void> {
+export async function writePackage(names: string[], compress: Compress): Promise<void> {
+  await packBinaries(names, compress);
   rmSync('dist', { recursive: true, force: true });
-  packBinaries(names);
   await writeEsm(names);
   await Promise.all([
     writeNode(names),

@@ -54,15 +54,17 @@ function install(prefix: string, packages: string[], description: string): boole
   return true;
 }
 
+/** The wasm-opt that Emscripten uses. */
+export function wasmOptOf(env: Environment): string {
+  return path.join(outputOf('em-config', ['BINARYEN_ROOT'], env)?.trim() ?? '', 'bin', 'wasm-opt');
+}
+
 /**
  * conda-forge pins Emscripten to a binaryen that rejects its options. A newer one cannot share its
  * folder, so it gets one of its own.
  */
 function withWorkingBinaryen(env: Environment): Environment {
-  const root = outputOf('em-config', ['BINARYEN_ROOT'], env)?.trim() ?? '';
-  const version = outputOf(path.join(root, 'bin', 'wasm-opt'), ['--version'], env)?.match(
-    /\d+/,
-  )?.[0];
+  const version = outputOf(wasmOptOf(env), ['--version'], env)?.match(/\d+/)?.[0];
   if (Number(version) >= LEAST_BINARYEN) return env;
   const prefix = path.join(cacheFolder, 'argand', `binaryen-${LEAST_BINARYEN}`);
   if (!install(prefix, [`binaryen=${LEAST_BINARYEN}`], 'binaryen')) {

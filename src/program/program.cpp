@@ -19,13 +19,6 @@ Block& arena() {
   return block;
 }
 
-/// Puts a step's name before the cause, as the caller of a single op does.
-[[noreturn]] void rethrowFor(const std::string& name, const std::exception& cause) {
-  const auto* error = dynamic_cast<const Error*>(&cause);
-  if (error != nullptr && error->verbatim()) throw *error;
-  failVerbatim(name, ": ", error != nullptr ? error->what() : "out of memory");
-}
-
 void describeValues(const Values& values, std::string& text) {
   for (const Value& value : values) {
     if (&value != values.data()) text += ", ";
@@ -189,8 +182,12 @@ Tensors Program::run(std::span<const Tensor* const> inputs) {
   for (const Stage& stage : stages_) {
     try {
       stage.step.run ? runPrepared(stage) : runOpaque(stage);
-    } catch (const std::exception& cause) {
-      rethrowFor(stage.name, cause);
+    } catch (const Error& error) {
+      // The step's name goes before the cause, as it does for a single op.
+      if (error.verbatim()) throw;
+      failVerbatim(stage.name, ": ", error.what());
+    } catch (const std::exception&) {
+      failVerbatim(stage.name, ": out of memory");
     }
     for (const PlaneId id : stage.lastReads) homes_[id].buffer = {};
   }
