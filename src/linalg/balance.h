@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "linalg/matrices.h"
+#include "linalg/scaling.h"
 
 namespace argand::linalg {
 
@@ -80,9 +80,6 @@ class Balance {
     }
     return hasGained;
   }
-
-  /// Near enough to the modulus, and needs no square.
-  static double magnitude(Scalar x) { return std::abs(std::real(x)) + std::abs(std::imag(x)); }
 
   Index begin_ = 0, end_ = 0;
   std::vector<Index> origins_;

@@ -1,9 +1,20 @@
 #include <Eigen/Cholesky>
 
 #include "linalg/linalg.h"
-#include "linalg/matrices.h"
+#include "linalg/small.h"
 
 namespace argand::linalg {
+namespace {
+
+template <class Scalar>
+bool factorInPlace(Matrix<Scalar>& a) {
+  if (a.rows() <= kLargestSmall) return factorSmallCholesky(a);
+  const Eigen::LLT<Eigen::Ref<Matrix<Scalar>>> inPlace(a);
+  // Eigen takes a pivot of NaN for positive.
+  return inPlace.info() == Eigen::Success && !a.diagonal().hasNaN();
+}
+
+}  // namespace
 
 Tensor cholesky(const Tensor& a) {
   const Matrices matrices = squareMatrices(a);
@@ -13,10 +24,7 @@ Tensor cholesky(const Tensor& a) {
     Matrix<Scalar> member;
     for (Index index = 0; index < matrices.count(); index++) {
       matrices.read(index, member);
-      const Eigen::LLT<Eigen::Ref<Matrix<Scalar>>> inPlace(member);
-      // Eigen takes a pivot of NaN for positive.
-      if (inPlace.info() != Eigen::Success || member.diagonal().hasNaN())
-        matrices.refuse(index, "is not positive definite");
+      if (!factorInPlace(member)) matrices.refuse(index, "is not positive definite");
       member.template triangularView<Eigen::StrictlyUpper>().setZero();
       factors.write(index, member);
     }

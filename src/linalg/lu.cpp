@@ -7,6 +7,7 @@
 
 #include "linalg/linalg.h"
 #include "linalg/scaling.h"
+#include "linalg/small.h"
 
 namespace argand::linalg {
 namespace {
@@ -18,37 +19,43 @@ void requirePivots(const Matrices& a, Index index, const Matrix<Scalar>& triangu
     if (triangular(i, i) == Scalar{0}) a.refuse(index, "is singular");
 }
 
-/// Eigen's solver for many columns packs its operands first, which one column does not repay.
+/// Eigen's solver packs its operands first, which a small matrix or one column does not repay.
 template <int kTriangle, class Scalar>
 void substitute(const Matrix<Scalar>& triangular, Matrix<Scalar>& x) {
-  const auto triangle = triangular.template triangularView<kTriangle>();
-  if (x.cols() == 1) {
-    triangle.solveInPlace(x.col(0));
-  } else {
-    triangle.solveInPlace(x);
-  }
+  if (x.cols() == 1 || triangular.rows() <= kLargestSmall / 4)
+    return substituteSmall<kTriangle>(triangular, x);
+  triangular.template triangularView<kTriangle>().solveInPlace(x);
 }
 
-/// One solver serves a whole batch, because allocation is most of a small matrix's time.
+/// One serves a whole batch, so that a small matrix needs no allocation.
 template <class Scalar>
-class LuSolver {
- public:
-  void factor(const Matrices& a, Index index) {
-    a.read(index, member_);
-    lu_.compute(member_);
-    requirePivots(a, index, lu_.matrixLU());
+struct Lu {
+  /// The matrix, and after `factor` its two triangles.
+  Matrix<Scalar> matrix;
+  Eigen::PermutationMatrix<Eigen::Dynamic> origins;
+  Matrix<Scalar> x;
+
+  void factor() {
+    origins.setIdentity(matrix.rows());
+    if (matrix.rows() <= kLargestSmall) return factorSmallLu(matrix, origins.indices());
+    const Eigen::PartialPivLU<Eigen::Ref<Matrix<Scalar>>> inPlace(matrix);
+    origins = inPlace.permutationP().inverse();
+  }
+
+  void factorRegular(const Matrices& a, Index index) {
+    a.read(index, matrix);
+    factor();
+    requirePivots(a, index, matrix);
   }
 
   const Matrix<Scalar>& solve(const Matrix<Scalar>& b) {
-    x_.noalias() = lu_.permutationP() * b;
-    substitute<Eigen::UnitLower>(lu_.matrixLU(), x_);
-    substitute<Eigen::Upper>(lu_.matrixLU(), x_);
-    return x_;
+    x.resizeLike(b);
+    for (Index j = 0; j < b.cols(); j++)
+      for (Index i = 0; i < b.rows(); i++) x(i, j) = b(origins.indices()[i], j);
+    substitute<Eigen::UnitLower>(matrix, x);
+    substitute<Eigen::Upper>(matrix, x);
+    return x;
   }
-
- private:
-  Matrix<Scalar> member_, x_;
-  Eigen::PartialPivLU<Matrix<Scalar>> lu_;
 };
 
 /// mantissa * 2^exponent, because a product of pivots may leave the range of doubles on its way.
@@ -92,18 +99,17 @@ struct Determinant {
 /// Calls `use(index, determinant)` for each member.
 template <class Scalar, class Use>
 void eachDeterminant(const Matrices& a, const Use& use) {
-  Matrix<Scalar> member;
-  Eigen::PartialPivLU<Matrix<Scalar>> lu;
+  Lu<Scalar> lu;
   for (Index index = 0; index < a.count(); index++) {
     Determinant<Scalar> determinant;
-    a.read(index, member);
-    if (member.hasNaN()) {
+    a.read(index, lu.matrix);
+    if (lu.matrix.hasNaN()) {
       // The search for a pivot may pass over it.
       determinant.mantissa *= std::numeric_limits<double>::quiet_NaN();
     } else if (a.rows() > 0) {
-      lu.compute(member);
-      determinant.mantissa = static_cast<double>(lu.permutationP().determinant());
-      for (Index i = 0; i < a.rows(); i++) determinant.multiplyBy(lu.matrixLU()(i, i));
+      lu.factor();
+      determinant.mantissa = static_cast<double>(lu.origins.determinant());
+      for (Index i = 0; i < a.rows(); i++) determinant.multiplyBy(lu.matrix(i, i));
     }
     use(index, determinant);
   }
@@ -115,10 +121,10 @@ Tensor solve(const Tensor& a, const Tensor& b) {
   const Matrices left = squareMatrices(a), right(b, "b");
   Matrices x = solutionsOf(left, right);
   dispatchScalar(x.dtype(), [&]<class Scalar> {
-    LuSolver<Scalar> solver;
+    Lu<Scalar> lu;
     solveEach<Scalar>(
-        left, right, x, [&](Index index) { solver.factor(left, index); },
-        [&](const Matrix<Scalar>& member) -> const auto& { return solver.solve(member); });
+        left, right, x, [&](Index index) { lu.factorRegular(left, index); },
+        [&](const Matrix<Scalar>& member) -> const auto& { return lu.solve(member); });
   });
   return x.tensor();
 }
@@ -150,11 +156,11 @@ Tensor inv(const Tensor& a) {
   Matrices inverses(matrices.dtype(), matrices.batch(), {n, n});
   if (a.size() == 0) return inverses.tensor();
   dispatchScalar(a.dtype(), [&]<class Scalar> {
-    LuSolver<Scalar> solver;
+    Lu<Scalar> lu;
     const Matrix<Scalar> identity = Matrix<Scalar>::Identity(n, n);
     for (Index index = 0; index < matrices.count(); index++) {
-      solver.factor(matrices, index);
-      inverses.write(index, solver.solve(identity));
+      lu.factorRegular(matrices, index);
+      inverses.write(index, lu.solve(identity));
     }
   });
   return inverses.tensor();

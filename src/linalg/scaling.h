@@ -10,6 +10,12 @@
 
 namespace argand::linalg {
 
+/// Near enough to the modulus for comparisons, and needs no square.
+template <class Scalar>
+double magnitude(Scalar x) {
+  return std::abs(std::real(x)) + std::abs(std::imag(x));
+}
+
 /// The largest real or imaginary part in magnitude. NaN if any is NaN.
 template <class Scalar>
 double largestPart(const Scalar* values, Index count) {

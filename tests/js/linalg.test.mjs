@@ -39,7 +39,7 @@ for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
     const assertOrthonormal = (q) =>
       assertNear(adjointTimes(q, q), tf.eye(q.shape[2], undefined, [2]));
     for (let trial = 0; trial < 12; trial++) {
-      const [m, n] = [random.integer(1, 70), random.integer(1, 70)];
+      const [m, n] = [random.integer(1, 100), random.integer(1, 100)];
       const rank = random.integer(1, Math.min(m, n));
       const a = ag.matMul(linalg.qr(draw(2, m, rank))[0], draw(2, rank, n));
 

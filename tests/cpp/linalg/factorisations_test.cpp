@@ -67,7 +67,7 @@ void checkEig(const Tensor& a) {
 
 TEST_CASE("QR and the SVD reproduce a matrix with orthonormal factors", "[linalg]") {
   const DType dtype = GENERATE(Float32, Float64, Complex64, Complex128);
-  // From 16 columns the SVD divides and conquers, and beyond 4 to 1 it starts with a QR.
+  // From 8 columns the SVD divides and conquers, and beyond 4 to 1 it starts with a QR.
   const auto [m, n] =
       GENERATE(table<Index, Index>({{1, 1}, {4, 4}, {2, 7}, {9, 3}, {34, 34}, {3, 20}, {70, 16}}));
   const double tolerance = toleranceFor(dtype, std::max(m, n));
@@ -110,7 +110,7 @@ TEST_CASE("The pseudo-inverse meets Penrose's conditions, and lstsq applies it",
 
 TEST_CASE("Hermitian matrices give back their spectra and their Cholesky factors", "[linalg]") {
   const DType dtype = GENERATE(Float32, Float64, Complex64, Complex128);
-  const Index n = GENERATE(1, 2, 5, 37);
+  const Index n = GENERATE(1, 2, 5, 37, 83);
   const double tolerance = toleranceFor(dtype, n);
   eachMatrix(dtype, n, n, true, [&](const Tensor& a, const Spectrum& spectrum) {
     const Tensors wv = linalg::eigh(a);
@@ -129,7 +129,7 @@ TEST_CASE("Hermitian matrices give back their spectra and their Cholesky factors
 
 TEST_CASE("Solutions and inverses leave small residuals", "[linalg]") {
   const DType dtype = GENERATE(Float32, Float64, Complex64, Complex128);
-  const Index n = GENERATE(1, 3, 8, 41);
+  const Index n = GENERATE(1, 3, 8, 41, 83);
   const double tolerance = toleranceFor(dtype, n);
   eachMatrix(dtype, n, n, false, [&](const Tensor& a, const Spectrum& spectrum) {
     if (!isWellConditioned(spectrum)) return;
