@@ -16,8 +16,9 @@ add_compile_options(
   -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-optimize-sibling-calls -Wall -Wextra)
 
 # Hot sources hold the loops: they are compiled for speed, once per kind of SIMD. The rest is
-# compiled once, for size.
+# compiled once, for size, and so are the files of src/compute that only make plans.
 file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/compute/*.cpp)
+list(FILTER hot_sources EXCLUDE REGEX "/(cost|roots|window_functions)\\.cpp$")
 list(APPEND hot_sources
   ${PROJECT_SOURCE_DIR}/src/ops/elementwise/functors.cpp
   ${PROJECT_SOURCE_DIR}/bindings/kernels/functors.cpp)

@@ -18,6 +18,7 @@ const CHART = 'docs/images/speed.svg';
 const PEER_NAMES = {
   argand: 'one thread',
   uncompiled: 'uncompiled',
+  respelled: 'the plainer spelling',
   official: 'official wasm',
   cpu: 'cpu backend',
   pffft: 'PFFFT',

@@ -5,7 +5,8 @@ import type * as Argand from 'tfjs-backend-argand';
 import type * as Linalg from 'tfjs-backend-argand/linalg';
 import type { Lapack } from './lapack.js';
 
-export type Side = 'argand' | 'uncompiled' | 'official' | 'cpu' | 'pffft' | 'lapack' | 'loops';
+export type Side =
+  'argand' | 'uncompiled' | 'respelled' | 'official' | 'cpu' | 'pffft' | 'lapack' | 'loops';
 
 export interface Tools {
   tf: typeof Core;
@@ -32,3 +33,24 @@ export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
 
 export const noiseTensor = ({ tf }: Tools, shape: number[]) =>
   tf.tensor(noise(sizeOf(shape)), shape);
+
+export type Call = (tools: Tools, ...inputs: Core.Tensor4D[]) => Core.TensorContainer;
+
+/** `call` on noise of these shapes, beside the official backend unless `more` names another peer. */
+export function workload(
+  group: string,
+  name: string,
+  shapes: number[][],
+  call: Call,
+  more: Partial<Workload> & { dtype?: Argand.DType } = {},
+): Workload {
+  const prepare = (tools: Tools) => {
+    const inputs = shapes.map((shape) => {
+      const real = noiseTensor(tools, shape);
+      if (more.dtype === 'complex64') return tools.tf.complex(real, tools.tf.reverse(real));
+      return more.dtype ? tools.ag.cast(real, more.dtype) : real;
+    });
+    return () => call(tools, ...(inputs as Core.Tensor4D[]));
+  };
+  return { group, name, peer: 'official', prepare, ...more };
+}

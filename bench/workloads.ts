@@ -1,29 +1,9 @@
-import type * as Core from '@tensorflow/tfjs-core';
 import type * as Argand from 'tfjs-backend-argand';
+import { CORNERS } from './corners.js';
 import { LINALG } from './linalg.js';
 import { PROGRAMS } from './programs.js';
 import { SIGNALS } from './signals.js';
-import { noiseTensor, sizeOf, type Tools, type Workload } from './workload.js';
-
-type Call = (tools: Tools, ...inputs: Core.Tensor4D[]) => Core.TensorContainer;
-
-function workload(
-  group: string,
-  name: string,
-  shapes: number[][],
-  call: Call,
-  more: Partial<Workload> & { dtype?: Argand.DType } = {},
-): Workload {
-  const prepare = (tools: Tools) => {
-    const inputs = shapes.map((shape) => {
-      const real = noiseTensor(tools, shape);
-      if (more.dtype === 'complex64') return tools.tf.complex(real, tools.tf.reverse(real));
-      return more.dtype ? tools.ag.cast(real, more.dtype) : real;
-    });
-    return () => call(tools, ...(inputs as Core.Tensor4D[]));
-  };
-  return { group, name, peer: 'official', prepare, ...more };
-}
+import { sizeOf, type Workload, workload } from './workload.js';
 
 /** The usual convention: 5 n log2 n for a complex transform, and half that for a real one. */
 function transforms(
@@ -121,9 +101,12 @@ export const WORKLOADS: Workload[] = [
     transforms(3000, 512, true),
   ),
 
+  fft(2048, 31, BEYOND, 32),
   fft(128, 441, BEYOND, 480),
   rfft(128, 441, BEYOND, 480),
+  fft(64, 1001, BEYOND, 1024),
   fft(64, 1009, BEYOND, 1024),
+  rfft(1, 44100, BEYOND, 46080),
   fft(1, 65537, BEYOND, 69120),
   fft(64, 1024, BEYOND, 1024, 'complex128'),
 
@@ -193,6 +176,7 @@ export const WORKLOADS: Workload[] = [
     { peer: 'cpu' },
   ),
 
+  ...CORNERS,
   ...SIGNALS,
   ...LINALG,
   ...PROGRAMS,

@@ -28,7 +28,8 @@ add_objects(relaxed_loops "${hot_options};-mrelaxed-simd" ${hot_sources})
 option(ARGAND_FUNCTION_NAMES "Keep function names, for profilers" OFF)
 
 add_link_options(
-  -Os -fwasm-exceptions --no-entry
+  # At -Oz, the C library's log and pow come without their 10 KB of tables.
+  -Oz -fwasm-exceptions --no-entry
   $<$<BOOL:${ARGAND_FUNCTION_NAMES}>:--profiling-funcs>
   # conda-forge's newest binaryen is a little older than Emscripten expects, and has all it uses.
   -Wno-version-check

@@ -13,6 +13,9 @@ using simd::kLanes;
 constexpr Index kTileElements = 8192;
 constexpr Index kTransposeTileSide = 32;
 
+// Finding and starting a tile takes as long as copying about this many elements.
+constexpr Index kLeastTileElements = 64;
+
 template <class T>
 void copyOneByOne(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from) {
   if (rows > columns) {
@@ -23,9 +26,14 @@ void copyOneByOne(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> f
   for (Index row = 0; row < rows; ++row) {
     T* out = to.data + row * to.rowStride;
     const T* in = from.data + row * from.rowStride;
-    for (Index column = 0; column < columns; ++column) {
-      out[column * to.columnStride] = in[column * from.columnStride];
-    }
+    const auto copyOne = [&](auto...) {
+      *out = *in;
+      out += to.columnStride;
+      in += from.columnStride;
+    };
+    Index left = columns;
+    for (; left >= 4; left -= 4) simd::unrolled<4>(copyOne);
+    for (; left > 0; --left) copyOne();
   }
 }
 
@@ -48,6 +56,38 @@ void copyTransposed(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T>
   }
 }
 
+/// As copyTransposed, for 2 or 3 rows, such as the channels of interleaved pixels.
+void splitChannels(Index rows, Index columns, MatrixAt<std::uint32_t> to,
+                   MatrixAt<const std::uint32_t> from) {
+  for (Index left = 0; left < columns; left += 4) {
+    const Index column = std::min(left, columns - 4);
+    const std::uint32_t* in = from.data + column * from.columnStride;
+    std::array<simd::Vec<std::uint32_t>, 4> square;
+    simd::unrolled<4>([&](int k) { square[k] = simd::load(in + k * from.columnStride); });
+    simd::transpose(square.data());
+    simd::unrolled<3>([&](int k) {
+      if (k < 2 || k < rows) simd::store(to.data + column + k * to.rowStride, square[k]);
+    });
+  }
+}
+
+/// The reverse, into rows of 2 or 3 with no gaps. Each store spills into the next row, which is
+/// written after it, so the last rows are left to the caller. Returns how many are done.
+Index joinChannels(Index rows, Index columns, std::uint32_t* to,
+                   MatrixAt<const std::uint32_t> from) {
+  Index row = 0;
+  for (; row + 4 < rows; row += 4, to += 4 * columns) {
+    const auto channel = [&](Index k) {
+      return simd::load(from.data + row + k * from.columnStride);
+    };
+    const auto last = channel(columns - 1);
+    std::array square{channel(0), channel(1), last, last};
+    simd::transpose(square.data());
+    simd::unrolled<4>([&](int k) { simd::store(to + k * columns, square[k]); });
+  }
+  return row;
+}
+
 template <class T>
 void copyTile(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from) {
   if (to.columnStride == 1 && from.columnStride == 1) {
@@ -68,19 +108,26 @@ void copyTile(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from)
       return copyTransposed(rows, columns, to, from);
     }
   }
+  if constexpr (kLanes<T> == 4) {
+    if (to.columnStride == 1 && from.rowStride == 1 && std::min(rows, columns) > 1) {
+      if (columns >= 4) return splitChannels(rows, columns, to, from);
+      const Index done = to.rowStride == columns ? joinChannels(rows, columns, to.data, from) : 0;
+      rows -= done;
+      to.data += done * columns;
+      from.data += done;
+    }
+  }
   copyOneByOne(rows, columns, to, from);
 }
 
-/// The loop to pair with the innermost: the one that the source runs along, if that is another.
-LoopNest::Loop takeRows(LoopNest& nest, const LoopNest::Loop& columns) {
-  const auto loops = nest.loops();
+/// The position of the loop to pair with the innermost: the one that the source runs along, if that
+/// is another.
+int positionOfRows(std::span<const LoopNest::Loop> loops, const LoopNest::Loop& columns) {
   const bool isContiguous = columns.strides[1] == 0 || columns.strides[1] == 1;
   for (int position = 0; position < std::ssize(loops) && !isContiguous; ++position) {
-    if (loops[position].strides[1] == 1) return nest.take(position);
+    if (loops[position].strides[1] == 1) return position;
   }
-  if (loops.empty() || loops.back().extent * columns.extent >= 32) return nest.takeInnermost();
-  const auto longest = std::ranges::max_element(loops, {}, &LoopNest::Loop::extent);
-  return nest.take(static_cast<int>(longest - loops.begin()));
+  return static_cast<int>(loops.size()) - 1;
 }
 
 }  // namespace
@@ -98,21 +145,31 @@ void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& t
   if (elementCount(shape) == 0) return;
   LoopNest nest(shape, std::array{toLayout.strides, fromLayout.strides});
   const LoopNest::Loop columns = nest.takeInnermost();
-  const LoopNest::Loop rows = takeRows(nest, columns);
+  const auto loops = nest.loops();
+  int position = positionOfRows(loops, columns);
+  const bool isTiny = position >= 0 && loops[position].extent * columns.extent < kLeastTileElements;
+  if (isTiny) {
+    const auto longest = std::ranges::max_element(loops, {}, &LoopNest::Loop::extent);
+    position = static_cast<int>(longest - loops.begin());
+  }
+  const LoopNest::Loop rows = position >= 0 ? nest.take(position) : nest.takeInnermost();
   const bool transposes = rows.strides[1] == 1 && columns.strides[1] > 1;
-  const Index tileColumns = transposes ? kTransposeTileSide * kTransposeTileSide /
-                                             std::min(rows.extent, kTransposeTileSide)
-                                       : kTileElements;
-  const Index tileElements = transposes ? kTransposeTileSide * kTransposeTileSide : kTileElements;
+  const bool isWide = transposes && std::min(rows.extent, columns.extent) >= 4;
+  const Index tileElements = isWide ? kTransposeTileSide * kTransposeTileSide : kTileElements;
+  const Index tileColumns =
+      tileElements / (transposes ? std::min(rows.extent, kTransposeTileSide) : 1);
   const Tiling tiles(nest, rows, tileElements / std::min(columns.extent, tileColumns), columns,
                      tileColumns);
+
+  // Tiles along a long outer loop share cache lines with those of the other loops' next steps.
+  const Index turns = isTiny ? nest.steps() : 1, tilesPerTurn = tiles.count() / turns;
 
   const auto bytesTo = [&](const Layout& layout, Index offset) {
     return static_cast<std::size_t>(layout.offset + offset) * elementBytes;
   };
   parallelFor(tiles.count(), 0.5 * tiles.elementsPerTile(), [&](Index begin, Index end) {
     for (Index number = begin; number < end; ++number) {
-      const Tiling::Tile tile = tiles[number];
+      const Tiling::Tile tile = tiles[number % turns * tilesPerTurn + number / turns];
       copyMatrix(elementBytes, tile.rows, tile.columns,
                  {static_cast<std::byte*>(to) + bytesTo(toLayout, tile.offsets[0]), rows.strides[0],
                   columns.strides[0]},

@@ -17,6 +17,10 @@ struct Epilogue {
   float low = 0, high = 0;        // of Clamp, which is also ReLU and ReLU6
   const float* slopes = nullptr;  // of Prelu, one for each channel
 
+  /// For matrix products of any dtype: the results are added to what the output holds already.
+  /// There is then no residual.
+  bool accumulates = false;
+
   /// Engines apply this activation in registers, with `clamp`, and leave the others to `finish`.
   [[nodiscard]] bool clamps() const { return activation == Activation::Clamp; }
 

@@ -13,9 +13,13 @@ constexpr Index kMostFloatTerms = 32;
 
 template <class T>
 ARGAND_INLINE void addRow(T* to, const T* from, Index length) {
-  for (Index i = 0; i < length; i += simd::kLanes<T>) {
-    simd::storeUpTo(to + i, simd::load(to + i) + simd::load(from + i), length - i);
-  }
+  Index i = 0;
+  for (; i + simd::kLanes<T> <= length; i += simd::kLanes<T>)
+    simd::store(to + i, simd::load(to + i) + simd::load(from + i));
+  // One by one: a vector load would have to wait for the narrower stores to the rows nearby.
+  simd::unrolled<simd::kLanes<T> - 1>([&](int k) {
+    if (i + k < length) to[i + k] += from[i + k];
+  });
 }
 
 /// Only the crowded rows get sums in double, which therefore take far less memory than `from`.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/small_product.h"
 #include "core/parallel.h"
 
 namespace argand::compute {
@@ -46,16 +47,46 @@ struct Tile {
 template <class T>
 using Sums = std::array<Vec<T>, 2 * kTileRows>;
 
+/// Finishes one vector of a tile, which may lie partly or wholly beyond its columns.
+template <class T>
+ARGAND_INLINE void storeSum(const Tile<T>& tile, Index row, Index column, Vec<T> sum) {
+  const Index place = row * tile.outStride + column, count = tile.columns - column;
+  if (count <= 0) return;
+  if (tile.addend != nullptr) sum += simd::loadUpTo(tile.addend + place, count);
+  simd::storeUpTo(tile.out + place, tile.clamps ? tile.activated(sum) : sum, count);
+}
+
 template <class T>
 [[gnu::noinline]] void storeEdge(const Tile<T>& tile, Index column, const Sums<T>& sums) {
-  for (Index i = 0; i < 2 * tile.rowCount; ++i) {
-    const Index at = column + i % 2 * kLanes<T>;
-    if (at >= tile.columns) continue;
-    const Index place = i / 2 * tile.outStride + at;
-    const Vec<T> sum = tile.addend != nullptr
-                           ? sums[i] + simd::loadUpTo(tile.addend + place, tile.columns - at)
-                           : sums[i];
-    simd::storeUpTo(tile.out + place, tile.clamps ? tile.activated(sum) : sum, tile.columns - at);
+  for (Index i = 0; i < 2 * tile.rowCount; ++i)
+    storeSum(tile, i / 2, column + i % 2 * kLanes<T>, sums[i]);
+}
+
+/// One row of a tile that has too few to fill the registers, over three panels at a time.
+[[gnu::noinline]] void multiplyRow(const Tile<float>& tile, Index row) {
+  constexpr int kPanels = 3;
+  constexpr Index kPanel = 8;
+  for (Index column = 0; column < tile.columns; column += kPanels * kPanel) {
+    std::array<simd::Floats, 2 * kPanels> sums{};
+    std::array<const float*, kPanels> panels;
+    unrolled<kPanels>([&](int p) {
+      const Index first = column + p * kPanel < tile.columns ? column + p * kPanel : column;
+      panels[p] = tile.packed + first * tile.packedDepth;
+      if (tile.bias == nullptr) return;
+      unrolled<2>(
+          [&](int half) { sums[2 * p + half] = Epilogue::startOf(tile.bias + first + 4 * half); });
+    });
+    for (const Run& run : tile.runs) {
+      for (const float *at = tile.rows[row] + run.offset, *end = at + run.length; at != end; ++at) {
+        const simd::Floats factor = simd::splat(*at);
+        unrolled<2 * kPanels>([&](int i) {
+          sums[i] = simd::madd(factor, simd::load(panels[i / 2] + i % 2 * 4), sums[i]);
+        });
+        unrolled<kPanels>([&](int p) { panels[p] += kPanel; });
+      }
+    }
+    const auto copy = sums;
+    for (Index i = 0; i < 2 * kPanels; ++i) storeSum(tile, row, column + 4 * i, copy[i]);
   }
 }
 
@@ -150,9 +181,27 @@ template <class T>
 }
 
 template <class T>
+void multiplyTile(const Tile<T>& tile, bool byColumns) {
+  if (byColumns) return multiplyColumns(tile);
+  if constexpr (std::same_as<T, float>) {
+    if (tile.rowCount <= kTileRows / 2 && tile.columns > 4 * kLanes<T>) {
+      for (Index row = 0; row < tile.rowCount; ++row) multiplyRow(tile, row);
+      return;
+    }
+  }
+  multiplyPanels(tile);
+}
+
+template <class T>
 void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, Index column,
                    Index columns) {
   const Packing& packing = product.packing;
+  if constexpr (std::floating_point<T>) {
+    // Panels would be mostly empty, or most of the time would go to storing their edges.
+    const Index mostColumns = packing.depth <= 32 ? 2 * kLanes<T> - 1 : kLanes<T>;
+    if (!packing.byColumns && packing.columns <= mostColumns && packing.depth <= kBlockDepth)
+      return multiplySmall(product, 2 * kLanes<T>, firstRow, rowCount);
+  }
   Tile<T> tile;
   tile.packedDepth = packing.depth;
   tile.columns = columns;
@@ -164,11 +213,11 @@ void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, In
   for (Index done = 0; done < packing.depth;) {
     tile.packed =
         product.packed + column * packing.depth + done * (packing.byColumns ? 1 : 2 * kLanes<T>);
-    const T* addend = done > 0 ? product.out : nullptr;
+    const T* addend = done > 0 || product.epilogue.accumulates ? product.out : nullptr;
     tile.bias = nullptr;
     if constexpr (std::same_as<T, float>) {
       if (done == 0 && product.epilogue.bias != nullptr) tile.bias = product.epilogue.bias + column;
-      if (done == 0) addend = product.epilogue.residual;
+      if (addend == nullptr) addend = product.epilogue.residual;
     }
     const Run* firstRun = run;
     const Index target =
@@ -185,7 +234,7 @@ void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, In
       });
       tile.out = product.out + row * packing.columns + column;
       tile.addend = addend != nullptr ? addend + row * packing.columns + column : nullptr;
-      packing.byColumns ? multiplyColumns(tile) : multiplyPanels(tile);
+      multiplyTile(tile, packing.byColumns);
     }
   }
   if constexpr (std::same_as<T, float>) {

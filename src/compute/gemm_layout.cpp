@@ -44,7 +44,7 @@ Packing Packing::choose(const LeftLayout& left, Index columns) {
   for (const LeftLayout::Run& run : left.runs()) depth += run.length;
   // In cycles for four rows: a panel takes four for each step of depth, and a column's dot products
   // take fewer, but more at the end of each run.
-  const double dotCycles = 0.7 * depth + 8.0 * static_cast<double>(left.runs().size()) + 16;
+  const double dotCycles = 0.7 * depth + 8.0 * static_cast<double>(left.runs().size()) + 30;
   return {depth, columns, columns * dotCycles < 4.0 * depth && columns < 8};
 }
 

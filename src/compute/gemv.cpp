@@ -37,10 +37,10 @@ template <class T, int Rows>
 
 template <class T>
 void multiplyStrip(const T* vector, Index depth, const T* matrix, Index rowStride, Index width,
-                   T* out) {
+                   bool accumulates, T* out) {
   std::array<T, kStripBytes / sizeof(T)> sums;
   for (Index k = 0; k < depth;) {
-    const bool isFirst = k == 0;
+    const bool isFirst = k == 0 && !accumulates;
     const Index end = k + std::min(depth - k, kRowsPerPartialSum);
     std::fill_n(sums.begin(), roundUp(width, 4 * kLanes<T>), T{0});
     // The rows of one call lie far apart, so that each is part of a long stream for the prefetcher.
@@ -68,7 +68,8 @@ void multiplyVectors(const GemvSize& size, Batched<T> vectors, Batched<T> matric
       const Index column = item % strips * kStrip;
       multiplyStrip(vectors.data + which * vectors.stride, size.depth,
                     matrices.data + which * matrices.stride + column, rowStride,
-                    std::min(kStrip, size.columns - column), out + which * size.columns + column);
+                    std::min(kStrip, size.columns - column), size.accumulates,
+                    out + which * size.columns + column);
     }
   });
 }

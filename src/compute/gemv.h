@@ -13,6 +13,7 @@ struct Batched {
 
 struct GemvSize {
   Index count, depth, columns;
+  bool accumulates = false;  // adds to what `out` holds
 };
 
 /// Multiplies `count` row vectors by matrices whose rows are `rowStride` apart. Each matrix element

@@ -1,10 +1,21 @@
 #include "compute/indices.h"
 
+#include <algorithm>
+#include <limits>
+
 #include "core/error.h"
 
 namespace argand::compute {
 
 const std::int32_t* firstOutside(Indices values, Int low, Int end) {
+  using Limits = std::numeric_limits<std::int32_t>;
+  std::int32_t least = Limits::max(), most = Limits::min();
+  // A loop with no exit is vectorised, and nearly always settles it.
+  for (const std::int32_t value : values) {
+    least = std::min(least, value);
+    most = std::max(most, value);
+  }
+  if (least >= low && most < end) return nullptr;
   for (const std::int32_t& value : values) {
     if (value < low || value >= end) return &value;
   }
@@ -25,9 +36,18 @@ void ravelIndices(Index count, Index depth, const Shape& shape, const std::int32
 }
 
 void binsByRow(Indices values, Index rowLength, Int size, std::int32_t* out) {
-  for (Index i = 0; const std::int32_t value : values) {
-    out[i] = value < size ? static_cast<std::int32_t>(i / rowLength * size + value) : -1;
-    ++i;
+  for (Index first = 0, firstBin = 0; first < std::ssize(values);
+       first += rowLength, firstBin += size) {
+    for (Index i = first; i < first + rowLength; ++i)
+      out[i] = values[i] < size ? static_cast<std::int32_t>(firstBin + values[i]) : -1;
+  }
+}
+
+void countByRow(Indices values, Index rowLength, Index size, std::int32_t* counts) {
+  for (Index first = 0; first < std::ssize(values); first += rowLength, counts += size) {
+    for (const std::int32_t value : values.subspan(first, rowLength)) {
+      if (value < size) ++counts[value];
+    }
   }
 }
 

@@ -22,4 +22,7 @@ void ravelIndices(Index count, Index depth, const Shape& shape, const std::int32
 /// value: -1 if the value is `size` or more. The values are not negative.
 void binsByRow(Indices values, Index rowLength, Int size, std::int32_t* out);
 
+/// Adds one to `counts`, which is [rows, size], for each value below `size`. None is negative.
+void countByRow(Indices values, Index rowLength, Index size, std::int32_t* counts);
+
 }  // namespace argand::compute

@@ -29,7 +29,9 @@ struct Strip {
   const float** tableEnd;
   Index shift;  // added to every input, so that a table without padding serves the next strip too
   Index channels;
+  Index tapStep, outStep;  // from one tap's weights, and one pixel's output, to the next
   Index pixels;
+  bool storesWhole;  // it has all its pixels, and a vector wider than one spills only into the next
   float* out;
   const Epilogue* epilogue;
 };
@@ -41,7 +43,10 @@ template <WindowOp Kind, int Taps, int Stride>
   const Index channels = strip.channels;
   const float* bias = strip.epilogue->bias;
   const bool clamps = strip.epilogue->clamps();
-  for (Index channel = 0; channel < channels; channel += 4) {
+  const Index tapStep = strip.tapStep, outStep = strip.outStep;
+  const Index lastVector = std::max<Index>(channels - 4, 0);
+  for (Index next = 0; next < channels; next += 4) {
+    const Index channel = std::min(next, lastVector);
     auto totals = simd::repeated<kPixels>(bias != nullptr ? Epilogue::startOf(bias + channel)
                                                           : simd::splat(identityOf(Kind)));
     const Index offset = channel + strip.shift;
@@ -49,7 +54,7 @@ template <WindowOp Kind, int Taps, int Stride>
       std::array<Floats, Taps> weights{};
       if constexpr (kHasWeights) {
         unrolled<Taps>(
-            [&](int tap) { weights[tap] = simd::load(group[0] + tap * channels + channel); });
+            [&](int tap) { weights[tap] = simd::load(group[0] + tap * tapStep + channel); });
       }
       unrolled<kInputs>([&](int x) __attribute__((always_inline)) {
         const Floats value = simd::load(group[1 + x] + offset);
@@ -72,12 +77,12 @@ template <WindowOp Kind, int Taps, int Stride>
       unrolled<kPixels>([&](int i) { totals[i] = Epilogue::clamp(totals[i], low, high); });
     }
     float* out = strip.out + channel;
-    if (strip.pixels == kPixels && channel + 4 <= channels) [[likely]] {
-      unrolled<kPixels>([&](int i) { simd::store(out + i * channels, totals[i]); });
+    if (strip.storesWhole) [[likely]] {
+      unrolled<kPixels>([&](int i) { simd::store(out + i * outStep, totals[i]); });
     } else {
       const std::array<Floats, kPixels> copy = totals;
       for (Index i = 0; i < strip.pixels; ++i)
-        simd::storeUpTo(out + i * channels, copy[i], channels - channel);
+        simd::storeUpTo(out + i * outStep, copy[i], channels - channel);
     }
   }
 }
@@ -101,8 +106,9 @@ template <WindowOp Kind>
             simd::scheduleHere(group, 0, totals[0], totals[1], totals[2], totals[3]);
         });
       }
-      unrolled<kVectors>(
-          [&](int i) { simd::store(strip.out + pixel * channels + channel + 4 * i, totals[i]); });
+      unrolled<kVectors>([&](int i) {
+        simd::store(strip.out + pixel * strip.outStep + channel + 4 * i, totals[i]);
+      });
     }
   }
 }
@@ -133,8 +139,35 @@ StripKernel kernelFor(WindowOp kind, const WindowAxis& width, Index channels) {
   return kKernel<Depthwise, 1, 1>;
 }
 
+/// Where the pixels of the input, the filter or the output lie, by the rows that strips run along.
+struct Grid {
+  Index rowsPerImage, imageStep, rowStep, pixelStep;
+
+  Grid(const Window& window, Index WindowAxis::* extent, bool isTransposed)
+      : rowsPerImage(isTransposed ? window.height().*extent : 1),
+        imageStep(rowsPerImage * (window.width().*extent) * window.channels),
+        rowStep(window.channels),
+        pixelStep(rowsPerImage * window.channels) {}
+
+  [[nodiscard]] Index startOf(Index row) const {
+    if (rowsPerImage <= 1) return row * imageStep;
+    return row / rowsPerImage * imageStep + row % rowsPerImage * rowStep;
+  }
+};
+
+/// Whether strips would be much fuller down the columns of a narrow image than along its rows.
+bool suitsColumns(const Window& window) {
+  const auto fullness = [](const WindowAxis& axis) {
+    return static_cast<double>(axis.output) / static_cast<double>(roundUp(axis.output, kPixels));
+  };
+  const WindowAxis& depth = window.depth();
+  const bool isImage = depth.input == 1 && depth.filter == 1 && depth.output == 1;
+  return isImage && fullness(window.height()) > 1.3 * fullness(window.width());
+}
+
 struct Job {
   const Window& window;
+  const Grid &inputs, &taps;
   StripKernel kernel;
   const float* in;
   const float* weights;
@@ -143,20 +176,19 @@ struct Job {
   /// Fills the indirection table for the strip that starts at pixel `first`, and returns its end.
   const float** fillTable(Index row, Index first, Index pixels, const float** entry) const {
     const WindowAxis& width = window.width();
-    const Index channels = window.channels;
     const bool isWholeRow = kernel.taps > 1;
     const Index begin = isWholeRow ? 0 : width.tapsInside(first + pixels - 1).begin;
     const Index end = isWholeRow ? 1 : std::min(width.filter, width.tapsInside(first).end);
     const Index step = isWholeRow ? 1 : width.stride;
     const Index used = (pixels - 1) * kernel.stride + kernel.taps;
     window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
-      const float* pixelsOfRow = in + inputRow * width.input * channels;
+      const float* pixelsOfRow = in + inputs.startOf(inputRow);
       for (Index tap = begin; tap < end; ++tap) {
         *entry++ =
-            weights != nullptr ? weights + (filterRow * width.filter + tap) * channels : nullptr;
+            weights != nullptr ? weights + taps.startOf(filterRow) + tap * taps.pixelStep : nullptr;
         for (Index i = 0, x = width.position(first, tap); i < kernel.inputs();
              ++i, x += i < used ? step : 0) {
-          *entry++ = x >= 0 && x < width.input ? pixelsOfRow + x * channels : padding;
+          *entry++ = x >= 0 && x < width.input ? pixelsOfRow + x * inputs.pixelStep : padding;
         }
       }
     });
@@ -178,12 +210,14 @@ struct Job {
     const WindowAxis& width = window.width();
     bool canReuse = false;
     for (Index first = 0; first < width.output;
-         first += kPixels, strip.out += kPixels * window.channels) {
+         first += kPixels, strip.out += kPixels * strip.outStep) {
       strip.pixels = std::min<Index>(kPixels, width.output - first);
+      const bool canSpill = strip.outStep == strip.channels && first + kPixels + 3 <= width.output;
+      strip.storesWhole = strip.pixels == kPixels && (strip.channels >= 4 || canSpill);
       const bool isInside = strip.pixels == kPixels && width.position(first, 0) >= 0 &&
                             width.position(first + kPixels - 1, width.filter - 1) < width.input;
       if (canReuse && isInside) {
-        strip.shift += kPixels * width.stride * window.channels;
+        strip.shift += kPixels * width.stride * inputs.pixelStep;
       } else {
         strip.shift = 0;
         strip.tableEnd = fillTable(row, first, strip.pixels, strip.table);
@@ -196,8 +230,14 @@ struct Job {
 
 }  // namespace
 
-void poolOrDepthwise(WindowOp kind, const Window& window, const float* in, const float* weights,
+void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const float* weights,
                      const Epilogue& epilogue, float* out) {
+  Window window = given;
+  const bool isTransposed = suitsColumns(window);
+  if (isTransposed) std::swap(window.axes[1], window.axes[2]);
+  const Grid inputs(window, &WindowAxis::input, isTransposed),
+      taps(window, &WindowAxis::filter, isTransposed),
+      outputs(window, &WindowAxis::output, isTransposed);
   const WindowAxis& width = window.width();
   const StripKernel kernel = kernelFor(kind, width, window.channels);
 
@@ -209,21 +249,24 @@ void poolOrDepthwise(WindowOp kind, const Window& window, const float* in, const
   const Index rowLength = width.output * window.channels;
   const double cycles = 0.2 * rowLength * static_cast<double>(groups * kernel.taps);
   const Int paddingBytes = roundUp(Int{window.channels} * Int{sizeof(float)}, kCacheLine);
+  const auto doRows = [&](Index begin, Index end, std::byte* scratch) {
+    auto* padding = reinterpret_cast<float*>(scratch);
+    auto* table = reinterpret_cast<const float**>(scratch + paddingBytes);
+    std::fill_n(padding, paddingBytes / sizeof(float), identityOf(kind));
+    const Job job{window, inputs, taps, kernel, in, weights, padding};
+    // With few channels, strips read in nearly plain order.
+    const bool prefetches = !kernel.readsInOrder && !isTransposed && window.channels > 4;
+    for (Index row = begin, untouchedRow = 0; row < end; ++row) {
+      if (prefetches) job.prefetch(row, untouchedRow);
+      float* to = out + outputs.startOf(row);
+      job.computeRow(row, {table, table, 0, window.channels, taps.pixelStep, outputs.pixelStep, 0,
+                           false, to, &epilogue});
+      epilogue.finish(to, width.output, outputs.pixelStep, 0, window.channels);
+    }
+  };
   parallelFor<std::byte>(window.outputRows(), cycles,
                          paddingBytes + groups * (1 + kernel.inputs()) * Int{sizeof(float*)},
-                         [&](Index begin, Index end, std::byte* scratch) {
-                           auto* padding = reinterpret_cast<float*>(scratch);
-                           auto* table = reinterpret_cast<const float**>(scratch + paddingBytes);
-                           std::fill_n(padding, paddingBytes / sizeof(float), identityOf(kind));
-                           const Job job{window, kernel, in, weights, padding};
-                           for (Index row = begin, untouchedRow = 0; row < end; ++row) {
-                             if (!kernel.readsInOrder) job.prefetch(row, untouchedRow);
-                             float* to = out + row * rowLength;
-                             job.computeRow(row,
-                                            {table, table, 0, window.channels, 0, to, &epilogue});
-                             epilogue.finish(to, width.output, window.channels, 0, window.channels);
-                           }
-                         });
+                         doRows);
 }
 
 void countTapsInside(const Window& window, float* counts) {

@@ -1,5 +1,7 @@
 #include "compute/pool_depthwise_gradient.h"
 
+#include "compute/copy.h"
+#include "compute/pool_depthwise.h"
 #include "core/block.h"
 #include "core/parallel.h"
 #include "simd/vec.h"
@@ -13,11 +15,13 @@ template <class Visit>
 void forEachTap(const Window& window, Index begin, Index end, const Visit& visit) {
   const WindowAxis& width = window.width();
   const Index channels = window.channels;
+  const Index firstTap = width.tapsInside(width.output - 1).begin;
+  const Index endTap = std::min(width.filter, width.input + width.before);
   for (Index row = begin; row < end; ++row) {
     window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
-      for (Index x = 0; x < width.output; ++x) {
-        const WindowAxis::Range taps = width.tapsInside(x);
-        for (Index tap = taps.begin; tap < taps.end; ++tap) {
+      for (Index tap = firstTap; tap < endTap; ++tap) {
+        const WindowAxis::Range outputs = width.outputsReaching(tap);
+        for (Index x = outputs.begin; x < outputs.end; ++x) {
           visit((row * width.output + x) * channels,
                 (inputRow * width.input + width.position(x, tap)) * channels,
                 (filterRow * width.filter + tap) * channels);
@@ -37,27 +41,51 @@ ARGAND_INLINE void addProducts(float* to, const float* values, const float* fact
 }
 
 // Short sums are in float32, and their totals in double, so that long ones do not drift.
-constexpr Index kPixelsPerFloatSum = 64;
+constexpr Index kPixelsPerFloatSum = 128;
 
 /// For each channel, adds to `sums` the dot product of `pixels` pixels of `a` with every
 /// `stride`-th of `b`.
 [[gnu::noinline]] void addChannelDots(const float* a, const float* b, Index stride, Index pixels,
                                       Index channels, double* sums) {
   for (Index c = 0; c < channels; c += 4) {
-    simd::Floats sum{};
-    for (Index x = 0; x < pixels; ++x) {
-      sum = simd::madd(simd::load(a + x * channels + c), simd::load(b + x * stride * channels + c),
-                       sum);
-    }
+    std::array<simd::Floats, 4> partial{};
+    const float *left = a + c, *right = b + c;
+    const auto addPixel = [&](int which) {
+      partial[which] = simd::madd(simd::load(left), simd::load(right), partial[which]);
+      left += channels;
+      right += stride * channels;
+    };
+    Index rest = pixels;
+    for (; rest >= 4; rest -= 4) simd::unrolled<4>(addPixel);
+    for (; rest > 0; --rest) addPixel(0);
+    const simd::Floats sum = (partial[0] + partial[1]) + (partial[2] + partial[3]);
     simd::unrolled<4>([&](int lane) {
       if (c + lane < channels) sums[c + lane] += sum[lane];
     });
   }
 }
 
+/// With a stride of 1, the gradient is the same kind of op on dy, with the filter reversed.
+void runReversed(Window window, const float* dy, const float* weights, float* dx) {
+  Int taps = 1;
+  for (WindowAxis& axis : window.axes) {
+    std::swap(axis.input, axis.output);
+    axis.before = (axis.filter - 1) * axis.dilation - axis.before;
+    if (weights != nullptr) taps *= axis.filter;
+  }
+  if (weights == nullptr) return poolOrDepthwise(WindowOp::Sum, window, dy, nullptr, {}, dx);
+  const Index channels = window.channels;
+  const Array<float> reversed(taps * channels);
+  copyMatrix(sizeof(float), taps, channels, {reversed.data(), channels, 1},
+             {weights + (taps - 1) * channels, -channels, 1});
+  poolOrDepthwise(WindowOp::Depthwise, window, dy, reversed.data(), {}, dx);
+}
+
 }  // namespace
 
 void addInputGradient(const Window& window, const float* dy, const float* weights, float* dx) {
+  const auto isDense = [](const WindowAxis& axis) { return axis.stride == 1 && axis.input > 0; };
+  if (std::ranges::all_of(window.axes, isDense)) return runReversed(window, dy, weights, dx);
   forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
     addProducts(dx + input, dy + output, weights != nullptr ? weights + weight : nullptr,
                 window.channels);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/copy.h"
 #include "compute/reduce_run.h"
+#include "core/block.h"
 #include "core/parallel.h"
 
 namespace argand::compute {
@@ -22,7 +24,8 @@ struct Reducer {
   static constexpr Combine combine{};
 
   /// Reduces `rows` rows of `width` elements to one. `total` has room for a whole last vector.
-  static void foldRows(const T* in, Index rows, Index stride, Index width, T* total) {
+  [[gnu::noinline]] static void foldRows(const T* in, Index rows, Index stride, Index width,
+                                         T* total) {
     if (rows > kLeafRows) {
       std::array<T, kStrip> second;
       const Index half = rows / 2;
@@ -46,52 +49,119 @@ struct Reducer {
     }
   }
 
-  /// Item i is one strip of columns of one outer slice.
-  static void reduceItems(const AxisView& view, const void* from, void* to, Index begin,
-                          Index end) {
-    const T* in = static_cast<const T*>(from);
-    T* out = static_cast<T*>(to);
-    const Index strips = ceilDiv(view.inner, kStrip);
-    for (Index item = begin; item < end; ++item) {
-      if (view.inner == 1) {
-        out[item] = reduceRun<Combine>(in + item * view.length, view.length);
-        continue;
-      }
-      const Index slice = item / strips;
-      const Index column = item % strips * kStrip;
-      const Index width = std::min(kStrip, view.inner - column);
-      std::array<T, kStrip> total;
-      foldRows(in + slice * view.length * view.inner + column, view.length, view.inner, width,
-               total.data());
-      for (Index i = 0; i < width; i += kStep) {
-        simd::storeUpTo(out + slice * view.inner + column + i, simd::load(&total[i]), width - i);
-      }
-    }
+  static void reduceRuns(const T* in, Index runs, Index length, T* out) {
+    for (Index run = 0; run < runs; ++run) out[run] = reduceRun<Combine>(in + run * length, length);
   }
 };
 
-using ReduceItems = void (*)(const AxisView&, const void*, void*, Index, Index);
+/// A Reducer's loops, without their type.
+struct Loops {
+  void (*foldRows)(const void* in, Index rows, Index stride, Index width, void* total);
+  void (*reduceRuns)(const void* in, Index runs, Index length, void* out);
+};
+
+template <class Combine, class T>
+constexpr Loops kLoops{[](const void* in, Index rows, Index stride, Index width, void* total) {
+                         Reducer<Combine, T>::foldRows(static_cast<const T*>(in), rows, stride,
+                                                       width, static_cast<T*>(total));
+                       },
+                       [](const void* in, Index runs, Index length, void* out) {
+                         Reducer<Combine, T>::reduceRuns(static_cast<const T*>(in), runs, length,
+                                                         static_cast<T*>(out));
+                       }};
 
 template <class T>
-ReduceItems reducerOf(Reduction kind) {
-  if (kind == Reduction::Max) return Reducer<Maximum, T>::reduceItems;
-  if (kind == Reduction::Min) return Reducer<Minimum, T>::reduceItems;
+Loops loopsOf(Reduction kind) {
+  if (kind == Reduction::Max) return kLoops<Maximum, T>;
+  if (kind == Reduction::Min) return kLoops<Minimum, T>;
   if constexpr (std::same_as<T, std::uint8_t>) {
     refuse(DType::Bool);
   } else {
-    return kind == Reduction::Sum ? Reducer<Add, T>::reduceItems
-                                  : Reducer<Multiply, T>::reduceItems;
+    return kind == Reduction::Sum ? kLoops<Add, T> : kLoops<Multiply, T>;
   }
 }
+
+// Shorter rows, and smaller slices, are rearranged so that each loop has many vectors to go over.
+constexpr Index kNarrow = 16;
+constexpr Index kTinySlice = 64;
+constexpr Index kRowsJoined = 32;
+
+struct Job {
+  Loops loops;
+  int bytes;
+  AxisView view;
+  const std::byte* in;
+  std::byte* out;
+
+  using Buffer = std::array<std::byte, 2 * kStripBytes + kReadSlack>;
+
+  [[nodiscard]] std::size_t bytesOf(Index count) const {
+    return static_cast<std::size_t>(count) * bytes;
+  }
+  [[nodiscard]] Index sliceSize() const { return view.length * view.inner; }
+  [[nodiscard]] const std::byte* sliceAt(Index slice) const {
+    return in + bytesOf(slice * sliceSize());
+  }
+
+  /// Transposes some slices, so that each is a column.
+  void reduceTinySlices(Index first, Index count) const {
+    alignas(16) Buffer columns, totals;
+    copyMatrix(bytes, sliceSize(), count, {columns.data(), count, 1},
+               {sliceAt(first), 1, sliceSize()});
+    const Index width = view.inner * count;
+    loops.foldRows(columns.data(), view.length, width, width, totals.data());
+    std::byte* const to = out + bytesOf(first * view.inner);
+    if (view.inner == 1) return copyMatrix(bytes, 1, count, {to, 0, 1}, {totals.data(), 0, 1});
+    copyMatrix(bytes, count, view.inner, {to, view.inner, 1}, {totals.data(), 1, count});
+  }
+
+  void reduceStrip(Index slice, Index column, Index width) const {
+    alignas(16) Buffer partial, total;
+    const std::byte* from = sliceAt(slice) + bytesOf(column);
+    Index rows = view.length;
+    if (view.inner < kNarrow && rows >= 4 * kRowsJoined) {
+      // Folds long rows made of many, and then the parts of the result and the rows left over.
+      const Index joined = kRowsJoined * width, whole = rows / kRowsJoined,
+                  rest = rows % kRowsJoined;
+      loops.foldRows(from, whole, joined, joined, partial.data());
+      copyMatrix(bytes, 1, rest * width, {&partial[bytesOf(joined)], 0, 1},
+                 {from + bytesOf(whole * joined), 0, 1});
+      from = partial.data();
+      rows = kRowsJoined + rest;
+    }
+    loops.foldRows(from, rows, view.inner, width, total.data());
+    copyMatrix(bytes, 1, width, {out + bytesOf(slice * view.inner + column), 0, 1},
+               {total.data(), 0, 1});
+  }
+};
 
 }  // namespace
 
 void reduce(Reduction kind, DType dtype, const AxisView& view, const void* in, void* out) {
-  const ReduceItems items = dispatchReal(dtype, [&]<class T> { return reducerOf<T>(kind); });
-  const Index strip = kStripBytes / planeElementBytes(dtype);
+  const Job job{dispatchReal(dtype, [&]<class T> { return loopsOf<T>(kind); }),
+                planeElementBytes(dtype), view, static_cast<const std::byte*>(in),
+                static_cast<std::byte*>(out)};
+  if (view.outer == 0 || view.inner == 0) return;
+  const Index strip = kStripBytes / job.bytes, size = job.sliceSize();
+  if (size > 0 && size <= (view.inner == 1 ? kTinySlice / 2 : kTinySlice) && view.inner < kNarrow &&
+      view.outer >= 8) {
+    const Index slices = 2 * strip / size;
+    return parallelFor(ceilDiv(view.outer, slices), 2.0 * strip, [&](Index begin, Index end) {
+      for (Index first = begin * slices; begin < end; ++begin, first += slices)
+        job.reduceTinySlices(first, std::min(slices, view.outer - first));
+    });
+  }
+  const Index strips = ceilDiv(view.inner, strip);
   const double cycles = 0.4 * view.length * std::min(view.inner, strip) + 20;
-  parallelFor(view.outer * ceilDiv(view.inner, strip), cycles,
-              [&](Index begin, Index end) { items(view, in, out, begin, end); });
+  parallelFor(view.outer * strips, cycles, [&](Index begin, Index end) {
+    if (view.inner == 1)
+      return job.loops.reduceRuns(job.sliceAt(begin), end - begin, view.length,
+                                  job.out + job.bytesOf(begin));
+    for (Index item = begin; item < end; ++item) {
+      const Index column = item % strips * strip;
+      job.reduceStrip(item / strips, column, std::min(strip, view.inner - column));
+    }
+  });
 }
 
 }  // namespace argand::compute

@@ -32,7 +32,7 @@ constexpr T identityOf() {
 
 /// Reduces `count` values to one vector of partial results, pairwise.
 template <class Combine, class T>
-simd::Vec<T> reduceToLanes(const T* in, Index count) {
+[[gnu::noinline]] simd::Vec<T> reduceToLanes(const T* in, Index count) {
   constexpr Index kLeafElements = 1024;
   constexpr Index kStep = simd::kLanes<T>;
   constexpr Combine combine{};

@@ -1,8 +1,11 @@
 #include "compute/top_k.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "core/parallel.h"
 
@@ -37,7 +40,7 @@ std::int64_t keyOf(double value) {
 }
 
 template <class T>
-void keepLargest(const T* row, Index length, Index k, Entry* heap) {
+[[gnu::noinline]] void keepLargest(const T* row, Index length, Index k, Entry* heap) {
   const auto entryAt = [&](Index i) { return Entry{keyOf(row[i]), static_cast<std::int32_t>(i)}; };
   for (Index i = k - 1; i >= 0; --i) sink(heap, k, i, entryAt(i));
   T lowest = row[heap->position];
@@ -48,21 +51,84 @@ void keepLargest(const T* row, Index length, Index k, Entry* heap) {
   }
 }
 
+/// A stable radix sort, highest first. Returns which of the two arrays then has the entries.
+Entry* sortByRank(Entry* entries, Entry* spare, Index count) {
+  std::uint64_t varying = 0;
+  for (Index i = 0; i < count; ++i) varying |= entries[i].key ^ entries[0].key;
+  for (int shift = std::countr_zero(varying); shift < 64 && varying >> shift != 0; shift += 8) {
+    const auto digitOf = [shift](const Entry& entry) {
+      // This turns the signed order into the opposite unsigned one.
+      const std::uint64_t key = entry.key ^ std::numeric_limits<std::int64_t>::max();
+      return static_cast<std::uint8_t>(key >> shift);
+    };
+    std::array<Index, 256> places{};
+    for (Index i = 0; i < count; ++i) ++places[digitOf(entries[i])];
+    for (Index total = 0; Index& place : places) total += std::exchange(place, total);
+    for (Index i = 0; i < count; ++i) spare[places[digitOf(entries[i])]++] = entries[i];
+    std::swap(entries, spare);
+  }
+  return entries;
+}
+
+constexpr Index kSampleSize = 512;
+constexpr Index kLongestUnsampled = 8 * kSampleSize;
+
+/// How many candidates to have room for, if sorting them beats a heap. Otherwise 0.
+Index capacityFor(Int length, Int k) {
+  if (length <= kLongestUnsampled) return k >= 32 && 8 * k >= length ? length : 0;
+  return 64 * k >= length ? std::min(length, k + length / 4) : 0;
+}
+
+/// Lists the values from a bound up, which a sample puts a little below the k-th largest. Returns
+/// how many there are, or 0 if they exceed `capacity`.
+template <class T>
+Index listCandidates(const T* row, Index length, Index k, Index capacity, Entry* entries) {
+  double bound = -HUGE_VAL;
+  const double share = static_cast<double>(k) / length * kSampleSize;
+  const auto rank =
+      static_cast<Index>(share + 4 * std::sqrt(share * (1 - share / kSampleSize)) + 2);
+  if (length > kLongestUnsampled && rank < kSampleSize) {
+    std::array<T, kSampleSize> sample;
+    for (Index i = 0; i < kSampleSize; ++i) sample[i] = row[Int{i} * length / kSampleSize];
+    keepLargest(sample.data(), kSampleSize, rank, entries);
+    bound = sample[entries->position];
+  }
+  Index count = 0;
+  // With no branch on the values, which could not be predicted. NaN passes.
+  for (Index i = 0; i < length && count <= capacity; ++i) {
+    entries[count].position = static_cast<std::int32_t>(i);
+    count += static_cast<Index>(!(row[i] < bound));
+  }
+  if (count > capacity) return 0;
+  for (Index i = 0; i < count; ++i) entries[i].key = keyOf(row[entries[i].position]);
+  return count;
+}
+
 }  // namespace
 
 void topPositions(DType dtype, Index rows, Index length, Index k, const void* in,
                   std::int32_t* out) {
-  parallelFor<Entry>(rows, 3.0 * length + 100.0 * k, k, [&](Index begin, Index end, Entry* heap) {
+  const Index capacity = capacityFor(length, k);
+  const auto doRows = [&](Index begin, Index end, Entry* entries) {
     for (Index row = begin; row < end; ++row) {
+      Index candidates = 0;
       dispatchReal(dtype, [&]<class T> {
-        keepLargest(static_cast<const T*>(in) + row * length, length, k, heap);
+        const T* values = static_cast<const T*>(in) + row * length;
+        if (capacity > 0) candidates = listCandidates(values, length, k, capacity, entries);
+        if (candidates < k) keepLargest(values, length, k, entries);
       });
+      if (candidates >= k) {
+        const Entry* sorted = sortByRank(entries, entries + candidates, candidates);
+        for (Index i = 0; i < k; ++i) out[row * k + i] = sorted[i].position;
+        continue;
+      }
       for (Index left = k - 1; left >= 0; --left) {
-        out[row * k + left] = heap->position;
-        sink(heap, left, 0, heap[left]);
+        out[row * k + left] = entries->position;
+        sink(entries, left, 0, entries[left]);
       }
     }
-  });
+  };
+  parallelFor<Entry>(rows, 3.0 * length + 100.0 * k, std::max<Int>(2 * Int{capacity}, k), doRows);
 }
 
 }  // namespace argand::compute

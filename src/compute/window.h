@@ -24,6 +24,7 @@ struct WindowAxis {
   /// The taps that lie on the input, not on its padding.
   [[nodiscard]] Range tapsInside(Index at) const {
     const Index first = position(at, 0);
+    if (first >= 0 && position(at, filter - 1) < input) return {0, filter};
     const Index begin = first < 0 ? (-first - 1) / dilation + 1 : 0;
     const Index end = first < input ? std::min(filter, (input - first - 1) / dilation + 1) : 0;
     return {begin, std::max(begin, end)};
@@ -36,6 +37,8 @@ struct WindowAxis {
     const Index end = first < input ? std::min(output, (input - first - 1) / stride + 1) : 0;
     return {begin, std::max(begin, end)};
   }
+
+  [[nodiscard]] bool isPadded() const { return before > 0 || after() > 0; }
 
   /// The padding after the input that the last output reaches; negative if it falls short.
   [[nodiscard]] Index after() const { return position(output - 1, filter - 1) + 1 - input; }

@@ -23,7 +23,6 @@ std::shared_ptr<const void> Cache::find(const Key& key) {
 
 void Cache::insert(const Key& key, std::shared_ptr<const void> value, Int valueBytes) {
   const Int cost = valueBytes + kEntryOverhead;
-  while (bytes_ > 0 && bytes_ + cost > capacity_) erase(lookup_.find(newestFirst_.back().key));
 
   // Both allocations come before the splice, so a failure leaves the two containers in step.
   std::list<Entry> node;
@@ -31,6 +30,19 @@ void Cache::insert(const Key& key, std::shared_ptr<const void> value, Int valueB
   lookup_.emplace(key, node.begin());
   newestFirst_.splice(newestFirst_.begin(), node);
   bytes_ += cost;
+  if (bytes_ > capacity_) evictBeyondCapacity();
+}
+
+void Cache::evictBeyondCapacity() {
+  Int counted = 0;
+  int toSpare = spared_;
+  for (auto next = newestFirst_.begin(); next != newestFirst_.end();) {
+    const bool isNewest = next == newestFirst_.begin();
+    const Entry& entry = *next++;
+    if (entry.bytes > capacity_ / 4 && toSpare-- > 0) continue;
+    counted += entry.bytes;
+    if (counted > capacity_ && !isNewest) erase(lookup_.find(entry.key));
+  }
 }
 
 Cache::Lookup::iterator Cache::erase(Lookup::iterator position) {
@@ -51,7 +63,7 @@ void Cache::clear() {
 }
 
 Cache& planCache() {
-  static Cache cache(kPlanBytes);
+  static Cache cache(kPlanBytes, 2);
   return cache;
 }
 

@@ -25,6 +25,9 @@ enum class CacheKind : std::uint8_t {
 
 /// Keeps values that are costly to make, up to a number of bytes; the least recently used go first.
 /// A larger value is kept alone. A value in use outlives its eviction.
+///
+/// The latest `spared` values that each take over a quarter of the capacity are kept outside it, so
+/// that a few large ones which are used in turn do not evict each other.
 class Cache {
  public:
   /// Entries of one kind and the same `details` have the same type.
@@ -36,7 +39,7 @@ class Cache {
     auto operator<=>(const Key&) const = default;
   };
 
-  explicit Cache(Int capacityBytes) : capacity_(capacityBytes) {}
+  explicit Cache(Int capacityBytes, int spared = 0) : capacity_(capacityBytes), spared_(spared) {}
 
   /// The cached value, or else the result of `make()`, which is a T with a `bytes()` method.
   template <class T, class Make>
@@ -64,7 +67,10 @@ class Cache {
   void insert(const Key& key, std::shared_ptr<const void> value, Int valueBytes);
   Lookup::iterator erase(Lookup::iterator position);
 
+  void evictBeyondCapacity();
+
   Int capacity_;
+  int spared_;
   Int bytes_ = 0;
   std::list<Entry> newestFirst_;
   Lookup lookup_;

@@ -3,7 +3,8 @@
 #include "simd/vec.h"
 
 /// What the vector math functions share. Each covers the ordinary range of floats with a minimax
-/// polynomial and hands the rest, lane by lane, to libm. Doubles go to libm throughout.
+/// polynomial and hands the rest, lane by lane, to libm. For doubles, exp, log, sin and cos do the
+/// same with Taylor series, and the others go to libm throughout.
 namespace argand::simd {
 
 /// Horner's rule, with the coefficients from the constant term up.
@@ -14,6 +15,20 @@ ARGAND_INLINE V polynomial(V x) {
   } else {
     return madd(polynomial<Rest...>(x), x, constantOf<V, double{First}>());
   }
+}
+
+consteval double overFactorial(int n) {
+  double factorial = 1;
+  for (int i = 2; i <= n; ++i) factorial *= i;
+  return 1 / factorial;
+}
+
+/// The sum over i below Count of x^i / (First + 2 i)!.
+template <int First, int Count>
+ARGAND_INLINE Doubles everyOtherTerm(Doubles x) {
+  return [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
+    return polynomial<overFactorial(First + 2 * I)...>(x);
+  }(std::make_integer_sequence<int, Count>{});
 }
 
 using Scalar1 = double (*)(double);

@@ -39,6 +39,12 @@ ARGAND_INLINE MaskOf<V> isExtreme(V squared) {
   return ~((squared > constantOf<V, 1 / kBound>()) & (squared < constantOf<V, kBound>()));
 }
 
+/// The same, but for zeros, which come in bulk and which the vector formulas get right.
+template <class V>
+ARGAND_INLINE MaskOf<V> isExtreme(V squared, Complex<V> z) {
+  return isExtreme(squared) & ((z.re != 0) | (z.im != 0));
+}
+
 /// Lanes where e^(2 re) may overflow or a part is not finite.
 template <class V>
 ARGAND_INLINE MaskOf<V> isBeyondExp(Complex<V> z) {
@@ -76,7 +82,8 @@ Complex<V> log(Complex<V> z) {
   const V larger = max(abs(z.re), abs(z.im));
   const V smaller = min(abs(z.re), abs(z.im));
   const V excess = madd(larger - one, larger + one, smaller * smaller);
-  const V twice = abs(excess) < constantOf<V, 0.5>() ? log1p(excess) : log(squared);
+  const auto isNear = abs(excess) < constantOf<V, 0.5>();
+  const V twice = isNear ? log1p(isNear ? excess : V{}) : log(squared);
   const Complex<V> value{constantOf<V, 0.5>() * twice, atan2(z.im, z.re)};
   // musl takes the log of |z|, which is coarse if subnormal and may overflow. So scale z first.
   const auto exact = [](detail::ScalarComplex w) {
@@ -87,14 +94,14 @@ Complex<V> log(Complex<V> z) {
     __real__ result -= std::log(scale);
     return result;
   };
-  return detail::patched(value, detail::isExtreme(squared), +exact, z);
+  return detail::patched(value, detail::isExtreme(squared, z), +exact, z);
 }
 
 template <class V>
 Complex<V> sqrt(Complex<V> z) {
   const V squared = squaredAbs(z);
   const V larger = sqrt(constantOf<V, 0.5>() * (abs(z.re) + sqrt(squared)));
-  const V smaller = abs(z.im) / (larger + larger);
+  const V smaller = squared == 0 ? V{} : abs(z.im) / (larger + larger);
   const Complex<V> value{z.re < 0 ? smaller : larger,
                          timesSignOf(z.re < 0 ? larger : smaller, z.im)};
   // musl loses the digits of a subnormal z, and may then divide by zero. So scale z first.
@@ -102,7 +109,7 @@ Complex<V> sqrt(Complex<V> z) {
     const double scale = std::abs(__real__ w) + std::abs(__imag__ w) < 1e-290 ? 0x1p32 : 1;
     return __builtin_csqrt(w * (scale * scale)) / scale;
   };
-  return detail::patched(value, detail::isExtreme(squared), +exact, z);
+  return detail::patched(value, detail::isExtreme(squared, z), +exact, z);
 }
 
 template <class V>
@@ -208,7 +215,8 @@ Complex<V> pow(Complex<V> base, Complex<V> exponent) {
     started |= isOdd;
     left = half;
   }
-  Complex<V> value = select<V>(exponent.re < 0, one / product, product);
+  Complex<V> value = product;
+  if (any(exponent.re < 0)) value = select<V>(exponent.re < 0, one / product, product);
   if (any(~isWhole)) {
     const Complex<V> logarithm = log(base);
     Complex<V> scaled = exponent * logarithm;

@@ -11,6 +11,9 @@ namespace detail {
 inline constexpr float kLn2High = 0.693359375F;
 inline constexpr float kLn2Low = -2.12194440e-4F;
 
+inline constexpr double kWideLn2High = 0x1.62e42fefa2p-1;
+inline constexpr double kWideLn2Low = 0x1.9ef35793c7673p-41;
+
 /// e^x = 2^n (1 + excess). `powerOfTwo` is 2^(n + Boost).
 struct SplitExp {
   Int32s biasedExponent;  // n + Boost + 127, in the low bits
@@ -77,6 +80,27 @@ ARGAND_INLINE Floats logInRange(Floats x) {
   return madd(exponent, constant<kLn2High>, f + small);
 }
 
+/// Zeros come in bulk, from silence and from ReLU, so only subnormal numbers go to libm.
+template <class V>
+[[gnu::noinline, gnu::pure]] V atLimitsOfLog(V value, Scalar1 exact, V x) {
+  using Limits = std::numeric_limits<LaneOf<V>>;
+  const V infinity = constantOf<V, double{Limits::infinity()}>();
+  const V notPositive = x == 0 ? -infinity : splat(Limits::quiet_NaN());
+  value = x > 0 ? (x == infinity ? x : value) : notPositive;
+  return patched(value, (x > 0) & (x < constantOf<V, double{Limits::min()}>()), exact, x);
+}
+
+/// `value` is a logarithm of x that holds for positive normal numbers.
+template <class V>
+ARGAND_INLINE V logOfAny(V value, Scalar1 exact, V x) {
+  using Limits = std::numeric_limits<LaneOf<V>>;
+  const auto isNormal =
+      (x >= constantOf<V, double{Limits::min()}>()) & (x <= constantOf<V, double{Limits::max()}>());
+  if (any(~isNormal)) [[unlikely]]
+    return atLimitsOfLog(value, exact, x);
+  return value;
+}
+
 /// 2^(y * (exponent + log2(mantissa))), to well beyond float precision.
 ARGAND_INLINE Doubles powOfParts(Doubles exponent, Doubles mantissa, Doubles y) {
   const Doubles s = (mantissa - wideConstant<1.0>) / (mantissa + wideConstant<1.0>);
@@ -115,9 +139,7 @@ ARGAND_INLINE Floats expm1(Floats x) {
   return patched(x == 0 ? x : value, x > constant<87.0F>, std::expm1, x);
 }
 
-ARGAND_INLINE Floats log(Floats x) {
-  return patched(detail::logInRange(x), outside<kSmallestNormal, kLargest>(x), std::log, x);
-}
+ARGAND_INLINE Floats log(Floats x) { return detail::logOfAny(detail::logInRange(x), std::log, x); }
 
 ARGAND_INLINE Floats log1p(Floats x) {
   const Floats sum = x + constant<1.0F>;
@@ -131,7 +153,7 @@ inline Floats log2(Floats x) {
   const auto [exponent, mantissa] = detail::splitLog(x);
   const Floats value =
       madd(detail::logInRange(mantissa), constant<std::numbers::log2e_v<float>>, exponent);
-  return patched(value, outside<kSmallestNormal, kLargest>(x), std::log2, x);
+  return detail::logOfAny(value, std::log2, x);
 }
 
 /// The last steps are in double, so that powers of ten give exact results.
@@ -141,43 +163,73 @@ inline Floats log10(Floats x) {
     return madd(octaves, wideConstant<std::numbers::ln2>, rest) *
            wideConstant<std::numbers::log10e>;
   };
-  return patched(inDouble(combine, exponent, detail::logInRange(mantissa)),
-                 outside<kSmallestNormal, kLargest>(x), std::log10, x);
+  return detail::logOfAny(inDouble(combine, exponent, detail::logInRange(mantissa)), std::log10, x);
 }
 
 inline Floats pow(Floats x, Floats y) {
   const auto [exponent, mantissa] = detail::splitLog(abs(x));
-  const Floats magnitude = inDouble(detail::powOfParts, exponent, mantissa, y);
+  const Floats ofZero = y > 0 ? Floats{} : constant<std::numeric_limits<float>::infinity()>;
+  const Floats magnitude =
+      ((x == 0) & (y != 0)) ? ofZero : inDouble(detail::powOfParts, exponent, mantissa, y);
   const Floats half = y * constant<0.5F>;
-  const Floats value = floor(half) == half ? magnitude : timesSignOf(magnitude, x);
-  const Int32s special = outside<kSmallestNormal, kLargest>(abs(x)) |
-                         outside<kSmallestNormal, kLargest>(abs(y)) | ((x < 0) & (floor(y) != y));
-  return patched(value, special, std::pow, x, y);
+  const Floats ofWhole = floor(half) == half ? magnitude : timesSignOf(magnitude, x);
+  const Floats ofFraction = x < 0 ? splat(std::numeric_limits<float>::quiet_NaN()) : magnitude;
+  const Int32s special =
+      (outside<kSmallestNormal, kLargest>(abs(x)) & (x != 0)) | ~(abs(y) <= constant<kLargest>);
+  return patched(floor(y) == y ? ofWhole : ofFraction, special, std::pow, x, y);
 }
 
-inline Doubles exp(Doubles x) { return viaLibm(std::exp, x); }
+[[gnu::noinline, gnu::pure]] inline Doubles exp(Doubles x) {
+  constexpr double kRounder = 0x1.8p52 + 1023;
+  const Doubles shifted = madd(x, wideConstant<std::numbers::log2e>, wideConstant<kRounder>);
+  const Doubles n = shifted - wideConstant<kRounder>;
+  const Doubles high = nmadd(n, wideConstant<detail::kWideLn2High>, x);
+  const Doubles low = n * wideConstant<detail::kWideLn2Low>;
+  const Doubles r = high - low, square = r * r;
+  const Doubles tail = madd(r, everyOtherTerm<3, 6>(square), everyOtherTerm<2, 6>(square));
+  const Doubles power = bitCast<Doubles>(bitCast<Vec<std::uint64_t>>(shifted) << 52);
+  const Doubles value = (wideConstant<1.0> + (high + (square * tail - low))) * power;
+  const auto isExtreme = abs(x) > wideConstant<707.0>;
+  if (!any(isExtreme)) [[likely]]
+    return value;
+  const auto vanishes = x < wideConstant<-746.0>;
+  return patched(vanishes ? Doubles{} : value, isExtreme & ~vanishes, std::exp, x);
+}
+
+/// As for floats, but with f^2 / 2 kept out of the series too, for the last bit.
+[[gnu::noinline, gnu::pure]] inline Doubles log(Doubles x) {
+  using Bits = Vec<std::uint64_t>;
+  const auto bitsOf = [](Doubles value) { return bitCast<Bits>(value); };
+  const Bits one = bitsOf(wideConstant<1.0>);
+  const Bits biased = (bitsOf(x) + (one - bitsOf(wideConstant<std::numbers::sqrt2 / 2>))) >> 52;
+  const Doubles exponent =
+      bitCast<Doubles>(biased | bitsOf(wideConstant<0x1p52>)) - wideConstant<0x1p52 + 1023>;
+  const Doubles f = bitCast<Doubles>(bitsOf(x) - (biased << 52) + one) - wideConstant<1.0>;
+  const Doubles s = f / (f + wideConstant<2.0>), z = s * s, w = z * z;
+  const Doubles tail = z * madd(z, polynomial<2.0 / 5, 2.0 / 9, 2.0 / 13, 2.0 / 17, 2.0 / 21>(w),
+                                polynomial<2.0 / 3, 2.0 / 7, 2.0 / 11, 2.0 / 15, 2.0 / 19>(w));
+  const Doubles halfSquare = wideConstant<0.5> * f * f;
+  const Doubles small = madd(s, halfSquare + tail, exponent * wideConstant<detail::kWideLn2Low>);
+  const Doubles value =
+      madd(exponent, wideConstant<detail::kWideLn2High>, f - (halfSquare - small));
+  return detail::logOfAny(value, std::log, x);
+}
+
 inline Doubles expm1(Doubles x) { return viaLibm(std::expm1, x); }
-inline Doubles log(Doubles x) { return viaLibm(std::log, x); }
 inline Doubles log1p(Doubles x) { return viaLibm(std::log1p, x); }
 inline Doubles log2(Doubles x) { return viaLibm(std::log2, x); }
 inline Doubles log10(Doubles x) { return viaLibm(std::log10, x); }
 inline Doubles pow(Doubles x, Doubles y) { return viaLibm(std::pow, x, y); }
-
-namespace detail {
-
-inline double sigmoid(double x) {
-  const double small = std::exp(-std::abs(x));
-  return (x < 0 ? small : 1) / (1 + small);
-}
-
-}  // namespace detail
 
 ARGAND_INLINE Floats sigmoid(Floats x) {
   const Floats e = boostedExp(min(max(x, constant<kLeastExponent>), constant<20.0F>));
   return e / (e + constant<0x1p24F>);
 }
 
-inline Doubles sigmoid(Doubles x) { return viaLibm(detail::sigmoid, x); }
+inline Doubles sigmoid(Doubles x) {
+  const Doubles small = exp(-abs(x));
+  return (x < 0 ? small : wideConstant<1.0>) / (wideConstant<1.0> + small);
+}
 
 /// For |x| up to 1.
 ARGAND_INLINE Floats erfNearZero(Floats x) {

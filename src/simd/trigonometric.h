@@ -6,44 +6,126 @@
 
 namespace argand::simd {
 
-inline constexpr float kLargestReducedAngle = 65536;
-
 template <class V>
 struct SinCos {
   V sin, cos;
 };
 
+namespace detail {
+
+// pi / 2 in parts. Those of 23 bits have exact products with a count of quarter turns below 2^30.
+inline constexpr std::array kQuarterTurn{0x1.921fb4p0, 0x1.4442dp-24, 0x1.84698p-48,
+                                         0x1.3198a2e037073p-69};
+inline constexpr float kLargestReducedAngle = 1.5e9F;
+
+// Adding this rounds to an integer and leaves it in the low bits of the sum.
+inline constexpr double kWideRounder = 0x1.8p52;
+
+/// An angle as whole quarter turns, to which kWideRounder has been added, and the rest.
+struct Reduced {
+  Doubles shifted, rest;
+
+  [[nodiscard]] Doubles turns() const { return shifted - wideConstant<kWideRounder>; }
+};
+
+/// Takes off the first two parts of the turns, which is exact.
+ARGAND_INLINE Reduced partlyReduced(Doubles angle) {
+  Reduced reduced{madd(angle, wideConstant<2 * std::numbers::inv_pi>, wideConstant<kWideRounder>),
+                  angle};
+  reduced.rest = nmadd(reduced.turns(), wideConstant<kQuarterTurn[1]>,
+                       nmadd(reduced.turns(), wideConstant<kQuarterTurn[0]>, angle));
+  return reduced;
+}
+
+/// Replaces the lanes whose angle, a float, is too large for that. This is Payne and Hanek's
+/// method: a float times 28 bits of 2 / pi is exact in double, and so is dropping whole turns from
+/// it.
+[[gnu::noinline]] inline Reduced withHugeAngles(Reduced reduced, Doubles angle) {
+  static constexpr std::array kTurnsPerRadian{0x1.45f306cp-1,  0x1.c9c882ap-29,  0x1.4fe13a8p-59,
+                                              0x1.f47d4dp-86,  0x1.bb81b6cp-113, 0x1.4acc9ep-143,
+                                              0x1.0e4107cp-170};
+  Doubles shifted = wideConstant<kWideRounder>, fraction{};
+  for (const double part : kTurnsPerRadian) {
+    const Doubles turns = angle * splat(part);
+    fraction += nmadd(rint(turns * wideConstant<0.25>), wideConstant<4.0>, turns);
+    shifted += rint(fraction);
+    fraction -= rint(fraction);
+  }
+  const auto isHuge = abs(angle) > wideConstant<double{kLargestReducedAngle}>;
+  return {isHuge ? shifted : reduced.shifted,
+          isHuge ? fraction * wideConstant<std::numbers::pi / 2> : reduced.rest};
+}
+
+/// From those of the rest of the angle `x`, and its quarter turns in the low bits of `turns`.
+template <class V>
+ARGAND_INLINE SinCos<V> turned(V x, V sine, V cosine, MaskOf<V> turns) {
+  constexpr int kSign = 8 * sizeof(LaneOf<V>) - 1;
+  const auto isOdd = (turns & 1) == 1;
+  const V sin = timesSignOf(isOdd ? cosine : sine, bitCast<V>(turns << (kSign - 1)));
+  const V cos = timesSignOf(isOdd ? sine : cosine, bitCast<V>((turns + 1) << (kSign - 1)));
+  return {x == 0 ? x : sin, cos};
+}
+
+}  // namespace detail
+
 inline SinCos<Floats> sinCos(Floats x) {
-  constexpr float kRounder = 0x1.8p23F;
-  constexpr float kTurnsPerRadian = 2 * std::numbers::inv_pi_v<float>;
-  const Floats shifted = madd(x, constant<kTurnsPerRadian>, constant<kRounder>);
-  // In double, with pi/2 in two parts, the remainder stays accurate next to the zeros.
-  const auto subtractQuarterTurns = [](Doubles angle, Doubles turns) {
-    return nmadd(turns, wideConstant<6.077100506506192e-11>,
-                 nmadd(turns, wideConstant<1.5707963267341256>, angle));
+  using detail::kQuarterTurn;
+  const bool hasHuge = any(abs(x) > constant<detail::kLargestReducedAngle>);
+  Int32s earlier{}, later{};
+  // In double, the remainder stays accurate next to the zeros.
+  const auto reduce = [&](Doubles angle) __attribute__((always_inline)) {
+    detail::Reduced reduced = detail::partlyReduced(angle);
+    reduced.rest =
+        nmadd(reduced.turns(), wideConstant<kQuarterTurn[2] + kQuarterTurn[3]>, reduced.rest);
+    if (hasHuge) [[unlikely]]
+      reduced = detail::withHugeAngles(reduced, angle);
+    earlier = std::exchange(later, bitCast<Int32s>(reduced.shifted));
+    return reduced.rest;
   };
-  const Floats r = inDouble(subtractQuarterTurns, x, shifted - constant<kRounder>);
+  const Floats r = inDouble(reduce, x);
   const Floats z = r * r;
   const Floats sine =
       madd(r * z, polynomial<-0.166666552F, 0.00833217800F, -0.000195172208F>(z), r);
   const Floats cosine =
       polynomial<1.0F, -0.5F, 0.0416666456F, -0.00138873665F, 0.0000244383646F>(z);
-
-  const auto quadrant = bitCast<Int32s>(shifted);
-  const Int32s isOdd = (quadrant << 31) < 0;
-  const Floats sin = timesSignOf(isOdd ? cosine : sine, bitCast<Floats>(quadrant << 30));
-  const Floats cos = timesSignOf(isOdd ? sine : cosine, bitCast<Floats>((quadrant + 1) << 30));
-  const Int32s huge = abs(x) > constant<kLargestReducedAngle>;
-  return {patched(x == 0 ? x : sin, huge, std::sin, x), patched(cos, huge, std::cos, x)};
+  return detail::turned(x, sine, cosine, __builtin_shufflevector(earlier, later, 0, 2, 4, 6));
 }
 
-inline Floats sin(Floats x) { return sinCos(x).sin; }
-inline Floats cos(Floats x) { return sinCos(x).cos; }
+[[gnu::noinline]] inline SinCos<Doubles> sinCos(Doubles x) {
+  const detail::Reduced reduced = detail::partlyReduced(x);
+  const Doubles turns = reduced.turns(), one = wideConstant<1.0>;
+  // The rest is r + lost, where `lost` is what the two roundings took.
+  const Doubles third = turns * wideConstant<detail::kQuarterTurn[2]>;
+  const Doubles near = reduced.rest - third;
+  const Doubles small =
+      nmadd(turns, wideConstant<detail::kQuarterTurn[3]>, (reduced.rest - near) - third);
+  const Doubles r = near + small, lost = (near - r) + small;
+
+  const Doubles z = r * r, halfSquare = wideConstant<0.5> * z, head = one - halfSquare;
+  const Doubles sine = r + nmadd(r * z, everyOtherTerm<3, 8>(-z), lost * head);
+  const Doubles cosine =
+      head + (((one - head) - halfSquare) + nmadd(r, lost, z * z * everyOtherTerm<4, 7>(-z)));
+  const auto [sin, cos] =
+      detail::turned(x, sine, cosine, bitCast<MaskOf<Doubles>>(reduced.shifted));
+  // Very near a zero, pi needs more digits than those parts have.
+  const auto special = (abs(x) > wideConstant<double{detail::kLargestReducedAngle}>) |
+                       (abs(r) < abs(turns) * wideConstant<0x1p-60>);
+  return {patched(sin, special, std::sin, x), patched(cos, special, std::cos, x)};
+}
+
+template <FloatVec V>
+V sin(V x) {
+  return sinCos(x).sin;
+}
+
+template <FloatVec V>
+V cos(V x) {
+  return sinCos(x).cos;
+}
 
 inline Floats tan(Floats x) {
   const auto [sin, cos] = sinCos(x);
-  // Huge angles have gone to libm anyway, where the quotient need not be rounded twice.
-  return patched(sin / cos, abs(x) > constant<kLargestReducedAngle>, std::tan, x);
+  return sin / cos;
 }
 
 inline Floats atan2(Floats y, Floats x) {
@@ -71,13 +153,10 @@ inline Floats atan(Floats x) { return atan2(x, constant<1.0F>); }
 inline Floats asin(Floats x) { return atan2(x, detail::otherLeg(x)); }
 inline Floats acos(Floats x) { return atan2(detail::otherLeg(x), x); }
 
-inline Doubles sin(Doubles x) { return viaLibm(std::sin, x); }
-inline Doubles cos(Doubles x) { return viaLibm(std::cos, x); }
 inline Doubles tan(Doubles x) { return viaLibm(std::tan, x); }
 inline Doubles atan(Doubles x) { return viaLibm(std::atan, x); }
 inline Doubles asin(Doubles x) { return viaLibm(std::asin, x); }
 inline Doubles acos(Doubles x) { return viaLibm(std::acos, x); }
 inline Doubles atan2(Doubles y, Doubles x) { return viaLibm(std::atan2, y, x); }
-inline SinCos<Doubles> sinCos(Doubles x) { return {sin(x), cos(x)}; }
 
 }  // namespace argand::simd

@@ -3,6 +3,8 @@
 #include <array>
 #include <numbers>
 
+#include "compute/fft/cost.h"
+#include "compute/fft/odd_radix.h"
 #include "compute/fft/planes.h"
 #include "compute/fft/roots.h"
 #include "simd/schedule.h"
@@ -10,17 +12,8 @@
 /// Small forward DFTs, in place on an array of points.
 namespace argand::compute {
 
-/// Larger prime factors go to Bluestein's algorithm.
-inline constexpr int kMaxRadix = 109;
-
 /// The template argument for an odd radix that is known only at run time.
 inline constexpr int kAnyOdd = 0;
-
-template <class T>
-struct Radix {
-  int size;
-  const Root<T>* roots;  // of that order, for kAnyOdd
-};
 
 template <class T>
 ARGAND_INLINE Point<T> splatRoot(const Root<T>& root) {
@@ -99,28 +92,49 @@ ARGAND_INLINE void finish8(const Z<V>* x, const Put& put) {
   });
 }
 
+template <class V, class Put>
+ARGAND_INLINE void finish7(const Z<V>* x, const void* cursor, const Put& put) {
+  static constexpr std::array kCos{1.0, 0.6234898018587335, -0.2225209339563144,
+                                   -0.9009688679024191};
+  static constexpr std::array kSin{0.0, 0.7818314824680298, 0.9749279121818236, 0.4338837391175581};
+  put(0, (x[0] + x[1]) + (x[2] + x[3]));
+  simd::unrolled<3>([&](auto row) __attribute__((always_inline)) {
+    constexpr int kBin = decltype(row)::value + 1;
+    Z<V> even = x[0], odd;
+    simd::unrolled<3>([&](auto column) __attribute__((always_inline)) {
+      constexpr int kPair = decltype(column)::value + 1, kTurn = kPair * kBin % 7;
+      constexpr int kFolded = kTurn <= 3 ? kTurn : 7 - kTurn;
+      const V sin = simd::constantOf<V, kTurn <= 3 ? kSin[kFolded] : -kSin[kFolded]>();
+      even = addScaled(even, simd::constantOf<V, kCos[kFolded]>(), x[kPair]);
+      odd = kPair == 1 ? x[6] * sin : addScaled(odd, sin, x[7 - kPair]);
+    });
+    conjugatePair(even, odd, even, odd);
+    put(kBin, even);
+    put(7 - kBin, odd);
+    if (kBin < 3) simd::scheduleHere(cursor, 4 + kBin);
+  });
+}
+
 /// Pairs each input with its mirror image, which halves the plain DFT's work twice.
-template <class T>
-[[gnu::noinline]] void dftOdd(Point<T>* x, Radix<T> radix) {
-  const int half = radix.size / 2;
-  std::array<Point<T>, kMaxRadix> folded;
-  Point<T> total = x[0];
-  for (int j = 1; j <= half; ++j) {
-    folded[2 * j - 1] = x[j] + x[radix.size - j];
-    folded[2 * j] = x[j] - x[radix.size - j];
-    total = total + folded[2 * j - 1];
+template <class T, class Fetch, class Put>
+ARGAND_INLINE void dftOdd(Radix<T> radix, const Fetch& fetch, const Put& put) {
+  const int size = radix.size;
+  std::array<Point<T>, kMaxRadix> folded, sums;
+  Point<T> total = folded[0] = fetch(0);
+  for (int j = 1; 2 * j < size; ++j) {
+    const Point<T> low = fetch(j), high = fetch(size - j);
+    folded[2 * j - 1] = low + high;
+    folded[2 * j] = low - high;
+    total = total + (low + high);
   }
-  for (int k = 1; k <= half; ++k) {
-    Point<T> even = x[0];
-    Point<T> odd{};
-    for (int j = 1, turn = k; j <= half; ++j) {
-      even = addScaled(even, simd::splat(radix.roots[turn].re), folded[2 * j - 1]);
-      odd = addScaled(odd, simd::splat(radix.roots[turn].im), folded[2 * j]);
-      turn += turn + k < radix.size ? k : k - radix.size;
-    }
-    conjugatePair(even, odd, x[radix.size - k], x[k]);
+  combineFolded(radix, folded.data(), sums.data());
+  put(0, total);
+  for (int k = 1; 2 * k < size; ++k) {
+    Point<T> low, high;
+    conjugatePair(sums[2 * k - 2], sums[2 * k - 1], low, high);
+    put(k, low);
+    put(size - k, high);
   }
-  x[0] = total;
 }
 
 }  // namespace detail
@@ -151,6 +165,7 @@ struct Butterfly {
   /// simd::scheduleHere.
   template <class Fetch, class Put>
   ARGAND_INLINE void transform(const void* cursor, const Fetch& fetch, const Put& put) const {
+    if constexpr (R == kAnyOdd) return detail::dftOdd(radix, fetch, put);
     Points x;
     const auto pair = [&](int a, int b) __attribute__((always_inline)) {
       x[a] = fetch(a);
@@ -168,6 +183,15 @@ struct Butterfly {
       pair(1, 5);
       detail::finish4(x[1], x[3], x[5], x[7]);
       return detail::finish8(x.data(), put);
+    } else if constexpr (R == 7) {
+      pair(1, 6);
+      simd::scheduleHere(cursor, 1, x[1], x[6]);
+      pair(2, 5);
+      simd::scheduleHere(cursor, 2, x[1], x[6], x[2], x[5]);
+      pair(3, 4);
+      simd::scheduleHere(cursor, 3, x[1], x[6], x[2], x[5], x[3], x[4]);
+      x[0] = fetch(0);
+      return detail::finish7(x.data(), cursor, put);
     } else if constexpr (R == 5) {
       pair(1, 4);
       simd::scheduleHere(cursor, 1, x[1], x[4]);
@@ -186,16 +210,14 @@ struct Butterfly {
       detail::finish3(x.data());
     } else if constexpr (R == 2) {
       pair(0, 1);
-    } else {
-      each([&](int j) { x[j] = fetch(j); });
-      detail::dftOdd(x.data(), radix);
     }
     each([&](int k) __attribute__((always_inline)) { put(k, x[k]); });
   }
 };
 
-/// Returns `body.operator()<R>()` for the butterfly that serves a radix.
-template <class Body>
+/// Returns `body.operator()<R>()` for the butterfly that serves a radix. To save code, doubles have
+/// none of their own for 7.
+template <class T, class Body>
 auto withButterfly(int radix, const Body& body) {
   switch (radix) {
     case 2:
@@ -206,6 +228,8 @@ auto withButterfly(int radix, const Body& body) {
       return body.template operator()<4>();
     case 5:
       return body.template operator()<5>();
+    case 7:
+      return body.template operator()<std::same_as<T, float> ? 7 : kAnyOdd>();
     case 8:
       return body.template operator()<8>();
     default:

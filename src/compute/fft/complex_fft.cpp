@@ -2,84 +2,119 @@
 
 #include <algorithm>
 
-#include "core/error.h"
-
 namespace argand::compute {
 namespace {
 
-/// `length` itself, or the length of the convolution if that is the cheaper way.
 template <class T>
-Index splitLengthFor(Int length, Int outputs) {
-  const Int padded = fastLength(length + outputs - 1);
-  if (length == 1) return 1;
-  if (primeFactors(length).back() <= kMaxRadix) {
-    const double direct =
-        static_cast<double>(outputs) * LaneFft<T>::cost(length) / SplitFft<T>::occupancy(length);
-    if (direct < static_cast<double>(padded) * (2 * LaneFft<T>::cost(padded) + 8)) return length;
-  }
-  // The scratch is the first thing that would not fit.
-  require(padded * 4 * Int{sizeof(T)} < Int{1} << 32, "out of memory for a transform of length ",
-          length);
-  return padded;
-}
-
-template <class T>
-void multiplyPlanes(Planes<const T> a, Planes<const T> b, T scale, Index count, Planes<T> out) {
+[[gnu::noinline]] void multiplyPlanes(Planes<const T> a, Planes<const T> b, T scale, Index count,
+                                      Planes<T> out) {
   for (Index i = 0; i < count; i += simd::kLanes<T>) {
     out.store(i, a.load(i) * b.load(i) * simd::splat(scale), count - i);
+  }
+}
+
+/// Sets out[i] to (in[order[i]] + offset) * scale. `order` is padded to whole vectors.
+template <class T>
+[[gnu::noinline]] void permute(Planes<const T> in, const std::int32_t* order, Root<T> offset,
+                               T scale, Index count, Planes<T> out) {
+  const Point<T> addend = splatRoot(offset);
+  for (Index i = 0; i < count; i += simd::kLanes<T>) {
+    Point<T> z;
+    simd::unrolled<simd::kLanes<T>>([&](int lane) {
+      z.re[lane] = in.re[order[i + lane]];
+      z.im[lane] = in.im[order[i + lane]];
+    });
+    out.store(i, (z + addend) * simd::splat(scale), count - i);
   }
 }
 
 }  // namespace
 
 template <class T>
-ComplexFft<T>::ComplexFft(Index length, Half half)
+[[gnu::cold]] ComplexFft<T>::ComplexFft(Index length, Half half)
     : length_(length),
       outputs_(half == Half::Lower ? length / 2 + 1 : length),
-      splitLength_(splitLengthFor<T>(length, outputs_)),
-      split_(splitLength_, splitLength_ == length ? half : Half::Both) {
-  if (splitLength_ != length) planChirp();
+      choice_(bestMethod(length, simd::kLanes<T>, half)),
+      split_(splitLength_, choice_.method == FftMethod::Split ? half : Half::Both) {
+  if (choice_.method == FftMethod::Split) return;
+  response_ = Array<T>(2 * planePitch(splitLength_));
+  std::ranges::fill(response_, T{0});
+  const Planes<T> response = planesAt(response_.data(), splitLength_);
+  choice_.method == FftMethod::Rader ? planRader(response) : planBluestein(response);
+  const Array<T> scratch(split_.scratchCount());
+  split_.transform(response, response, 1, scratch.data());
+}
+
+/// With g a primitive root and w the root of unity, bin g^-m is the first input plus the sum over q
+/// of input g^q times w^(g^(q - m)).
+template <class T>
+[[gnu::cold]] void ComplexFft<T>::planRader(Planes<T> kernel) {
+  for (Array<std::int32_t>* order : {&inputOrder_, &outputOrder_}) {
+    *order = Array<std::int32_t>(roundUp(length_, simd::kLanes<T>));
+    std::ranges::fill(*order, 0);
+  }
+  const Int generator = primitiveRoot(length_);
+  for (Int q = 0, power = 1; q < splitLength_; ++q, power = power * generator % length_) {
+    const Index opposite = q == 0 ? 0 : splitLength_ - q;
+    inputOrder_[q] = static_cast<std::int32_t>(power);
+    outputOrder_[power] = static_cast<std::int32_t>(opposite);
+    const Root<double> root = rootOfUnity(power, length_);
+    kernel.re[opposite] = static_cast<T>(root.re);
+    kernel.im[opposite] = static_cast<T>(root.im);
+  }
 }
 
 template <class T>
-void ComplexFft<T>::planChirp() {
+[[gnu::cold]] void ComplexFft<T>::planBluestein(Planes<T> kernel) {
   chirp_ = Array<T>(2 * planePitch(length_));
-  response_ = Array<T>(2 * planePitch(splitLength_));
-  std::ranges::fill(response_, T{0});
   const Planes<T> chirp = planesAt(chirp_.data(), length_);
-  const Planes<T> response = planesAt(response_.data(), splitLength_);
   for (Index j = 0; j < length_; ++j) {
     const Root<double> root = rootOfUnity(Int{j} * j, 2 * Int{length_});
     chirp.re[j] = static_cast<T>(root.re);
     chirp.im[j] = static_cast<T>(root.im);
     for (const Index at : {j < outputs_ ? j : -1, j > 0 ? splitLength_ - j : -1}) {
       if (at < 0) continue;
-      response.re[at] = chirp.re[j];
-      response.im[at] = -chirp.im[j];
+      kernel.re[at] = chirp.re[j];
+      kernel.im[at] = -chirp.im[j];
     }
   }
-  const Array<T> scratch(split_.scratchCount());
-  split_.transform(response, response, 1, scratch.data());
 }
 
 template <class T>
-void ComplexFft<T>::convolveWithChirp(Planes<const T> in, Planes<T> out, T scale,
-                                      T* scratch) const {
-  const Planes<T> chirp = planesAt(chirp_.data(), length_);
+void ComplexFft<T>::convolve(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
+  const bool isRader = choice_.method == FftMethod::Rader;
   const Planes<T> work = planesAt(scratch, splitLength_);
   T* rest = scratch + 2 * planePitch(splitLength_);
-  multiplyPlanes<T>(in, chirp, 1, length_, work);
-  for (T* plane : {work.re, work.im}) std::fill(plane + length_, plane + splitLength_, T{0});
+  const Root<T> first{*in.re, *in.im};
+  if (isRader) {
+    permute<T>(in, inputOrder_.data(), {}, 1, splitLength_, work);
+  } else {
+    multiplyPlanes<T>(in, planesAt(chirp_.data(), length_), 1, length_, work);
+    for (T* plane : {work.re, work.im}) std::fill(plane + length_, plane + splitLength_, T{0});
+  }
   split_.transform(work, work, 1, rest);
+  const Root<T> sum{*work.re, *work.im};
   multiplyPlanes<T>(work, planesAt(response_.data(), splitLength_), T{1} / splitLength_,
                     splitLength_, work);
   split_.transform(work.swapped(), work.swapped(), 1, rest);
-  multiplyPlanes<T>(work, chirp, scale, outputs_, out);
+  if (!isRader)
+    return multiplyPlanes<T>(work, planesAt(chirp_.data(), length_), scale, outputs_, out);
+  permute<T>(work, outputOrder_.data(), first, scale, outputs_, out);
+  *out.re = (first.re + sum.re) * scale;
+  *out.im = (first.im + sum.im) * scale;
+}
+
+template <class T>
+void ComplexFft<T>::transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const {
+  if (choice_.method == FftMethod::Split) return split_.transformReal(work, bins, scale, scratch);
+  std::fill_n(work.im, length_, T{0});
+  convolve(work, bins, scale, scratch);
 }
 
 template <class T>
 Int ComplexFft<T>::scratchCount() const {
-  return split_.scratchCount() + (splitLength_ == length_ ? 0 : 2 * planePitch(splitLength_));
+  return split_.scratchCount() +
+         (choice_.method == FftMethod::Split ? 0 : 2 * planePitch(splitLength_));
 }
 
 template class ComplexFft<float>;

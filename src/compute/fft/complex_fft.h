@@ -13,8 +13,9 @@ Planes<T> planesAt(T* memory, Index count) {
   return {memory, memory + planePitch(count)};
 }
 
-/// A transform of any length in O(n log n). Where large prime factors make SplitFft slow, it is
-/// Bluestein's: a convolution with a chirp, done by transforms of a convenient length.
+/// A transform of any length in O(n log n). Where large prime factors make SplitFft slow, it is a
+/// convolution, done by transforms of a convenient length. Rader's is of the input in another
+/// order, for a prime length. Bluestein's is with a chirp, and at least twice as long.
 template <class T>
 class ComplexFft {
  public:
@@ -22,24 +23,32 @@ class ComplexFft {
 
   explicit ComplexFft(Index length, Half half = Half::Both);
 
-  /// As SplitFft::transform.
+  /// As SplitFft's.
   void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
-    if (splitLength_ == length_) return split_.transform(in, out, scale, scratch);
-    convolveWithChirp(in, out, scale, scratch);
+    if (choice_.method == FftMethod::Split) return split_.transform(in, out, scale, scratch);
+    convolve(in, out, scale, scratch);
+  }
+  void transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const;
+
+  [[nodiscard]] double cycles() const { return choice_.cycles; }
+  [[nodiscard]] Int scratchCount() const;
+  [[nodiscard]] Int bytes() const {
+    return split_.bytes() + chirp_.bytes() + response_.bytes() + inputOrder_.bytes() +
+           outputOrder_.bytes();
   }
 
-  [[nodiscard]] Int scratchCount() const;
-  [[nodiscard]] Int bytes() const { return split_.bytes() + chirp_.bytes() + response_.bytes(); }
-
  private:
-  void planChirp();
-  void convolveWithChirp(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
+  void planRader(Planes<T> kernel);
+  void planBluestein(Planes<T> kernel);
+  void convolve(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
 
   Index length_;
   Index outputs_;
-  Index splitLength_;
+  FftChoice choice_;
+  Index splitLength_ = choice_.splitLength;
   SplitFft<T> split_;
   Array<T> chirp_, response_;
+  Array<std::int32_t> inputOrder_, outputOrder_;
 };
 
 }  // namespace argand::compute

@@ -14,7 +14,7 @@ constexpr Index kPointsInCache = 512;
 constexpr double kCyclesPerPoint = 4;
 
 /// Radix 8 spills registers, but saves enough passes over the data to be worth it.
-Ints radicesOf(Int length) {
+[[gnu::cold]] Ints radicesOf(Int length) {
   int twos = std::countr_zero(static_cast<std::uint64_t>(length));
   const Ints odd = primeFactors(length >> twos);
   Ints radices;
@@ -23,7 +23,8 @@ Ints radicesOf(Int length) {
     radices.push_back(1 << taken);
     twos -= taken;
   }
-  radices.insert(radices.end(), odd.begin(), odd.end());
+  // The first pass has no twiddles, which saves a large radix more than it saves radix 2.
+  radices.insert(length % 4 == 0 ? radices.end() : radices.begin(), odd.rbegin(), odd.rend());
   return radices;
 }
 
@@ -40,7 +41,7 @@ void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
 }
 
 /// Does butterflies [begin, end) of each block of the data.
-template <class T, int R, Half Part>
+template <class T, int R>
 void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Point<T>* dataEnd, Index begin,
               Index end) {
   const Butterfly<T, R> fly{pass.radix};
@@ -53,13 +54,7 @@ void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Point<T>* d
       const auto fetch = [&](int j) __attribute__((always_inline)) {
         return j == 0 ? *at : at[j * span] * splatRoot(twiddles[j - 1]);
       };
-      fly.transform(at, fetch, [&](int k, Point<T> point) {
-        if (Part == Half::Lower && k > size / 2) {
-          data[(size - k) * span - (at - data)] = conj(point);
-        } else {
-          at[k * span] = point;
-        }
-      });
+      fly.transform(at, fetch, [&](int k, Point<T> point) { at[k * span] = point; });
     }
   }
 }
@@ -70,44 +65,31 @@ Root<T> narrowed(Root<double> root) {
 }
 
 template <class T>
-typename LaneFft<T>::Pass planPass(int size, Index span, Half half) {
+typename LaneFft<T>::Pass planPass(int size, Index span) {
   typename LaneFft<T>::Pass pass{{size, nullptr},
                                  span,
-                                 half == Half::Lower ? span / 2 + 1 : span,
-                                 rootsOfOrder<T>(size),
+                                 oddRadixWeights<T>(size),
                                  Array<Root<T>>(span * (size - 1)),
-                                 nullptr};
-  pass.radix.roots = pass.roots.data();
+                                 withButterfly<T>(size, []<int R> { return joinPass<T, R>; })};
+  pass.radix.weights = pass.weights.data();
   Root<T>* twiddle = pass.twiddles.data();
   for (Int k = 0; k < span; ++k) {
     for (int j = 1; j < size; ++j) *twiddle++ = narrowed<T>(rootOfUnity(j * k, size * span));
   }
-  pass.join = withButterfly(size, [&]<int R> {
-    constexpr bool kIsOdd = R == kAnyOdd || R % 2 == 1;
-    return half == Half::Lower                 ? joinPass < T, R,
-           kIsOdd ? Half::Lower : Half::Both > : joinPass<T, R, Half::Both>;
-  });
   return pass;
 }
 
 }  // namespace
 
 template <class T>
-Array<Root<T>> rootsOfOrder(Index order) {
-  Array<Root<T>> roots(order);
-  for (Index k = 0; k < order; ++k) roots[k] = narrowed<T>(rootOfUnity(k, order));
-  return roots;
-}
-
-template <class T>
-LaneFft<T>::LaneFft(Index length, Half half) : length_(length) {
+[[gnu::cold]] LaneFft<T>::LaneFft(Index length) : length_(length) {
   Index span = 1;
   for (const Int size : radicesOf(length)) {
-    passes_.push_back(planPass<T>(static_cast<int>(size), span, half));
+    passes_.push_back(planPass<T>(static_cast<int>(size), span));
     span *= size;
   }
   if (passes_.empty()) return;
-  gather_ = withButterfly(passes_[0].radix.size, []<int R> { return gatherPass<T, R>; });
+  gather_ = withButterfly<T>(passes_[0].radix.size, []<int R> { return gatherPass<T, R>; });
   gathers_ = length / passes_[0].radix.size;
   places_ = Array<std::int32_t>(gathers_);
   for (Index butterfly = 0; butterfly < places_.size(); ++butterfly) {
@@ -126,7 +108,7 @@ ARGAND_INLINE void LaneFft<T>::joinInCache(Index level, Point<T>* data) const {
   const Pass* top = &passes_[level];
   Point<T>* const end = data + top->span * top->radix.size;
   for (const Pass* pass = passes_.data() + 1; pass <= top; ++pass)
-    pass->join(*pass, data, end, 0, pass->butterflies);
+    pass->join(*pass, data, end, 0, pass->span);
 }
 
 template <class T>
@@ -137,7 +119,7 @@ void LaneFft<T>::joinUpTo(Index level, Point<T>* data) const {
   parallelFor(top.radix.size, kCyclesPerPoint * level * top.span, [&](Index begin, Index end) {
     for (Index part = begin; part < end; ++part) joinUpTo(level - 1, data + part * top.span);
   });
-  parallelFor(top.butterflies, kCyclesPerPoint * top.radix.size,
+  parallelFor(top.span, kCyclesPerPoint * top.radix.size,
               [&](Index begin, Index end) { top.join(top, data, data + points, begin, end); });
 }
 
@@ -162,20 +144,10 @@ void LaneFft<T>::transform(Planes<const T> in, Index stride, Point<T>* out) cons
 template <class T>
 Int LaneFft<T>::bytes() const {
   Int total = places_.bytes();
-  for (const Pass& pass : passes_) total += pass.roots.bytes() + pass.twiddles.bytes();
+  for (const Pass& pass : passes_) total += pass.weights.bytes() + pass.twiddles.bytes();
   return total;
 }
 
-template <class T>
-double LaneFft<T>::cost(Int length) {
-  double cycles = 0;
-  for (const Int factor : primeFactors(length))
-    cycles += 0.7 * static_cast<double>(factor) + (factor > 5 ? 4 : 0);
-  return cycles;
-}
-
-template Array<Root<float>> rootsOfOrder(Index);
-template Array<Root<double>> rootsOfOrder(Index);
 template class LaneFft<float>;
 template class LaneFft<double>;
 

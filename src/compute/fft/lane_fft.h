@@ -8,14 +8,6 @@
 
 namespace argand::compute {
 
-/// exp(-2 pi i k / order) for each k below `order`.
-template <class T>
-Array<Root<T>> rootsOfOrder(Index order);
-
-/// Which bins to compute. For real input of odd length, the upper half of the spectrum is the
-/// conjugate of the lower half, and `Lower` skips its butterflies.
-enum class Half : std::uint8_t { Both, Lower };
-
 /// Independent transforms of one length, one in each lane, so that no pass needs a shuffle.
 ///
 /// It decimates in time. The first pass reads the input, needs no twiddles, and writes each
@@ -26,22 +18,19 @@ class LaneFft {
   static constexpr CacheKind kCacheKind = CacheKind::LaneFftPlan;
 
   /// No prime factor of `length` may exceed kMaxRadix.
-  explicit LaneFft(Index length, Half half = Half::Both);
+  explicit LaneFft(Index length);
 
   /// Writes `length` points. Point j of lane l is element `j * stride + l` of the input.
   void transform(Planes<const T> in, Index stride, Point<T>* out) const;
 
   [[nodiscard]] Int bytes() const;
 
-  /// Rough cycles for each point.
-  static double cost(Int length);
-
   /// One stage of butterflies, which combines `radix` transforms into one.
   struct Pass {
     Radix<T> radix;
-    Index span;         // the length of the transforms that it combines
-    Index butterflies;  // in each block
-    Array<Root<T>> roots, twiddles;
+    Index span;  // the length of the transforms that it combines
+    Array<T> weights;
+    Array<Root<T>> twiddles;
     void (*join)(const Pass&, Point<T>* data, Point<T>* dataEnd, Index begin, Index end);
   };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simd/complex.h"
+#include "simd/shuffle.h"
 
 namespace argand::compute {
 
@@ -30,5 +31,10 @@ struct Planes {
 /// One point of as many transforms as a vector has lanes.
 template <class T>
 using Point = simd::Complex<simd::Vec<T>>;
+
+template <class T>
+ARGAND_INLINE Point<T> reversed(Point<T> z) {
+  return {simd::reversed(z.re), simd::reversed(z.im)};
+}
 
 }  // namespace argand::compute

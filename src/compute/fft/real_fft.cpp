@@ -10,11 +10,6 @@ namespace {
 
 using simd::kLanes;
 
-template <class T>
-ARGAND_INLINE Point<T> reversed(Point<T> z) {
-  return {simd::reversed(z.re), simd::reversed(z.im)};
-}
-
 /// Turns the transform of packed samples into their spectrum, or back. Bins k and `points - k` are
 /// computed together, from the same two inputs. Both arrays have `points + 1` values.
 template <class T, bool IsInverse>
@@ -92,10 +87,40 @@ void packPairs(const typename RealFft<T>::Frame& frame, Index points, Planes<T> 
   for (; i < points; i += kLanes<T>) out.store(i, Point<T>{});
 }
 
+/// Writes `length` samples, and two vectors of zeros after them.
+template <class T>
+void copyFrame(const typename RealFft<T>::Frame& frame, Index length, T* out) {
+  Index i = 0;
+  for (; i < frame.count; i += kLanes<T>) {
+    const simd::Vec<T> samples = simd::load(frame.samples + i);
+    simd::store(out + i,
+                frame.window != nullptr ? samples * simd::load(frame.window + i) : samples);
+  }
+  for (i = frame.count; i < length + 2 * kLanes<T>; i += kLanes<T>)
+    simd::store(out + i, simd::Vec<T>{});
+}
+
+/// Real minus imaginary is the Hartley transform, which is real and its own inverse.
+template <class T>
+[[gnu::noinline]] void toHartley(Planes<const T> bins, Index length, T* out) {
+  out[0] = bins.re[0];
+  Index k = 1;
+  for (; k + kLanes<T> - 1 <= length / 2; k += kLanes<T>) {
+    const Point<T> z = bins.load(k);
+    simd::store(out + k, z.re - z.im);
+    simd::store(out + length - k - (kLanes<T> - 1), simd::reversed(z.re + z.im));
+  }
+#pragma GCC unroll 1
+  for (; k <= length / 2; ++k) {
+    out[k] = bins.re[k] - bins.im[k];
+    out[length - k] = bins.re[k] + bins.im[k];
+  }
+}
+
 }  // namespace
 
 template <class T>
-RealFft<T>::RealFft(Index length)
+[[gnu::cold]] RealFft<T>::RealFft(Index length)
     : length_(length),
       points_(isEven() ? length / 2 : length),
       complex_(points_, isEven() ? Half::Both : Half::Lower) {
@@ -120,11 +145,8 @@ void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch
     untangle<T, false>(work, bins, twiddles_.data(), points_);
     bins.im[points_] = 0;
   } else {
-    for (Index i = 0; i < length_; ++i) work.re[i] = sampleOf<T>(frame, i);
-    std::fill_n(work.im, length_, T{0});
-    complex_.transform(work, work, scale, rest);
-    std::copy_n(work.re, length_ / 2 + 1, bins.re);
-    std::copy_n(work.im, length_ / 2 + 1, bins.im);
+    copyFrame<T>(frame, length_, work.re);
+    complex_.transformReal(work, bins, scale, rest);
   }
   bins.im[0] = 0;
 }
@@ -140,18 +162,11 @@ void RealFft<T>::inverse(Planes<const T> bins, T* samples, T scale, T* scratch) 
     complex_.transform(work.swapped(), work.swapped(), 2 * scale, rest);
     return joinPairs<T>(work.re, work.im, points_, samples);
   }
-  // Real minus imaginary is the Hartley transform, which is real and its own inverse.
-  const auto toHartley = [&](Planes<const T> from, T* to) {
-    to[0] = from.re[0];
-    for (Index k = 1; k <= length_ / 2; ++k) {
-      to[k] = from.re[k] - from.im[k];
-      to[length_ - k] = from.re[k] + from.im[k];
-    }
-  };
-  toHartley(bins, work.re);
-  std::fill_n(work.im, length_, T{0});
-  complex_.transform(work, work, scale, rest);
-  toHartley(work, samples);
+  toHartley(bins, length_, work.re);
+  simd::unrolled<2>([&](int i) { simd::store(work.re + length_ + i * kLanes<T>, simd::Vec<T>{}); });
+  const Planes<T> spectrum = planesAt(rest + complex_.scratchCount(), length_ / 2 + 1);
+  complex_.transformReal(work, spectrum, scale, rest);
+  toHartley<T>(spectrum, length_, samples);
 }
 
 template class RealFft<float>;

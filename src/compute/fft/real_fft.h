@@ -6,7 +6,7 @@ namespace argand::compute {
 
 /// Between n real samples and the n / 2 + 1 bins of their spectrum, at about half the cost of a
 /// complex transform. An even length packs pairs of samples into a complex transform of half the
-/// length; an odd one leaves out the butterflies of the upper half.
+/// length; an odd one packs pairs of its subsequences.
 template <class T>
 class RealFft {
  public:
@@ -28,7 +28,10 @@ class RealFft {
   /// be real are ignored.
   void inverse(Planes<const T> bins, T* samples, T scale, T* scratch) const;
 
-  [[nodiscard]] Int scratchCount() const { return workCount_ + complex_.scratchCount(); }
+  [[nodiscard]] Int scratchCount() const {
+    return workCount_ + complex_.scratchCount() + (isEven() ? 0 : 2 * planePitch(length_ / 2 + 1));
+  }
+  [[nodiscard]] double cycles() const { return complex_.cycles() + static_cast<double>(length_); }
   [[nodiscard]] Int bytes() const { return complex_.bytes() + twiddles_.bytes(); }
 
  private:

@@ -26,6 +26,21 @@ Ints primeFactors(Int n) {
   return factors;
 }
 
+Int primitiveRoot(Int prime) {
+  const Ints factors = primeFactors(prime - 1);
+  for (Int root = 2;; ++root) {
+    const auto repeatsEarly = [&](Int factor) {
+      Int power = 1;
+      for (Int left = (prime - 1) / factor, square = root; left > 0;
+           left /= 2, square = square * square % prime) {
+        if (left % 2 == 1) power = power * square % prime;
+      }
+      return power == 1;
+    };
+    if (std::ranges::none_of(factors, repeatsEarly)) return root;
+  }
+}
+
 Int fastLength(Int n) {
   Int best = 4 * std::max<Int>(n, 32);
   for (const Int odd : {1, 3, 5, 9, 15, 25}) {

@@ -12,23 +12,6 @@ using simd::kLanes;
 
 constexpr Index kBlocksWorthSharing = 1024;
 
-template <class T>
-double occupancyOf(Int ways) {
-  return static_cast<double>(ways) / static_cast<double>(roundUp(ways, kLanes<T>));
-}
-
-template <class T>
-int waysOf(Int length) {
-  Ints candidates = primeFactors(length);
-  candidates.insert(candidates.begin(), 4);
-  Int best = 1;
-  for (const Int ways : candidates) {
-    const bool fits = length % ways == 0 && length / ways >= kLanes<T>;
-    if (fits && occupancyOf<T>(ways) > occupancyOf<T>(best)) best = ways;
-  }
-  return static_cast<int>(best);
-}
-
 /// The last block overlaps the one before, so that all are whole.
 template <class T>
 ARGAND_INLINE Index startOfBlock(Index block, Index span) {
@@ -68,12 +51,12 @@ void joinLanes(const typename SplitFft<T>::Join& join, const Point<T>* parts, Pl
 }  // namespace
 
 template <class T>
-SplitFft<T>::SplitFft(Index length, Half half)
-    : ways_(waysOf<T>(length)),
+[[gnu::cold]] SplitFft<T>::SplitFft(Index length, Half half)
+    : ways_(bestSplit(length, kLanes<T>, half).ways),
       span_(length / ways_),
-      half_(half),
-      lanes_(span_, half),
-      roots_(rootsOfOrder<T>(ways_)),
+      isReal_(half == Half::Lower),
+      lanes_(span_),
+      weights_(oddRadixWeights<T>(ways_)),
       twiddles_(ceilDiv(span_, kLanes<T>) * (ways_ - 1)) {
   for (Index i = 0; i < twiddles_.size(); ++i) {
     const Int way = i % (ways_ - 1) + 1;
@@ -86,7 +69,7 @@ SplitFft<T>::SplitFft(Index length, Half half)
   }
   // To save code, radix 8 is not instantiated, since `ways` is never 8, and only the usual radix 4
   // has a version without scaling.
-  joins_ = withButterfly(ways_, []<int R> {
+  joins_ = withButterfly<T>(ways_, []<int R> {
     constexpr int kWays = R == 8 ? 4 : R;
     return std::array<JoinLanes, 2>{joinLanes<T, kWays, kWays != 4>, joinLanes<T, kWays, true>};
   });
@@ -98,45 +81,69 @@ void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scrat
   for (int first = 0; first < ways_; first += kLanes<T>) {
     lanes_.transform(in + first, ways_, parts + first / kLanes<T> * span_);
   }
-  const Index wanted = half_ == Half::Lower ? span_ / 2 + 1 : span_;
+  join(parts, span_, out, scale);
+}
+
+/// Two real subsequences go through each lane, as its real and imaginary parts, and the symmetry of
+/// their spectra tells them apart. Only half of each spectrum then needs joining.
+template <class T>
+void SplitFft<T>::transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const {
+  auto* parts = reinterpret_cast<Point<T>*>(scratch);
+  const Index wanted = span_ / 2 + 1;
+  const auto half = simd::constantOf<simd::Vec<T>, 0.5>();
+  for (int first = 0; first < ways_; first += 2 * kLanes<T>) {
+    Point<T>* const both = parts + first / kLanes<T> * span_;
+    lanes_.transform({work.re + first, work.re + first + kLanes<T>}, ways_, both);
+    both[span_] = both[0];
+    for (Index k = 0; k < wanted; ++k) {
+      const Point<T> low = both[k] * half, high = conj(both[span_ - k]) * half;
+      both[k] = low + high;
+      both[span_ + k] = overI(low - high);
+    }
+    // The last block of the join reads these, and stale subnormal numbers would slow it.
+    simd::unrolled<kLanes<T> - 1>([&](int i) { both[span_ + std::min(wanted + i, span_)] = {}; });
+  }
+  join(parts, wanted, ways_ == 1 ? bins : work, scale);
+  if (ways_ > 1) collectLowerHalf(work, bins);
+}
+
+/// Computes the first `wanted` bins of each span.
+template <class T>
+void SplitFft<T>::join(const Point<T>* parts, Index wanted, Planes<T> out, T scale) const {
   if (ways_ == 1) {
     for (Index k = 0; k < wanted; ++k) out.store(k, parts[k] * simd::splat(scale), 1);
     return;
   }
   const Index blocks = (wanted + kLanes<T> - 1) / kLanes<T>;
-  const Join join{{ways_, roots_.data()}, span_, twiddles_.data()};
+  const Join pass{{ways_, weights_.data()}, span_, twiddles_.data()};
   const JoinLanes joinBlocks = joins_[scale != 1];
   if (blocks < kBlocksWorthSharing) {
-    joinBlocks(join, parts, out, scale, 0, blocks);
+    joinBlocks(pass, parts, out, scale, 0, blocks);
   } else {
     // The two blocks that may overlap stay on one thread.
     parallelFor(blocks - 1, 8.0 * ways_, [=](Index begin, Index end) {
-      joinBlocks(join, parts, out, scale, begin, end == blocks - 1 ? blocks : end);
+      joinBlocks(pass, parts, out, scale, begin, end == blocks - 1 ? blocks : end);
     });
   }
-  if (half_ == Half::Lower) mirrorIntoLowerHalf(out);
 }
 
 /// Only the first half of each span has been computed; the rest are conjugates of upper bins.
 template <class T>
-void SplitFft<T>::mirrorIntoLowerHalf(Planes<T> out) const {
-  const Index length = ways_ * span_;
-  for (int way = 0; way < ways_ / 2; ++way) {
-    for (Index k = way * span_ + span_ / 2 + 1; k < (way + 1) * span_; ++k) {
-      out.re[k] = out.re[length - k];
-      out.im[k] = -out.im[length - k];
-    }
+void SplitFft<T>::collectLowerHalf(Planes<const T> spectrum, Planes<T> bins) const {
+  const Index length = ways_ * span_, count = length / 2 + 1;
+  // Each run's last vector spills into the next run.
+  for (Index first = 0; first < count; first += span_) {
+    const Index middle = first + span_ / 2 + 1;
+    for (Index k = first; k < middle; k += kLanes<T>) bins.store(k, spectrum.load(k), count - k);
+    for (Index k = middle; k < std::min(first + span_, count); k += kLanes<T>)
+      bins.store(k, conj(reversed<T>(spectrum.load(length - k - (kLanes<T> - 1)))), count - k);
   }
 }
 
 template <class T>
 Int SplitFft<T>::scratchCount() const {
-  return 2 * roundUp(ways_, kLanes<T>) * span_;
-}
-
-template <class T>
-double SplitFft<T>::occupancy(Int length) {
-  return occupancyOf<T>(waysOf<T>(length));
+  const Int groups = isReal_ ? 2 * ceilDiv(ways_, 2 * kLanes<T>) : ceilDiv(ways_, kLanes<T>);
+  return 2 * kLanes<T> * (groups * span_ + 1);
 }
 
 template class SplitFft<float>;

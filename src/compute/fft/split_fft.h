@@ -14,15 +14,15 @@ class SplitFft {
   explicit SplitFft(Index length, Half half = Half::Both);
 
   /// The forward transform times `scale`, using `scratchCount()` values of scratch. `out` may be
-  /// `in`,
-  /// and needs room for the whole spectrum even if only half is wanted.
+  /// `in`.
   void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
+
+  /// For a plan of the lower half. The samples are in `work.re`, with two vectors of zeros after
+  /// them, and all of `work` is overwritten.
+  void transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const;
 
   [[nodiscard]] Int scratchCount() const;
   [[nodiscard]] Int bytes() const { return lanes_.bytes() + twiddles_.bytes(); }
-
-  /// The fraction of the lanes that do useful work at this length.
-  static double occupancy(Int length);
 
   struct Join {
     Radix<T> radix;
@@ -34,13 +34,14 @@ class SplitFft {
   using JoinLanes = void (*)(const Join&, const Point<T>*, Planes<T>, T scale, Index begin,
                              Index end);
 
-  void mirrorIntoLowerHalf(Planes<T> out) const;
+  void join(const Point<T>* parts, Index wanted, Planes<T> out, T scale) const;
+  void collectLowerHalf(Planes<const T> spectrum, Planes<T> bins) const;
 
   int ways_;
   Index span_;
-  Half half_;
+  bool isReal_;
   LaneFft<T> lanes_;
-  Array<Root<T>> roots_;
+  Array<T> weights_;
   Array<Point<T>> twiddles_;
   std::array<JoinLanes, 2> joins_{};  // for a scale of one, and for any
 };

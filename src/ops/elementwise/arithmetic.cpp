@@ -38,16 +38,17 @@ Tensor maximum(const Tensor& a, const TensorOrNumber& b) {
   return applyBinary(kFunctors.maximum, a, b);
 }
 
-bool isSquaring(DType base, const Tensor& exponent) {
-  return base == DType::Float32 && exponent.dtype() == DType::Float32 && exponent.rank() == 0 &&
-         *exponent.data<float>() == 2;
+const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent) {
+  const DType given = exponent.dtype();
+  const bool isRealNumber = exponent.rank() == 0 && (isFloat(given) || isInteger(given));
+  if (!isRealNumber || !isInexact(base) || promote(base, given) != base) return nullptr;
+  return constantPowerFunctor(base, *toDoubles(exponent).data<double>());
 }
 
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {
   const Tensor* given = std::get_if<Tensor>(&exponent);
-  return given != nullptr && isSquaring(base.dtype(), *given)
-             ? multiply(base, base)
-             : applyBinary(kFunctors.pow, base, exponent);
+  const auto* functor = given != nullptr ? powerFunctorFor(base.dtype(), *given) : nullptr;
+  return functor != nullptr ? apply(*functor, base) : applyBinary(kFunctors.pow, base, exponent);
 }
 
 Tensor neg(const Tensor& x) { return apply(kFunctors.neg, x); }

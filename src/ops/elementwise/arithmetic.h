@@ -18,8 +18,8 @@ Tensor abs(const Tensor& x);
 Tensor round(const Tensor& x);
 Tensor isFinite(const Tensor& x);
 
-/// Whether a power is a square, as most in losses and norms are. A product gives the same value.
-bool isSquaring(DType base, const Tensor& exponent);
+/// The functor of the base alone that stands for a power by this exponent, or null.
+const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent);
 
 /// The sum of one or more tensors of one shape, in their promoted dtype.
 Tensor addN(const Tensors& terms);

@@ -3,6 +3,7 @@
 #include "compute/functors/activation.h"
 #include "compute/functors/arithmetic.h"
 #include "compute/functors/logic.h"
+#include "compute/functors/power.h"
 
 namespace argand::ops {
 
@@ -33,5 +34,23 @@ constinit const Functors kFunctors{
     .normalize = kElementwise<Normalize>,
     .normalizationGain = kElementwise<NormalizationGain>,
 };
+
+const Elementwise* constantPowerFunctor(DType base, double exponent) {
+  static constexpr std::pair<double, const Elementwise*> kPowers[] = {
+      {2, &kElementwise<Square>},
+      {0.5, &kElementwise<PowerOfHalf>},
+      {-1, &kElementwise<Reciprocal>},
+      {3, &kElementwise<PowerByHalves<6>>},
+      {4, &kElementwise<PowerByHalves<8>>},
+      {1.5, &kElementwise<PowerByHalves<3>>},
+      {-2, &kElementwise<PowerByHalves<-4>>},
+      {-0.5, &kElementwise<PowerByHalves<-1>>}};
+  // A complex 0 to the power -1 is NaN, and its reciprocal is infinite.
+  if (!isFloat(base) && !(isComplex(base) && exponent == 2)) return nullptr;
+  for (const auto& [value, functor] : kPowers) {
+    if (value == exponent && functor->loopFor(base).run != nullptr) return functor;
+  }
+  return nullptr;
+}
 
 }  // namespace argand::ops

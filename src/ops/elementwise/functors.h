@@ -18,4 +18,7 @@ struct Functors {
 
 extern const Functors kFunctors;
 
+/// A functor of the base alone that does what `pow` does, faster. Null if there is none.
+const compute::Elementwise* constantPowerFunctor(DType base, double exponent);
+
 }  // namespace argand::ops

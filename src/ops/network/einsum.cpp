@@ -1,8 +1,10 @@
 #include "ops/network/einsum.h"
 
+#include <algorithm>
 #include <string>
 
 #include "core/error.h"
+#include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/reshape.h"
 #include "ops/network/matmul.h"
@@ -46,12 +48,22 @@ struct Labelled {
     labels = filtered(labels, kept, true);
   }
 
+  [[nodiscard]] Index sizeOf(std::string_view wanted) const {
+    return elementCount(shapeOf(wanted));
+  }
+
+  /// With an axis for each of `all`, which has length 1 where this lacks the label.
+  [[nodiscard]] Tensor alignedTo(std::string_view all) const {
+    Shape shape;
+    for (const char label : all) shape.push_back(has(labels, label) ? sizeOf({&label, 1}) : 1);
+    return transpose(tensor, axesOf(filtered(all, labels, true))).withShape(shape);
+  }
+
   /// With each of three groups of labels merged into one axis.
   [[nodiscard]] Tensor asMatrices(const std::string& batch, const std::string& rows,
                                   const std::string& columns) const {
     return transpose(tensor, axesOf(batch + rows + columns))
-        .withShape({elementCount(shapeOf(batch)), elementCount(shapeOf(rows)),
-                    elementCount(shapeOf(columns))});
+        .withShape({sizeOf(batch), sizeOf(rows), sizeOf(columns)});
   }
 };
 
@@ -63,6 +75,12 @@ void checkLabels(std::string_view labels) {
     require(labels.find(labels[i]) == i, "a label that repeats, as in '", labels,
             "', is not implemented yet");
   }
+}
+
+/// Whether a batch of matrix products would use each element too few times to repay arranging it.
+bool isElementwise(Index batch, Index rows, Index depth, Index columns) {
+  const auto [fewer, more] = std::minmax(rows, columns);
+  return depth == 1 || (batch > 1 && fewer == 1 && std::min(more, depth) < 16);
 }
 
 Labelled contract(Labelled a, Labelled b, const std::string& output) {
@@ -80,6 +98,13 @@ Labelled contract(Labelled a, Labelled b, const std::string& output) {
                     summed = filtered(shared, output, false);
   const std::string rows = filtered(a.labels, shared, false),
                     columns = filtered(b.labels, shared, false);
+  if (isElementwise(a.sizeOf(batch), a.sizeOf(rows), a.sizeOf(summed), b.sizeOf(columns)) &&
+      a.labels.size() + columns.size() <= kMaxRank) {
+    // In the larger operand's order, so that it is not moved. The caller does the sum.
+    if (b.tensor.size() > a.tensor.size()) std::swap(a, b);
+    const std::string all = a.labels + filtered(b.labels, a.labels, false);
+    return {multiply(widened(a.alignedTo(all), DType::Int32), b.alignedTo(all)), all};
+  }
   const bool endsInDepth = b.labels.ends_with(summed);
   const Tensor right =
       endsInDepth ? b.asMatrices(batch, columns, summed) : b.asMatrices(batch, summed, columns);

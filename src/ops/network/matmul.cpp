@@ -23,6 +23,26 @@ Tensor multiplyReal(const Tensor& a, const Tensor& b, bool transposeB, const Fus
   return fused.finish(out);
 }
 
+/// The same for complex operands that are not empty. Each part of the result takes two products.
+Tensor multiplyComplex(const Tensor& a, const Tensor& b, bool transposeB) {
+  const DType part = realOf(a.dtype());
+  const Shape shape = productShape(a.shape(), b.shape(), transposeB);
+  Tensor imag = Tensor::allocate(part, shape);
+  const MatMulPlan plan(part, a.shape(), b.shape(), transposeB);
+  const std::array right{PackedWeights(b.plane(0), plan.format()),
+                         PackedWeights(b.plane(1), plan.format())};
+  const auto multiply = [&](int ofA, int ofB, Tensor& out, bool accumulates) {
+    plan.run(a.data<void>(ofA), right[ofB].data(), {.accumulates = accumulates},
+             out.writable<void>());
+  };
+  multiply(1, 1, imag, false);
+  Tensor real = neg(imag);
+  multiply(0, 1, imag, false);
+  multiply(0, 0, real, true);
+  multiply(1, 0, imag, true);
+  return Tensor::fromPlanes(real, imag);
+}
+
 constexpr Int kPartDepth = 1 << 14;
 
 /// Sums the products of parts of the depth, pairwise. Done at once, a very deep product would copy
@@ -59,13 +79,20 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
         multiplyInParts(widened(a, fusion.dtype()), b, transposeA, transposeB, 0, depth);
     return FusionPlan(fusion, product.dim(-1), false).finish(product);
   }
+  if (transposeA && isBetterReversed(a.shape(), b.shape(), transposeB)) {
+    const Tensor product = swapAxes(matMul(widened(b, dtype), a, !transposeB, false), -1, -2);
+    return FusionPlan(fusion, product.dim(-1), false).finish(product);
+  }
   const Tensor left = widened(transposeA ? swapAxes(a, -1, -2) : a, dtype);
   const Tensor right = widened(b, dtype);
   if (!isComplex(dtype)) return multiplyReal(left, right, transposeB, fusion);
 
-  const Tensor product = bilinear(left, right, [&](const Tensor& x, const Tensor& y) {
-    return multiplyReal(x, y, transposeB, {});
-  });
+  const bool areBothComplex = isComplex(a.dtype()) && isComplex(b.dtype());
+  const Tensor product = areBothComplex && a.size() > 0 && b.size() > 0
+                             ? multiplyComplex(left, right, transposeB)
+                             : bilinear(left, right, [&](const Tensor& x, const Tensor& y) {
+                                 return multiplyReal(x, y, transposeB, {});
+                               });
   return FusionPlan(fusion, product.dim(-1), false).finish(product);
 }
 

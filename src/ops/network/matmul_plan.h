@@ -12,6 +12,10 @@ inline constexpr Int kDeepestPlannedProduct = 1 << 18;
 /// broadcast.
 Shape productShape(const Shape& a, const Shape& b, bool transposeB);
 
+/// Whether a product with a transposed left operand is better done as the transpose of b' a, which
+/// moves only the small `b` and the result.
+bool isBetterReversed(const Shape& a, const Shape& b, bool transposeB);
+
 /// All that is decided about a matrix product before it sees values. The operands are float32,
 /// float64 or int32, not empty, and the left one is not transposed.
 class MatMulPlan {
@@ -21,29 +25,30 @@ class MatMulPlan {
   /// The form in which `run` takes the right operand.
   [[nodiscard]] const WeightFormat& format() const { return format_; }
 
-  /// Only float32 takes an epilogue.
+  /// Only float32 takes an epilogue that does more than accumulate.
   void run(const void* a, const void* b, const compute::Epilogue& epilogue, void* out) const;
 
  private:
   enum class Method : std::uint8_t {
     RowByMatrix,      // streams the matrix, since each element is used once
     RowByTransposed,  // the transposed product, with the matrix on the left
-    SharedRight,      // one product, with the rows of the whole batch
-    Batched,          // each product packs its own right matrix
+    Packed,           // a shared right matrix comes packed, and one of a batch is packed in scratch
+    Small,            // reads the right matrix as it lies
   };
 
-  static Method choose(DType dtype, Int rows, Index columns, bool sharesRight, bool transposeB);
+  [[nodiscard]] Method choose(DType dtype, bool sharesRight) const;
 
   template <class T>
-  void runAs(const T* a, const T* b, const compute::Epilogue& epilogue, T* out) const;
+  void runOne(const T* a, const T* b, const compute::Epilogue& epilogue, T* out, T* scratch) const;
   template <class T>
-  void runBatched(const T* a, const T* b, const compute::Epilogue& epilogue, T* out) const;
+  void runAs(const T* a, const T* b, const compute::Epilogue& epilogue, T* out) const;
 
   Method method_;
   bool transposeB_;
-  Index rows_, depth_, columns_;
+  Index rows_, depth_,
+      columns_;  // a shared right matrix has one product, with the rows of the batch
   std::optional<compute::LeftLayout> layout_;
-  std::unique_ptr<compute::LoopNest> batch_;
+  std::unique_ptr<compute::LoopNest> batch_;  // null if the right matrix is shared
   WeightFormat format_;
 };
 

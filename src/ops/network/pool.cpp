@@ -105,6 +105,10 @@ bool coversWholeImage(const Window& window) {
 }
 
 Tensor tapCountsOf(const Window& window, int rank) {
+  if (std::ranges::none_of(window.axes, &WindowAxis::isPadded)) {
+    return scalar(1.0 * window.depth().filter * window.height().filter * window.width().filter,
+                  DType::Float32);
+  }
   Shape shape = outputShapeOf(window, rank, 1);
   shape[0] = 1;
   Tensor counts = Tensor::allocate(DType::Float32, shape);

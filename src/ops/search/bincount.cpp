@@ -3,7 +3,6 @@
 #include "compute/indices.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
-#include "ops/movement/create.h"
 #include "ops/movement/gather.h"
 
 namespace argand::ops {
@@ -21,17 +20,20 @@ Tensor denseBincount(const Tensor& x, const Tensor& weights, Int size, bool bina
   const Shape shape = x.rank() == 2 ? Shape{x.dim(0), size} : Shape{size};
   const Index binCount = elementCount(shape);
 
-  Tensor bins = Tensor::allocate(DType::Int32, {x.size()});
   const Index rowLength = x.rank() == 2 ? x.dim(1) : x.size();
   if (const auto* value = compute::firstOutside(x.values<std::int32_t>(), 0, kMaxElements + 1)) {
     fail("x must be non-negative, but holds ", *value);
   }
+  if (binary || weights.size() == 0) {
+    // Counted as integers, since float32 stops counting at 2^24.
+    Tensor counts = Tensor::zeros(DType::Int32, shape);
+    compute::countByRow(x.values<std::int32_t>(), rowLength, size, counts.writable<std::int32_t>());
+    return cast(binary ? cast(counts, DType::Bool) : counts, weights.dtype());
+  }
+  Tensor bins = Tensor::allocate(DType::Int32, {x.size()});
   compute::binsByRow(x.values<std::int32_t>(), rowLength, size, bins.writable<std::int32_t>());
-  // Counted as integers, since float32 stops counting at 2^24.
-  const Tensor terms = binary || weights.size() == 0 ? fill(bins.shape(), 1, DType::Int32)
-                                                     : weights.withShape(bins.shape());
-  const Tensor totals = unsortedSegmentSum(terms, bins, binCount).withShape(shape);
-  return cast(binary ? cast(totals, DType::Bool) : totals, weights.dtype());
+  const Tensor totals = unsortedSegmentSum(weights.withShape(bins.shape()), bins, binCount);
+  return cast(totals.withShape(shape), weights.dtype());
 }
 
 }  // namespace argand::ops

@@ -21,8 +21,8 @@ Builder::Operand orElse(const OptionalValue& x, double fallback) {
 OptionalValue pow(Builder& to, const Value& base, const Builder::Operand& exponent) {
   const auto* given = std::get_if<Value>(&exponent);
   const OptionalTensor known = given != nullptr ? to.constantOf(*given) : std::nullopt;
-  if (known && ops::isSquaring(base.dtype, *known)) return to.map(kFunctors.multiply, {base, base});
-  return to.map(kFunctors.pow, {base, exponent});
+  const auto* functor = known ? ops::powerFunctorFor(base.dtype, *known) : nullptr;
+  return functor != nullptr ? to.map(*functor, {base}) : to.map(kFunctors.pow, {base, exponent});
 }
 
 OptionalValue addN(Builder& to, const Values& terms) {

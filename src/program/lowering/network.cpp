@@ -70,6 +70,10 @@ OptionalValue fusedMatMul(Builder& to, const Value& a, const Value& b, bool tran
   if (transposeA) std::swap(shape.back(), shape[shape.size() - 2]);
   if (isComplex(dtype) || shape.back() > ops::kDeepestPlannedProduct) return std::nullopt;
 
+  // A constant is transposed once, when the program is built.
+  if (transposeA && !to.constantOf(a) && ops::isBetterReversed(a.shape, b.shape, transposeB))
+    return std::nullopt;
+
   const Value left =
       transposeA ? to.addOpaque([](const Tensor& x) { return ops::swapAxes(x, -1, -2); }, a, shape)
                  : a;

@@ -1,4 +1,7 @@
+#include <numeric>
+
 #include "ops/movement/region.h"
+#include "ops/movement/reshape.h"
 #include "ops/network/conv.h"
 #include "ops/network/depthwise.h"
 #include "ops/network/matmul.h"
@@ -72,9 +75,19 @@ TEST_CASE("matrix products are the plain loop's", "[engines]") {
            {1, 9, 1301, 3},   // dot products
            {1, 1, 1030, 21},  // a vector, with partial sums
            {1, 1, 6, 1030},   // a vector, in strips
-           {3, 5, 7, 10},     // each product packs its own matrix
+           {3, 5, 7, 10},     // small products
+           {9, 4, 4, 4},
+           {2, 9, 3, 1},
+           {3, 21, 19, 18},  // each product packs its own matrix
+           {2, 1, 70, 33},   // a batch of vectors
+           {1, 203, 3, 1},   // too narrow for panels
+           {1, 102, 3, 3},
+           {1, 9, 20, 7},
+           {1, 2, 1301, 41},  // too few rows for a tile
+           {2, 40, 33, 2},    // reversed, if the left operand is transposed
        }) {
-    for (const DType dtype : {DType::Float32, DType::Float64, DType::Int32}) {
+    for (const DType dtype :
+         {DType::Float32, DType::Float64, DType::Int32, DType::Complex64, DType::Complex128}) {
       for (const bool isTransposed : {false, true}) {
         const Tensor a = randomTensor(dtype, {batch, rows, depth}, 1);
         const Tensor b = randomTensor(
@@ -85,12 +98,14 @@ TEST_CASE("matrix products are the plain loop's", "[engines]") {
           const Index row = i / columns, column = i % columns;
           for (Index k = 0; k < depth; ++k) {
             const Index at = isTransposed ? column * depth + k : k * columns + column;
-            expected[i] += left[row * depth + k].real() * right[row / rows * depth * columns + at];
+            expected[i] += left[row * depth + k] * right[row / rows * depth * columns + at];
           }
         }
         CAPTURE(batch, rows, depth, columns, dtype, isTransposed);
         CHECK(relativeError(valuesOf(ops::matMul(a, b, false, isTransposed)), expected) <=
               toleranceFor(dtype));
+        const Tensor product = ops::matMul(ops::swapAxes(a, 1, 2), b, true, isTransposed);
+        CHECK(relativeError(valuesOf(product), expected) <= toleranceFor(dtype));
       }
     }
   }
@@ -99,6 +114,9 @@ TEST_CASE("matrix products are the plain loop's", "[engines]") {
 TEST_CASE("convolutions are the plain loop's", "[engines]") {
   for (const Filtering& how : {
            Filtering{{2, 5, 6, 7}, {1, 1, 7, 9}, 1, 1, 0},
+           {{1, 21, 13, 3}, {1, 1, 3, 1}, 1, 1, 0},
+           {{1, 9, 10, 3}, {3, 3, 3, 3}, 1, 1, 1},
+           {{1, 1, 1, 50}, {1, 1, 50, 30}, 1, 1, 0},
            {{1, 11, 12, 3}, {3, 3, 3, 16}, 2, 1, 1},
            {{1, 9, 9, 5}, {3, 2, 5, 10}, 1, 2, 2},
            {{1, 8, 9, 4}, {2, 2, 4, 8}, 3, 1, 0},      // a stride larger than the filter
@@ -123,6 +141,39 @@ TEST_CASE("depthwise filters are the plain loop's", "[engines]") {
   checkFiltering({{1, 9, 9, 3}, {3, 3, 3, 2}, 1, 2, 1}, true);
 }
 
+TEST_CASE("depthwise filters and their gradients hold for narrow images and few channels",
+          "[engines]") {
+  for (const Int channels : {1, 2, 3, 5}) {
+    for (const Int width : {1, 2, 3, 25}) {
+      for (const Int stride : {1, 2}) {
+        const Filtering how{{2, 20, width, channels},
+                            {3, std::min<Int>(width, 3), channels, 1},
+                            stride,
+                            1,
+                            width / 3 > 0 ? 1 : 0};
+        checkFiltering(how, true);
+
+        // The op is linear in each operand, so these three inner products are one number.
+        const WatchedHeap heap;
+        const ops::WindowOptions options{{stride}, how.pad, {}, DataFormat::NHWC, {}};
+        const Tensor x = randomTensor(DType::Float32, how.input, 1),
+                     w = randomTensor(DType::Float32, how.filter, 2);
+        const Tensor y = ops::depthwise(x, w, options, {}),
+                     dy = randomTensor(DType::Float32, y.shape(), 3);
+        const auto dot = [](const Tensor& a, const Tensor& b) {
+          return std::inner_product(a.data<float>(), a.data<float>() + a.size(), b.data<float>(),
+                                    0.0);
+        };
+        CAPTURE(channels, width, stride);
+        CHECK(std::abs(dot(x, ops::depthwiseInputGradient(dy, w, x.shape(), options)) -
+                       dot(y, dy)) < 1e-4);
+        CHECK(std::abs(dot(w, ops::depthwiseFilterGradient(x, dy, w.shape(), options)) -
+                       dot(y, dy)) < 1e-4);
+      }
+    }
+  }
+}
+
 TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
   const WatchedHeap heap;
   const std::pair<Shape, ops::Layout> kCases[] = {
@@ -133,7 +184,10 @@ TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
       {{2, 70, 45}, {0, {4000, 1, 70}}},    // transposed
       {{3, 2, 41}, {0, {100, 1, 2}}},       // transposed, narrower than a vector
       {{4, 6, 5}, {999, {-100, -11, -2}}},  // reversed
-      {{300, 2, 2}, {0, {1, 600, 300}}},
+      {{300, 2, 2}, {0, {1, 600, 300}}},    {{2, 3, 3001}, {0, {9003, 1, 3}}},  // channels split
+      {{2, 3001, 3}, {0, {9003, 1, 3001}}},                                     // and joined
+      {{1, 41, 2}, {0, {0, 1, 41}}},        {{1, 42, 3}, {0, {0, 1, 0}}},
+      {{4500, 2, 2}, {0, {4, 1, 2}}},  // many tiny matrices
   };
   for (const DType dtype : {DType::Bool, DType::Float32, DType::Complex128}) {
     const Tensor x = randomTensor(dtype, {20001});
@@ -153,8 +207,17 @@ TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
 
 TEST_CASE("reductions are the plain loop's", "[engines]") {
   const WatchedHeap heap;
-  for (const Shape& shape :
-       {Shape{5, 3, 1}, {3, 37, 1}, {2, 5001, 1}, {2, 7, 3}, {2, 301, 6}, {1, 5, 2100}}) {
+  for (const Shape& shape : {Shape{5, 3, 1},
+                             {3, 37, 1},
+                             {2, 5001, 1},
+                             {2, 7, 3},
+                             {2, 301, 6},
+                             {1, 5, 2100},
+                             {2051, 2, 1},
+                             {9, 31, 1},
+                             {301, 4, 3},
+                             {19, 3, 8},
+                             {1, 4099, 2}}) {
     for (const DType dtype : {DType::Float32, DType::Float64, DType::Int32}) {
       const Tensor x = randomTensor(dtype, shape);
       const Values values = valuesOf(x);

@@ -140,8 +140,19 @@ TEST_CASE("the FFT is the DFT at every length from 1 to 1000", "[fft]") {
 }
 
 TEST_CASE("the FFT is the DFT for many rows and longer ones", "[fft]") {
-  for (const Index n : {2, 15, 32, 49, 202}) checkLength(n, {3, 16, 37});
-  for (const Index n : {1024, 2048, 2187, 4096, 4099, 2 * 4099, 103 * 107}) checkLength(n, {1, 4});
+  for (const Index n : {2, 15, 31, 32, 49, 143, 202}) checkLength(n, {3, 16, 37});
+  for (const Index n : {1001, 1009, 1024, 2048, 2187, 4096, 4099, 2 * 4099, 103 * 107})
+    checkLength(n, {1, 4});
+}
+
+TEST_CASE("a row's transform does not depend on the rows beside it", "[fft]") {
+  for (const Index n : {7, 31, 441, 1009}) {
+    Tensor x = randomTensor(DType::Float32, {6, n});
+    const Values before = valuesOf(ops::rfftn(x, {{}, Ints{1}, {}}));
+    std::fill_n(x.writable<float>() + n, 5 * n, std::nanf(""));
+    const Values after = valuesOf(ops::rfftn(x, {{}, Ints{1}, {}}));
+    CHECK(std::equal(before.begin(), before.begin() + n / 2 + 1, after.begin()));
+  }
 }
 
 TEST_CASE("long transforms have the DFT's bins", "[fft]") {

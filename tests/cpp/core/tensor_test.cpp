@@ -1,6 +1,7 @@
 #include "core/tensor.h"
 
 #include "core/cache.h"
+#include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/reshape.h"
 #include "support/tensors.h"
@@ -63,6 +64,30 @@ TEST_CASE("a cache keeps within its bytes, and drops the least recently used") {
   CHECK(cache.bytes() < 110'000);
   use(1);
   CHECK(cache.bytes() <= 40'000);
+}
+
+TEST_CASE("two large plans used in turn do not evict each other, or the small ones") {
+  Cache cache(40'000, 2);
+  int made = 0;
+  const auto use = [&](Int bytes) {
+    cache.obtain<Block>({0, CacheKind::RealFftPlan, {bytes}}, [&] {
+      ++made;
+      return Block(bytes);
+    });
+  };
+  for (const Int bytes : {100'000, 100, 200'000, 100'000, 200'000, 100}) use(bytes);
+  CHECK(made == 3);
+  use(300'000);
+  CHECK(cache.bytes() < 540'000);
+}
+
+TEST_CASE("a message gives a number as it was written") {
+  for (const char* text : {"0", "-7", "2147483648", "0.1", "-2.5", "0.00125", "123456.789", "1e-7",
+                           "1.5e+300", "nan", "-inf"}) {
+    std::string message;
+    MessagePart(std::stod(text)).appendTo(message);
+    CHECK(message == text);
+  }
 }
 
 TEST_CASE("what is cached for a buffer goes with the buffer") {

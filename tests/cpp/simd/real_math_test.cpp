@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <random>
 
+#include "compute/functors/power.h"
 #include "simd/hyperbolic.h"
 #include "simd/trigonometric.h"
 #include "simd/ulps.h"
@@ -140,7 +141,51 @@ void checkDoubles(const Function& function) {
 
 TEST_CASE("float functions keep to their bounds over the whole range", "[math]") { checkAll(4099); }
 
-TEST_CASE("double functions are libm's", "[math]") {
+TEST_CASE("exp, log, sin and cos of doubles are within one ULP", "[math]") {
+  std::mt19937_64 generator(2);
+  const auto fraction = [&] { return static_cast<double>(generator()) * 0x1p-63 - 1; };
+  const auto errorOf = [](double actual, long double exact) {
+    return std::abs(actual - exact) / spacingAt<double>(std::abs(exact));
+  };
+  std::array<long double, 4> worst{};
+  for (int trial = 0; trial < 100'000; ++trial) {
+    const Doubles powers{720 * fraction() - 12, fraction()};
+    const Doubles positives{std::exp2(1020 * fraction() - 3),
+                            1 + fraction() * std::exp2(-30 * std::abs(fraction()))};
+    // The second is as near as can be to a zero of the sine or the cosine.
+    const double angle = fraction() * std::exp2(33 * std::abs(fraction()));
+    const Doubles angles{
+        angle, static_cast<double>(std::round(angle) * std::numbers::pi_v<long double> / 2)};
+    for (const int lane : {0, 1}) {
+      const std::array errors{errorOf(simd::exp(powers)[lane], std::exp(1.0L * powers[lane])),
+                              errorOf(simd::log(positives)[lane], std::log(1.0L * positives[lane])),
+                              errorOf(simd::sin(angles)[lane], std::sin(1.0L * angles[lane])),
+                              errorOf(simd::cos(angles)[lane], std::cos(1.0L * angles[lane]))};
+      for (std::size_t i = 0; i < worst.size(); ++i)
+        worst[i] = errors[i] <= worst[i] ? worst[i] : errors[i];
+    }
+  }
+  for (const long double ulps : worst) CHECK(ulps <= 1);
+}
+
+TEST_CASE("powers by constants are pow's", "[math]") {
+  const auto check = []<class Power>(Power, double exponent) {
+    static double wanted;
+    wanted = exponent;
+    const Function function{"power", 1, [](Floats x, Floats) { return Power{}(x); }, nullptr,
+                            [](double x, double) { return std::pow(x, wanted); }};
+    CAPTURE(exponent);
+    CHECK(sweepUnary(function, 65537).ulps <= 0.51);
+  };
+  check(compute::PowerOfHalf{}, 0.5);
+  check(compute::PowerByHalves<-4>{}, -2);
+  check(compute::PowerByHalves<-1>{}, -0.5);
+  check(compute::PowerByHalves<3>{}, 1.5);
+  check(compute::PowerByHalves<6>{}, 3);
+  check(compute::PowerByHalves<8>{}, 4);
+}
+
+TEST_CASE("double functions have libm's special values", "[math]") {
   for (const Function& function : kUnary) checkDoubles(function);
   for (const Function& function : kBinary) checkDoubles(function);
 }

@@ -1,0 +1,83 @@
+#include "compute/small_product.h"
+
+#include <algorithm>
+#include <array>
+
+namespace argand::compute {
+namespace {
+
+using simd::kLanes, simd::unrolled, simd::Vec;
+
+constexpr int kRows = 4;
+
+template <class T>
+using Sums = std::array<Vec<T>, kRows>;
+
+/// Finishes rows of `count` sums in a way that suits any epilogue, and any number of rows.
+template <class T>
+[[gnu::noinline]] void storeSums(const Product<T>& product, Index place, Index rows, Index count,
+                                 const Sums<T>& sums) {
+  const Epilogue& epilogue = product.epilogue;
+  for (Index r = 0; r < rows; ++r, place += product.packing.columns) {
+    Vec<T> sum = sums[r];
+    if (epilogue.accumulates) sum += simd::loadUpTo(product.out + place, count);
+    if constexpr (std::same_as<T, float>) {
+      if (epilogue.residual != nullptr) sum += simd::loadUpTo(epilogue.residual + place, count);
+      if (epilogue.clamps()) sum = Epilogue::clamp(sum, epilogue.low, epilogue.high);
+    }
+    simd::storeUpTo(product.out + place, sum, count);
+  }
+}
+
+}  // namespace
+
+template <class T>
+void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow, Index rowCount) {
+  const Epilogue& epilogue = product.epilogue;
+  const Index columns = product.packing.columns, end = firstRow + rowCount;
+  const bool isPlain = !epilogue.accumulates && epilogue.residual == nullptr && !epilogue.clamps();
+  // A whole vector may be stored for a shorter row if it spills only into rows that are yet to
+  // come.
+  const Index storesWholeBelow =
+      columns % kLanes<T> == 0 ? end : (columns < kLanes<T> ? end - 3 : 0);
+  const T* const left = product.left;
+  const Index* const offsets = product.rowOffsets.data();
+  const auto runs = product.runs;
+  for (Index column = 0; column < columns; column += kLanes<T>) {
+    Vec<T> start{};
+    if constexpr (std::same_as<T, float>) {
+      if (epilogue.bias != nullptr) start = Epilogue::startOf(epilogue.bias + column);
+    }
+    const T* const firstWeights = product.packed + column;
+    T* const out = product.out + column;
+    for (Index row = firstRow; row < end; row += kRows) {
+      Sums<T> sums = simd::repeated<kRows>(start);
+      std::array<const T*, kRows> rows;
+      unrolled<kRows>([&](int r) { rows[r] = left + offsets[std::min(row + r, end - 1)]; });
+      const T* weights = firstWeights;
+      for (const LeftLayout::Run& run : runs) {
+        for (Index k = run.offset, last = k + run.length; k != last; ++k, weights += rightStride) {
+          const Vec<T> weight = simd::load(weights);
+          unrolled<kRows>(
+              [&](int r) { sums[r] = simd::madd(simd::splat(rows[r][k]), weight, sums[r]); });
+        }
+      }
+      if (isPlain && row + kRows <= storesWholeBelow) {
+        unrolled<kRows>([&](int r) { simd::store(out + (row + r) * columns, sums[r]); });
+      } else {
+        const Sums<T> copy = sums;
+        storeSums(product, row * columns + column, std::min<Index>(kRows, end - row),
+                  columns - column, copy);
+      }
+    }
+  }
+  if constexpr (std::same_as<T, float>) {
+    if (epilogue.activation != Activation::Linear)
+      epilogue.finish(product.out + firstRow * columns, rowCount, columns, 0, columns);
+  }
+}
+
+template void multiplySmall(const Product<float>&, Index, Index, Index);
+template void multiplySmall(const Product<double>&, Index, Index, Index);
+
+}  // namespace argand::compute
