@@ -1,3 +1,4 @@
+import type * as Core from '@tensorflow/tfjs-core';
 import type * as Argand from 'tfjs-backend-argand';
 import { CORNERS } from './corners.js';
 import { LINALG } from './linalg.js';

@@ -85,8 +85,8 @@ export class DataStore {
     const stored = this.entries.get(dataId);
     if (!stored) return true;
     if (--stored.refCount > 0 && !force) return false;
-    if (stored.handle !== undefined) this.wasm.release(stored.handle);
-    if (stored.idsHandle !== undefined) this.wasm.release(stored.idsHandle);
+    if (stored.handle !== undefined) this.wasm._releaseTensor(stored.handle);
+    if (stored.idsHandle !== undefined) this.wasm._releaseTensor(stored.idsHandle);
     this.entries.delete(dataId);
     this.size--;
     return true;

@@ -1,5 +1,6 @@
 // usage: npm test [-- native node oldest browser package]      Every suite, or only those named.
 //        npm test -- tests/js/graph.test.mjs            Only these files, on one build: ARGAND_BUILD, or plain.
+import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { buildPackage } from './lib/build.js';
 import { BUILDS } from './lib/builds.js';
@@ -31,7 +32,12 @@ function runNodeTests(files: string[], build = 'plain'): void {
   // The browser tests start Chromium through scripts/lib, which is TypeScript.
   const loader = files.some((file) => file.startsWith('tests/browser')) ? ['--import', 'tsx'] : [];
   const env = { ...process.env, ARGAND_BUILD: build };
-  run(node, [...loader, '--test', '--test-reporter=spec', ...files], env);
+  // Node would leave one core idle. The other suites have files that share a folder or a browser.
+  const jobs = files.some((file) => /^tests.(browser|package)/.test(file))
+    ? 1
+    : availableParallelism();
+  const options = ['--test', '--test-reporter=spec', `--test-concurrency=${jobs}`];
+  run(node, [...loader, ...options, ...files], env);
 }
 
 const SUITES: Record<string, () => void> = {

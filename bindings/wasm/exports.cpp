@@ -62,8 +62,6 @@ val message(unsigned leastLength) {
   return status == Session::kFailed ? val::null() : viewOf(numbers.data(), numbers.size());
 }
 
-int run(int row, int length) { return session.run(allKernels()[row], length); }
-
 int allocate(int dtype, double size) {
   return session.guarded("tensor", [&] {
     return session.store().add(
@@ -127,7 +125,14 @@ int resetStream(int stream) {
 
 }  // namespace
 
-/// A plain export, because each call through Embind leaves garbage in JavaScript.
+// These are plain exports, because each call through Embind takes time and leaves garbage.
+
+extern "C" EMSCRIPTEN_KEEPALIVE int runKernel(int row, int length) {
+  return session.run(allKernels()[row], length);
+}
+
+extern "C" EMSCRIPTEN_KEEPALIVE void releaseTensor(int handle) { session.store().release(handle); }
+
 extern "C" EMSCRIPTEN_KEEPALIVE int runStream(int stream, int count) {
   return session.guarded("stream", [&] {
     session.streamAt(stream).process(count);
@@ -141,10 +146,8 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("kernelTable", kernelTable);
   function("dtypeTable", dtypeTable);
   function("message", message);
-  function("run", run);
   function("error", +[] { return std::string(session.error()); });
   function("allocate", allocate);
-  function("release", +[](int handle) { session.store().release(handle); });
   function("duplicate", duplicate);
   function("compile", +[](int length) { return session.compile(length); });
   function("replay", +[](int program, int length) { return session.replay(program, length); });

@@ -130,5 +130,5 @@ function haveSameBytes(a: Uint8Array, b: Uint8Array): boolean {
 }
 
 export function releaseSources(store: DataStore, sources: Source[]): void {
-  for (const source of sources) if ('handle' in source) store.wasm.release(source.handle);
+  for (const source of sources) if ('handle' in source) store.wasm._releaseTensor(source.handle);
 }

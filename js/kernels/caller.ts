@@ -68,7 +68,10 @@ export class Caller {
         else this.putArgument(inputs?.[parameter] ?? attrs?.[parameter]);
       }
       const onOutputs = this.listener?.onCall(row, this.inputs, this.portableMessage());
-      this.message.reserve(this.name, checked(this.wasm, this.wasm.run(row.index, this.length)));
+      this.message.reserve(
+        this.name,
+        checked(this.wasm, this.wasm._runKernel(row.index, this.length)),
+      );
       if (this.message.numbers[0] === Reply.numbers) {
         onOutputs?.();
         return Array.from(this.message.numbers.subarray(2, 2 + this.message.numbers[1]));

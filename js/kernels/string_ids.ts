@@ -70,6 +70,6 @@ export class StringIds {
   }
 
   release(): void {
-    for (const handle of this.handles) this.store.wasm.release(handle);
+    for (const handle of this.handles) this.store.wasm._releaseTensor(handle);
   }
 }

@@ -52,7 +52,7 @@ function copyOut(from: LinalgModule, types: TensorType[], backend: BackendWasm):
     wasm.allocate(DTYPES.indexOf(dtype), util.sizeFromShape(shape)),
   );
   if (handles.some((handle) => handle < 0)) {
-    for (const handle of handles) if (handle >= 0) wasm.release(handle);
+    for (const handle of handles) if (handle >= 0) wasm._releaseTensor(handle);
     throw new Error('out of memory');
   }
   return types.map(({ dtype, shape }, index) => {

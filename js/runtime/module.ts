@@ -31,12 +31,12 @@ export interface WasmModule {
   /** The array that carries calls and replies. If it has to grow, its contents are kept. */
   message(leastLength: number): Float64Array | null;
   /** The reply's length. Functions that can fail give -1 or null, and leave an `error`. */
-  run(row: number, length: number): number;
+  _runKernel(row: number, length: number): number;
   error(): string;
 
   /** Builds a program from the recording in the message, and gives its number. */
   compile(length: number): number;
-  /** As `run`, for a message of the handles of the program's inputs. */
+  /** As `_runKernel`, for a message of the handles of the program's inputs. */
   replay(program: number, length: number): number;
   describe(program: number): string;
   programBytes(program: number): number;
@@ -53,7 +53,7 @@ export interface WasmModule {
 
   allocate(dtype: number, size: number): number;
   duplicate(handle: number): number;
-  release(handle: number): void;
+  _releaseTensor(handle: number): void;
   bytesOf(handle: number, plane: number): Uint8Array;
   staging(): Uint8Array;
   splitStaged(handle: number, first: number, count: number): void;

@@ -56,7 +56,7 @@ function open(message: Message, plan: StreamPlan, blockLength: number, blockUnit
     const program = checked(wasm, wasm.compile(send([sources.length].concat(head), plan.body)));
     return checked(wasm, wasm.openStream(program, send(parameters)));
   } finally {
-    for (const handle of handles) wasm.release(handle);
+    for (const handle of handles) wasm._releaseTensor(handle);
   }
 }
 
@@ -104,7 +104,7 @@ export class StreamRunner {
   setState(index: number, { bytes, dtype }: Data): void {
     const handle = upload(this.wasm, bytes, dtype);
     const status = this.wasm.setStreamState(this.number, index, handle);
-    this.wasm.release(handle);
+    this.wasm._releaseTensor(handle);
     checked(this.wasm, status);
   }
 

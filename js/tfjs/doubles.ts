@@ -6,6 +6,9 @@ import { internals } from './internals.js';
 
 /** Reports the true dtype, while the engine tracks an int32 tensor of the same bytes and ids. */
 class DoubleTensor extends Tensor {
+  /** Missing only while the base class is being constructed. */
+  declare carrier?: Tensor;
+
   constructor(shape: number[], dtype: DType, dataId: DataId) {
     const words = bytesPerElement(dtype) / 4;
     const carrier = internals().makeTensorFromTensorInfo({
@@ -14,13 +17,11 @@ class DoubleTensor extends Tensor {
       dtype: 'int32',
     });
     super(shape, dtype, dataId, carrier.id);
-    for (const key of ['kept', 'scopeId', 'isDisposedInternal']) {
-      Object.defineProperty(this, key, {
-        get: () => Reflect.get(carrier, key),
-        set: (value) => Reflect.set(carrier, key, value),
-      });
-    }
-    Object.defineProperty(this, 'dispose', { value: () => carrier.dispose() });
+    this.carrier = carrier;
+  }
+
+  override dispose(): void {
+    this.carrier?.dispose();
   }
 
   /** Complex values are interleaved along the last axis. A complex scalar gives `[re, im]`. */
@@ -37,6 +38,18 @@ class DoubleTensor extends Tensor {
   override toString(verbose = false): string {
     return formatTensor(this.dataSync(), this.shape, this.dtype, verbose);
   }
+}
+
+// The state that the engine keeps on a tensor is the carrier's.
+for (const key of ['kept', 'scopeId', 'isDisposedInternal'] as const) {
+  Object.defineProperty(DoubleTensor.prototype, key, {
+    get(this: DoubleTensor) {
+      return this.carrier && Reflect.get(this.carrier, key);
+    },
+    set(this: DoubleTensor, value: unknown) {
+      if (this.carrier) Reflect.set(this.carrier, key, value);
+    },
+  });
 }
 
 /** Gives double tensors a method that calls `f(this, ...)`. It hides tfjs's chained op of that name. */

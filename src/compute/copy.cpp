@@ -59,7 +59,16 @@ void copyTransposed(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T>
 /// As copyTransposed, for 2 or 3 rows, such as the channels of interleaved pixels.
 void splitChannels(Index rows, Index columns, MatrixAt<std::uint32_t> to,
                    MatrixAt<const std::uint32_t> from) {
-  for (Index left = 0; left < columns; left += 4) {
+  Index left = 0;
+  if (rows == 2 && from.columnStride == 2) {
+    for (std::uint32_t* const second = to.data + to.rowStride; left + 4 <= columns; left += 4) {
+      auto even = simd::load(from.data + 2 * left), odd = simd::load(from.data + 2 * left + 4);
+      simd::deinterleave(even, odd);
+      simd::store(to.data + left, even);
+      simd::store(second + left, odd);
+    }
+  }
+  for (; left < columns; left += 4) {
     const Index column = std::min(left, columns - 4);
     const std::uint32_t* in = from.data + column * from.columnStride;
     std::array<simd::Vec<std::uint32_t>, 4> square;

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/error.h"
+#include "simd/vec.h"
 
 namespace argand::compute {
 
@@ -45,9 +46,12 @@ void binsByRow(Indices values, Index rowLength, Int size, std::int32_t* out) {
 
 void countByRow(Indices values, Index rowLength, Index size, std::int32_t* counts) {
   for (Index first = 0; first < std::ssize(values); first += rowLength, counts += size) {
-    for (const std::int32_t value : values.subspan(first, rowLength)) {
+    const std::int32_t *at = &values[first], *const end = at + rowLength;
+    const auto countOne = [&](std::int32_t value) {
       if (value < size) ++counts[value];
-    }
+    };
+    for (; end - at >= 4; at += 4) simd::unrolled<4>([&](int i) { countOne(at[i]); });
+    for (; at != end; ++at) countOne(*at);
   }
 }
 

@@ -31,21 +31,25 @@ struct Reducer {
       const Index half = rows / 2;
       foldRows(in, half, stride, width, total);
       foldRows(in + half * stride, rows - half, stride, width, second.data());
-      return accumulate<1>(second.data(), 0, width, total);
+      for (Index i = 0; i < width; i += kStep)
+        simd::store(total + i, combine(simd::load(total + i), simd::load(&second[i])));
+      return;
     }
-    for (Index i = 0; i < width; i += kStep) simd::store(total + i, simd::splat(kIdentity));
-    for (; rows >= 4; rows -= 4, in += 4 * stride) accumulate<4>(in, stride, width, total);
-    for (; rows > 0; --rows, in += stride) accumulate<1>(in, stride, width, total);
-  }
-
-  /// Combines `Rows` rows into `total`.
-  template <int Rows>
-  static void accumulate(const T* in, Index stride, Index width, T* total) {
+    const Index odd = rows % 4;
     for (Index i = 0; i < width; i += kStep) {
-      Vec<T> value = simd::load(in + i);
-      simd::unrolled<Rows - 1>(
-          [&](int k) { value = combine(value, simd::load(in + i + (k + 1) * stride)); });
-      simd::store(total + i, combine(simd::load(total + i), value));
+      Vec<T> value = simd::splat(kIdentity);
+      simd::unrolled<3>([&](int k) {
+        if (k < odd) value = combine(value, simd::load(in + i + k * stride));
+      });
+      simd::store(total + i, value);
+    }
+    for (in += odd * stride; rows >= 4; rows -= 4, in += 4 * stride) {
+      for (Index i = 0; i < width; i += kStep) {
+        Vec<T> value = simd::load(in + i);
+        simd::unrolled<3>(
+            [&](int k) { value = combine(value, simd::load(in + i + (k + 1) * stride)); });
+        simd::store(total + i, combine(simd::load(total + i), value));
+      }
     }
   }
 
@@ -109,8 +113,10 @@ struct Job {
     copyMatrix(bytes, sliceSize(), count, {columns.data(), count, 1},
                {sliceAt(first), 1, sliceSize()});
     const Index width = view.inner * count;
-    loops.foldRows(columns.data(), view.length, width, width, totals.data());
     std::byte* const to = out + bytesOf(first * view.inner);
+    const bool isInPlace = view.inner == 1 && bytesOf(count) % sizeof(simd::Floats) == 0;
+    loops.foldRows(columns.data(), view.length, width, width, isInPlace ? to : totals.data());
+    if (isInPlace) return;
     if (view.inner == 1) return copyMatrix(bytes, 1, count, {to, 0, 1}, {totals.data(), 0, 1});
     copyMatrix(bytes, count, view.inner, {to, view.inner, 1}, {totals.data(), 1, count});
   }
@@ -145,7 +151,7 @@ void reduce(Reduction kind, DType dtype, const AxisView& view, const void* in, v
   const Index strip = kStripBytes / job.bytes, size = job.sliceSize();
   if (size > 0 && size <= (view.inner == 1 ? kTinySlice / 2 : kTinySlice) && view.inner < kNarrow &&
       view.outer >= 8) {
-    const Index slices = 2 * strip / size;
+    const Index slices = 2 * strip / size / 16 * 16;
     return parallelFor(ceilDiv(view.outer, slices), 2.0 * strip, [&](Index begin, Index end) {
       for (Index first = begin * slices; begin < end; ++begin, first += slices)
         job.reduceTinySlices(first, std::min(slices, view.outer - first));

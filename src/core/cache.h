@@ -15,6 +15,7 @@ enum class CacheKind : std::uint8_t {
   LaneFftPlan,
   ComplexFftPlan,
   RealFftPlan,
+  ConvPlan,
   Window,
   MelBank,
   ResamplingFilter,
@@ -76,7 +77,7 @@ class Cache {
   Lookup lookup_;
 };
 
-/// FFT plans, windows, mel banks and resampling filters.
+/// Plans of FFTs and small convolutions, windows, mel banks and resampling filters.
 Cache& planCache();
 
 /// Weights rearranged for the GEMM engine, each owned by the buffer it was made from.

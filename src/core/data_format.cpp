@@ -15,6 +15,7 @@ void requireSpatialRank(Int rank) {
 }  // namespace
 
 DataFormat parseFormat(std::string_view text) {
+  if (text == "NHWC") return DataFormat::NHWC;
   std::string lower(text);
   for (char& letter : lower) {
     if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';

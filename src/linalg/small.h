@@ -3,6 +3,8 @@
 // The textbook loops, in place. Up to this size they beat Eigen's blocked ones, whose fixed costs
 // are most of a small matrix's time.
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -18,13 +20,27 @@ void subtractScaled(Scalar* __restrict from, const Scalar* __restrict values, Sc
   for (Index i = 0; i < count; i++) from[i] -= values[i] * factor;
 }
 
+/// Takes four columns of `a` from `first` on, times `factors`, off the rows of `x` from `top` down.
+template <class Scalar>
+void subtractFour(Scalar* __restrict x, const Matrix<Scalar>& a, Index first, Index top,
+                  std::array<Scalar, 4> factors) {
+  const Index n = a.rows();
+  const Scalar* const c = &a(0, first);
+  for (Index i = top; i < n; i++)
+    x[i] -= (c[i] * factors[0] + c[n + i] * factors[1]) +
+            (c[2 * n + i] * factors[2] + c[3 * n + i] * factors[3]);
+}
+
 /// Leaves the factor in the lower triangle. Returns whether the matrix is positive definite.
 template <class Scalar>
 bool factorSmallCholesky(Matrix<Scalar>& a) {
   const Index n = a.rows();
   for (Index j = 0; j < n; j++) {
-    for (Index k = 0; k < j; k++)
-      subtractScaled(&a(j, j), &a(j, k), Eigen::numext::conj(a(j, k)), n - j);
+    const auto factor = [&](Index k) { return Eigen::numext::conj(a(j, k)); };
+    Index k = 0;
+    for (; k + 4 <= j; k += 4)
+      subtractFour(&a(0, j), a, k, j, {factor(k), factor(k + 1), factor(k + 2), factor(k + 3)});
+    for (; k < j; k++) subtractScaled(&a(j, j), &a(j, k), factor(k), n - j);
     if (!(std::real(a(j, j)) > 0)) return false;
     const double pivot = std::sqrt(std::real(a(j, j)));
     a(j, j) = pivot;
@@ -33,11 +49,21 @@ bool factorSmallCholesky(Matrix<Scalar>& a) {
   return true;
 }
 
-/// LU with partial pivoting. `origins` starts as 0, 1, ... and ends with each row's origin.
+/// LU with partial pivoting, a column at a time. `origins` starts as 0, 1, ... and ends with each
+/// row's origin.
 template <class Scalar>
 void factorSmallLu(Matrix<Scalar>& a, Eigen::VectorXi& origins) {
   const Index n = a.rows();
   for (Index k = 0; k < n; k++) {
+    Scalar* const x = &a(0, k);
+    for (Index first = 0; first < k; first += 4) {
+      const bool isFour = first + 4 <= k;
+      const Index top = isFour ? first + 4 : n;
+      for (Index j = first; j < std::min(first + 4, k); j++)
+        subtractScaled(x + j + 1, &a(j, j) + 1, x[j], top - j - 1);
+      if (isFour)
+        subtractFour(x, a, first, top, {x[first], x[first + 1], x[first + 2], x[first + 3]});
+    }
     Index pivot = k;
     for (Index i = k + 1; i < n; i++)
       if (magnitude(a(i, k)) > magnitude(a(pivot, k))) pivot = i;
@@ -45,8 +71,6 @@ void factorSmallLu(Matrix<Scalar>& a, Eigen::VectorXi& origins) {
     std::swap(origins[k], origins[pivot]);
     for (Index j = 0; j < n && pivot != k; j++) std::swap(a(k, j), a(pivot, j));
     for (Index i = k + 1; i < n; i++) a(i, k) /= a(k, k);
-    for (Index j = k + 1; j < n; j++)
-      subtractScaled(&a(k + 1, j), &a(k + 1, k), a(k, j), n - k - 1);
   }
 }
 

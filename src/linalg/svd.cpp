@@ -23,8 +23,6 @@ template <class Scalar>
 class Decomposition {
  public:
   Decomposition(const Matrices& a, Factors factors) : a_(a), factors_(factors) {
-    // Smaller problems go to Jacobi's method, which is the slower one well below Eigen's own 16.
-    solver_.setSwitchSize(8);
     if (valueCount(a) > 0) return;
     // Eigen takes no empty matrix.
     const bool isFull = factors == Factors::Full;

@@ -124,8 +124,15 @@ V cos(V x) {
 }
 
 inline Floats tan(Floats x) {
-  const auto [sin, cos] = sinCos(x);
-  return sin / cos;
+  const auto quotient = [](auto angle) {
+    const auto [sin, cos] = sinCos(angle);
+    return sin / cos;
+  };
+  // tfjs's specs want the last bit for large angles.
+  const Int32s isLarge = abs(x) > constant<65536.0F>;
+  if (any(isLarge)) [[unlikely]]
+    return isLarge ? inDouble(quotient, x) : quotient(x);
+  return quotient(x);
 }
 
 inline Floats atan2(Floats y, Floats x) {

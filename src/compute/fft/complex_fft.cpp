@@ -13,19 +13,17 @@ template <class T>
   }
 }
 
-/// Sets out[i] to (in[order[i]] + offset) * scale. `order` is padded to whole vectors.
+/// Sets out[i] to in[order[i]]. Scalar moves are faster here than filling vectors lane by lane.
 template <class T>
-[[gnu::noinline]] void permute(Planes<const T> in, const std::int32_t* order, Root<T> offset,
-                               T scale, Index count, Planes<T> out) {
-  const Point<T> addend = splatRoot(offset);
-  for (Index i = 0; i < count; i += simd::kLanes<T>) {
-    Point<T> z;
-    simd::unrolled<simd::kLanes<T>>([&](int lane) {
-      z.re[lane] = in.re[order[i + lane]];
-      z.im[lane] = in.im[order[i + lane]];
-    });
-    out.store(i, (z + addend) * simd::splat(scale), count - i);
-  }
+[[gnu::noinline]] void permute(Planes<const T> in, const std::int32_t* order, Index count,
+                               Planes<T> out) {
+  const auto moveOne = [&](int i) {
+    const Index from = order[i];
+    out.re[i] = in.re[from];
+    out.im[i] = in.im[from];
+  };
+  for (; count >= 8; count -= 8, order += 8, out = out + 8) simd::unrolled<8>(moveOne);
+  for (; count > 0; --count, ++order, out = out + 1) moveOne(0);
 }
 
 }  // namespace
@@ -49,10 +47,9 @@ template <class T>
 /// of input g^q times w^(g^(q - m)).
 template <class T>
 [[gnu::cold]] void ComplexFft<T>::planRader(Planes<T> kernel) {
-  for (Array<std::int32_t>* order : {&inputOrder_, &outputOrder_}) {
-    *order = Array<std::int32_t>(roundUp(length_, simd::kLanes<T>));
-    std::ranges::fill(*order, 0);
-  }
+  inputOrder_ = Array<std::int32_t>(splitLength_);
+  outputOrder_ = Array<std::int32_t>(length_);
+  outputOrder_[0] = 0;
   const Int generator = primitiveRoot(length_);
   for (Int q = 0, power = 1; q < splitLength_; ++q, power = power * generator % length_) {
     const Index opposite = q == 0 ? 0 : splitLength_ - q;
@@ -87,19 +84,24 @@ void ComplexFft<T>::convolve(Planes<const T> in, Planes<T> out, T scale, T* scra
   T* rest = scratch + 2 * planePitch(splitLength_);
   const Root<T> first{*in.re, *in.im};
   if (isRader) {
-    permute<T>(in, inputOrder_.data(), {}, 1, splitLength_, work);
+    permute<T>(in, inputOrder_.data(), splitLength_, work);
   } else {
     multiplyPlanes<T>(in, planesAt(chirp_.data(), length_), 1, length_, work);
     for (T* plane : {work.re, work.im}) std::fill(plane + length_, plane + splitLength_, T{0});
   }
   split_.transform(work, work, 1, rest);
   const Root<T> sum{*work.re, *work.im};
-  multiplyPlanes<T>(work, planesAt(response_.data(), splitLength_), T{1} / splitLength_,
-                    splitLength_, work);
+  multiplyPlanes<T>(work, planesAt(response_.data(), splitLength_),
+                    (isRader ? scale : 1) / splitLength_, splitLength_, work);
+  if (isRader) {
+    // The inverse transform spreads this to every bin.
+    *work.re += first.re * scale;
+    *work.im += first.im * scale;
+  }
   split_.transform(work.swapped(), work.swapped(), 1, rest);
   if (!isRader)
     return multiplyPlanes<T>(work, planesAt(chirp_.data(), length_), scale, outputs_, out);
-  permute<T>(work, outputOrder_.data(), first, scale, outputs_, out);
+  permute<T>(work, outputOrder_.data(), outputs_, out);
   *out.re = (first.re + sum.re) * scale;
   *out.im = (first.im + sum.im) * scale;
 }

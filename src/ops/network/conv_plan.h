@@ -31,6 +31,12 @@ class ConvPlan {
     return padding_ ? padding_->count() * Int{sizeof(float)} : 0;
   }
 
+  /// Roughly what the plan itself holds.
+  [[nodiscard]] Int bytes() const {
+    return Int{sizeof(Index)} *
+           (window_.outputRows() * window_.width().output + format_.packing.depth);
+  }
+
   /// Whether `run` may read `filter`: Winograd's method gives way if a result is not finite.
   [[nodiscard]] bool readsFilter() const { return !padding_ || rows_; }
 

@@ -51,14 +51,13 @@ double rounded(double extent, const std::optional<std::string>& mode) {
   __builtin_unreachable();
 }
 
-WindowAxis windowAxisOf(int axis, const Shape& shape, const Ints& filters,
+WindowAxis windowAxisOf(int axis, Int input, const Shape& shape, const Ints& filters,
                         const WindowOptions& options) {
   const Int axes = std::ssize(shape) - 2;
-  const Int input = spatialShapeOf(shape, options.format).spatial[axis];
   const Int filter = entryFor(filters, axis, axes, options.format, "the filter size");
   const Int stride = entryFor(options.strides, axis, axes, options.format, "strides");
   const Int dilation =
-      entryFor(options.dilations.value_or(Ints{1}), axis, axes, options.format, "dilations");
+      options.dilations ? entryFor(*options.dilations, axis, axes, options.format, "dilations") : 1;
   const Int reach = (filter - 1) * dilation + 1;
 
   Int before = 0, after = 0;
@@ -97,10 +96,10 @@ WindowAxis windowAxisOf(int axis, const Shape& shape, const Ints& filters,
 }
 
 Shape shapeOf(const Window& window, int rank, Index WindowAxis::* extent, Int channels) {
-  Shape shape{window.batch};
-  for (const WindowAxis& axis : std::span(window.axes).last(rank - 2))
-    shape.push_back(axis.*extent);
-  return joined(shape, {channels});
+  Shape shape(rank, channels);
+  shape[0] = window.batch;
+  for (int axis = 1; axis < rank - 1; ++axis) shape[axis] = window.axes[axis + 4 - rank].*extent;
+  return shape;
 }
 
 }  // namespace
@@ -120,7 +119,7 @@ Window windowFor(const Shape& input, const Ints& filter, const WindowOptions& op
   Window window{static_cast<Index>(batch), static_cast<Index>(channels), {}};
   const int axes = static_cast<int>(spatial.size());
   for (int axis = 0; axis < axes; ++axis)
-    window.axes[3 - axes + axis] = windowAxisOf(axis, input, filter, options);
+    window.axes[3 - axes + axis] = windowAxisOf(axis, spatial[axis], input, filter, options);
   return window;
 }
 

@@ -67,7 +67,7 @@ void checkEig(const Tensor& a) {
 
 TEST_CASE("QR and the SVD reproduce a matrix with orthonormal factors", "[linalg]") {
   const DType dtype = GENERATE(Float32, Float64, Complex64, Complex128);
-  // From 8 columns the SVD divides and conquers, and beyond 4 to 1 it starts with a QR.
+  // From 16 columns the SVD divides and conquers, and beyond 4 to 1 it starts with a QR.
   const auto [m, n] =
       GENERATE(table<Index, Index>({{1, 1}, {4, 4}, {2, 7}, {9, 3}, {34, 34}, {3, 20}, {70, 16}}));
   const double tolerance = toleranceFor(dtype, std::max(m, n));
