@@ -13,18 +13,26 @@ using simd::kLanes, simd::Vec;
 // Weights are summed this many at a time, and those sums are added in double.
 constexpr Index kSoftmaxRun = 256;
 
-/// e^x times a constant, which cancels in the quotient. x is at most 0.
-ARGAND_INLINE simd::Floats softmaxWeight(simd::Floats x) {
-  return x < simd::constant<simd::kLeastExponent + 1> ? simd::Floats{} : simd::boostedExp(x);
+/// A weight is e^x times a constant, which cancels in the quotient. x is at most 0.
+ARGAND_INLINE auto startWeight(simd::Floats x) {
+  const simd::Int32s vanishes = x < simd::constant<simd::kLeastExponent + 1>;
+  const auto [biasedExponent, r] = simd::startBoostedExp(x);
+  return simd::detail::ReducedExp{biasedExponent & ~vanishes, vanishes ? simd::Floats{} : r};
 }
-ARGAND_INLINE simd::Doubles softmaxWeight(simd::Doubles x) { return simd::exp(x); }
+ARGAND_INLINE simd::Floats finishWeight(simd::detail::ReducedExp x) { return simd::finishExp(x); }
+
+ARGAND_INLINE simd::Doubles startWeight(simd::Doubles x) { return x; }
+ARGAND_INLINE simd::Doubles finishWeight(simd::Doubles x) { return simd::exp(x); }
 
 /// Writes the weights of whole vectors, and returns their sum.
 template <class T>
 [[gnu::noinline]] T writeWeights(const T* in, Index count, Vec<T> largest, T* __restrict out) {
   Vec<T> total{};
+  // Starting each weight a step early halves the chain of operations that wait for each other.
+  auto started = startWeight(simd::load(in) - largest);
   for (const T* end = in + count; in < end; in += kLanes<T>, out += kLanes<T>) {
-    const Vec<T> weight = softmaxWeight(simd::load(in) - largest);
+    const Vec<T> weight = finishWeight(started);
+    started = startWeight(simd::load(in + kLanes<T>) - largest);
     simd::store(out, weight);
     total += weight;
   }
@@ -37,7 +45,7 @@ template <class T>
   const Vec<T> largest = simd::splat(reduceRun<MaximumIgnoringNan>(in, length));
   const Index whole = length - length % kStep;
   const Vec<T> last = simd::firstLanes<Vec<T>>(length - whole)
-                          ? softmaxWeight(simd::load(in + whole) - largest)
+                          ? finishWeight(startWeight(simd::load(in + whole) - largest))
                           : Vec<T>{};
   double total = simd::sumOfLanes(last);
   for (Index i = 0; i < whole; i += kSoftmaxRun)

@@ -7,6 +7,9 @@
 #include <Eigen/SVD>
 #include <algorithm>
 #include <limits>
+#include <numbers>
+#include <optional>
+#include <utility>
 
 #include "linalg/linalg.h"
 #include "linalg/scaling.h"
@@ -15,6 +18,9 @@ namespace argand::linalg {
 namespace {
 
 enum class Factors : std::uint8_t { None, Thin, Full };
+
+/// Eigen's own. A smaller problem goes to Jacobi's method.
+constexpr int kUsualLeafSize = 16;
 
 Index valueCount(const Matrices& a) { return std::min(a.rows(), a.columns()); }
 
@@ -34,20 +40,27 @@ class Decomposition {
     if (isEmpty()) return;
     a_.read(index, member_);
     scale_ = scaleForIteration(a_, index, member_);
-    solver_.compute(member_, options());
-    requireConverged(a_, index, solver_.info());
-    values_ = solver_.singularValues() * scale_;
+    // Where many singular values nearly coincide, Eigen's divide and conquer now and then gives
+    // vectors that are off by 1e-9. Larger leaves round otherwise, and end in Jacobi's method,
+    // which is sure.
+    for (int leafSize = kUsualLeafSize;; leafSize *= 2) {
+      if (std::exchange(leafSize_, leafSize) != leafSize) solver_.emplace().setSwitchSize(leafSize);
+      solver_->compute(member_, options());
+      if (a_.columns() < leafSize || (solver_->info() == Eigen::Success && isAccurate())) break;
+    }
+    requireConverged(a_, index, solver_->info());
+    values_ = solver_->singularValues() * scale_;
   }
 
   [[nodiscard]] const Eigen::VectorXd& values() const { return values_; }
-  [[nodiscard]] const Matrix<Scalar>& u() const { return isEmpty() ? emptyU_ : solver_.matrixU(); }
-  [[nodiscard]] const Matrix<Scalar>& v() const { return isEmpty() ? emptyV_ : solver_.matrixV(); }
+  [[nodiscard]] const Matrix<Scalar>& u() const { return isEmpty() ? emptyU_ : solver_->matrixU(); }
+  [[nodiscard]] const Matrix<Scalar>& v() const { return isEmpty() ? emptyV_ : solver_->matrixV(); }
 
   [[nodiscard]] Index rank() const {
     if (isEmpty()) return 0;
     const double epsilon = isDouble(a_.dtype()) ? std::numeric_limits<double>::epsilon()
                                                 : std::numeric_limits<float>::epsilon();
-    const Eigen::VectorXd& scaled = solver_.singularValues();
+    const Eigen::VectorXd& scaled = solver_->singularValues();
     const double cutoff =
         scaled[0] * epsilon * static_cast<double>(std::max(a_.rows(), a_.columns()));
     return (scaled.array() > cutoff).count();
@@ -55,13 +68,28 @@ class Decomposition {
 
   /// Sets `x` to V S⁺ `projected`, which has a row for each singular value within the rank.
   void applyInverse(Matrix<Scalar>& projected, Matrix<Scalar>& x) const {
-    for (Index i = 0; i < projected.rows(); i++) projected.row(i) /= solver_.singularValues()[i];
+    for (Index i = 0; i < projected.rows(); i++) projected.row(i) /= solver_->singularValues()[i];
     x.noalias() = v().leftCols(projected.rows()) * projected;
     if (scale_ != 1) x *= 1 / scale_;
   }
 
  private:
   [[nodiscard]] bool isEmpty() const { return valueCount(a_) == 0; }
+
+  /// Tries a v = u s on one mixture of the vectors, which takes O(m n).
+  [[nodiscard]] bool isAccurate() const {
+    if (factors_ == Factors::None) return true;
+    const Eigen::VectorXd& s = solver_->singularValues();
+    Eigen::Vector<Scalar, Eigen::Dynamic> mixture(s.size());
+    for (Index i = 0; i < s.size(); i++)
+      mixture[i] = 1 + std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+    const Eigen::Vector<Scalar, Eigen::Dynamic> direction = v().leftCols(s.size()) * mixture;
+    mixture.array() *= s.array();
+    Eigen::Vector<Scalar, Eigen::Dynamic> residual = u().leftCols(s.size()) * mixture;
+    residual.noalias() -= member_ * direction;
+    const auto size = static_cast<double>(std::max(a_.rows(), a_.columns()));
+    return residual.norm() <= 16 * size * std::numeric_limits<double>::epsilon() * s[0];
+  }
 
   [[nodiscard]] unsigned options() const {
     if (factors_ == Factors::None) return 0;
@@ -74,7 +102,8 @@ class Decomposition {
   Matrix<Scalar> member_, emptyU_, emptyV_;
   Eigen::VectorXd values_;
   double scale_ = 1;
-  Eigen::BDCSVD<Matrix<Scalar>> solver_;
+  std::optional<Eigen::BDCSVD<Matrix<Scalar>>> solver_;
+  int leafSize_ = 0;
 };
 
 /// Calls `use(index, decomposition)` for each member.

@@ -22,18 +22,30 @@ struct SplitExp {
   [[nodiscard]] Floats powerOfTwo() const { return bitCast<Floats>(biasedExponent << 23); }
 };
 
+/// x = n ln 2 + r.
+struct ReducedExp {
+  Int32s biasedExponent;
+  Floats r;
+};
+
 template <int Boost = 0>
-ARGAND_INLINE SplitExp splitExp(Floats x) {
+ARGAND_INLINE ReducedExp reduceExp(Floats x) {
   // Adding 1.5 * 2^23 rounds to an integer and leaves it in the low bits of the sum.
   constexpr float kRounder = 0x1.8p23F + 127 + Boost;
   const Floats shifted = madd(x, constant<std::numbers::log2e_v<float>>, constant<kRounder>);
   const Floats n = shifted - constant<kRounder>;
-  const Floats r = nmadd(n, constant<kLn2Low>, nmadd(n, constant<kLn2High>, x));
+  return {bitCast<Int32s>(shifted), nmadd(n, constant<kLn2Low>, nmadd(n, constant<kLn2High>, x))};
+}
+
+ARGAND_INLINE SplitExp splitExp(ReducedExp reduced) {
+  const Floats r = reduced.r;
   const Floats square = r * r;
   const Floats tail = madd(square, polynomial<0.0416672006F, 0.00836653821F, 0.00138825178F>(r),
                            polynomial<0.499999970F, 0.166665435F>(r));
-  return {bitCast<Int32s>(shifted), madd(square, tail, r)};
+  return {reduced.biasedExponent, madd(square, tail, r)};
 }
+
+ARGAND_INLINE SplitExp splitExp(Floats x) { return splitExp(reduceExp(x)); }
 
 /// For |x| <= 87, where 2^n is a normal number.
 ARGAND_INLINE Floats expInRange(Floats x) {
@@ -128,11 +140,16 @@ ARGAND_INLINE Floats exp(Floats x) {
 inline constexpr float kLeastExponent = -104;
 
 /// 2^24 e^x, for x from kLeastExponent to 70: a normal number even where e^x is not. For quotients,
-/// in which the factor cancels.
-ARGAND_INLINE Floats boostedExp(Floats x) {
-  const detail::SplitExp parts = detail::splitExp<24>(x);
+/// in which the factor cancels. It is in two halves, so that a loop can overlap those of two
+/// vectors.
+ARGAND_INLINE detail::ReducedExp startBoostedExp(Floats x) { return detail::reduceExp<24>(x); }
+
+ARGAND_INLINE Floats finishExp(detail::ReducedExp reduced) {
+  const detail::SplitExp parts = detail::splitExp(reduced);
   return madd(parts.excess, parts.powerOfTwo(), parts.powerOfTwo());
 }
+
+ARGAND_INLINE Floats boostedExp(Floats x) { return finishExp(startBoostedExp(x)); }
 
 ARGAND_INLINE Floats expm1(Floats x) {
   const Floats value = detail::expm1InRange(max(x, constant<-20.0F>));

@@ -67,6 +67,19 @@ for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
   });
 }
 
+test('singular values that nearly coincide do not spoil the vectors', () => {
+  for (let n = 17; n < 77; n++) {
+    const orthogonal = () => linalg.qr(ag.cast(realOf(n, n), 'float64'))[0];
+    const values = Float64Array.from(
+      { length: n },
+      (_, i) => (2 * i < n ? 2 : 1) + 1e-14 * (i / n),
+    );
+    const a = ag.matMul(ag.mul(orthogonal(), values), orthogonal());
+    const [u, s, vh] = linalg.svd(a);
+    assertClose(ag.matMul(scaledColumns(u, s), vh), a, 2e-13);
+  }
+});
+
 /** Keeps random matrices far from singular. */
 const shifted = (a) => ag.add(a, ag.mul(ag.eye(3), 4));
 

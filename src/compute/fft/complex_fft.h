@@ -30,6 +30,11 @@ class ComplexFft {
   }
   void transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const;
 
+  /// The plan for a quarter of the length, if that is how it is split. Otherwise null.
+  [[nodiscard]] const LaneFft<T>* quarter() const {
+    return choice_.method == FftMethod::Split && split_.ways() == 4 ? &split_.lanes() : nullptr;
+  }
+
   [[nodiscard]] double cycles() const { return choice_.cycles; }
   [[nodiscard]] Int scratchCount() const;
   [[nodiscard]] Int bytes() const {

@@ -89,15 +89,21 @@ void packPairs(const typename RealFft<T>::Frame& frame, Index points, Planes<T> 
 
 /// Writes `length` samples, and two vectors of zeros after them.
 template <class T>
-void copyFrame(const typename RealFft<T>::Frame& frame, Index length, T* out) {
-  Index i = 0;
-  for (; i < frame.count; i += kLanes<T>) {
-    const simd::Vec<T> samples = simd::load(frame.samples + i);
-    simd::store(out + i,
-                frame.window != nullptr ? samples * simd::load(frame.window + i) : samples);
+[[gnu::noinline]] void copyFrame(const typename RealFft<T>::Frame& frame, Index length, T* out) {
+  constexpr Index kStep = 4 * kLanes<T>;
+  const T *from = frame.samples, *weights = frame.window;
+  T* to = out;
+  for (T* const end = out + frame.count; to < end; to += kStep, from += kStep) {
+    std::array<simd::Vec<T>, 4> samples;
+    simd::unrolled<4>([&](int v) { samples[v] = simd::load(from + v * kLanes<T>); });
+    if (weights != nullptr) {
+      simd::unrolled<4>([&](int v) { samples[v] *= simd::load(weights + v * kLanes<T>); });
+      weights += kStep;
+    }
+    simd::unrolled<4>([&](int v) { simd::store(to + v * kLanes<T>, samples[v]); });
   }
-  for (i = frame.count; i < length + 2 * kLanes<T>; i += kLanes<T>)
-    simd::store(out + i, simd::Vec<T>{});
+  for (to = out + frame.count; to < out + length + 2 * kLanes<T>; to += 2 * kLanes<T>)
+    simd::unrolled<2>([&](int v) { simd::store(to + v * kLanes<T>, simd::Vec<T>{}); });
 }
 
 /// Real minus imaginary is the Hartley transform, which is real and its own inverse.
@@ -125,6 +131,7 @@ template <class T>
       points_(isEven() ? length / 2 : length),
       complex_(points_, isEven() ? Half::Both : Half::Lower) {
   if (!isEven()) return;
+  if (std::same_as<T, float> && complex_.quarter() != nullptr) join_ = RealJoin(length / 8);
   twiddles_ = Array<Point<T>>(points_ / 2 / kLanes<T> + 1);
   for (Index k = 0; k < twiddles_.size() * kLanes<T>; ++k) {
     const Root<double> root = rootOfUnity(k, length);
@@ -137,6 +144,18 @@ template <class T>
 void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch) const {
   const Planes<T> work{scratch, scratch + workCount_ / 2};
   T* rest = scratch + workCount_;
+  if constexpr (std::same_as<T, float>) {
+    if (join_.bytes() > 0 && scale == 1) {
+      const bool isWhole = frame.window == nullptr && frame.count == length_;
+      if (!isWhole) copyFrame<T>(frame, length_, scratch);
+      const T* samples = isWhole ? frame.samples : scratch;
+      auto* parts = reinterpret_cast<Point<T>*>(rest);
+      complex_.quarter()->transform({samples, samples + 4}, 8, parts);
+      join_.run(parts, bins);
+      bins.im[0] = bins.im[points_] = 0;
+      return;
+    }
+  }
   if (isEven()) {
     (frame.window != nullptr ? packPairs<T, true> : packPairs<T, false>)(frame, points_, work);
     complex_.transform(work, work, scale, rest);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compute/fft/complex_fft.h"
+#include "compute/fft/real_join.h"
 
 namespace argand::compute {
 
@@ -32,7 +33,7 @@ class RealFft {
     return workCount_ + complex_.scratchCount() + (isEven() ? 0 : 2 * planePitch(length_ / 2 + 1));
   }
   [[nodiscard]] double cycles() const { return complex_.cycles() + static_cast<double>(length_); }
-  [[nodiscard]] Int bytes() const { return complex_.bytes() + twiddles_.bytes(); }
+  [[nodiscard]] Int bytes() const { return complex_.bytes() + twiddles_.bytes() + join_.bytes(); }
 
  private:
   [[nodiscard]] bool isEven() const { return length_ % 2 == 0; }
@@ -41,6 +42,7 @@ class RealFft {
   Index points_;
   ComplexFft<T> complex_;
   Array<Point<T>> twiddles_;
+  RealJoin join_;  // a faster way forward, for most float32 lengths
   Index workCount_ = 2 * planePitch(points_);
 };
 

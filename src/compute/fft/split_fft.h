@@ -21,6 +21,8 @@ class SplitFft {
   /// them, and all of `work` is overwritten.
   void transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const;
 
+  [[nodiscard]] const LaneFft<T>& lanes() const { return lanes_; }
+  [[nodiscard]] int ways() const { return ways_; }
   [[nodiscard]] Int scratchCount() const;
   [[nodiscard]] Int bytes() const { return lanes_.bytes() + twiddles_.bytes(); }
 

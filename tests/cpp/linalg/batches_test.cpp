@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 
+#include "core/cache.h"
 #include "core/error.h"
 #include "linalg/linalg.h"
 #include "linalg/plain_matrix.h"
@@ -114,6 +115,8 @@ TEST_CASE("Any shape and any special values give results or an Error", "[linalg]
 }
 
 TEST_CASE("A failed allocation throws, and leaks nothing", "[linalg]") {
+  // A failed allocation would empty them.
+  clearCaches();
   const Tensor a = dominant(Complex64, 2, 3);
   for (const auto& f : allFunctions()) {
     const Int before = bytesInUse();
