@@ -1,11 +1,20 @@
 // The bytes of a file, and what kind of file they look like.
+import type { Tensor } from '@tensorflow/tfjs-core';
 import { fail } from './errors.js';
 
 export type FileBytes = Uint8Array | ArrayBufferLike;
 
+export type StoredArray = {
+  /** Empty, but in an .npz. */
+  name: string;
+  tensor: Tensor;
+  /** The dtype in the file, such as 'int64', which tensors may lack. */
+  storedDtype: string;
+};
+
 export const NPY_MAGIC = '\x93NUMPY';
 /** A zip archive starts with a member, or with its end record if it has none. */
-export const ZIP_STARTS = ['PK\x03\x04', 'PK\x05\x06'];
+const ZIP_STARTS = ['PK\x03\x04', 'PK\x05\x06'];
 
 /** Files that reach the wrong decoder, and how they start. */
 const FOREIGN_FILES: [description: string, ...starts: string[]][] = [
@@ -18,14 +27,24 @@ const FOREIGN_FILES: [description: string, ...starts: string[]][] = [
   ['a Git LFS pointer', 'version https://git-lfs'],
   ['an HTML or XML page', '<!', '<html', '<?xml'],
   ['JSON text', '{"', '{\n', '{ '],
+  ['a PNG picture', '\x89PNG'],
+  ['a JPEG picture', '\xff\xd8\xff'],
+  ['a PDF document', '%PDF'],
+  ['a WAV or other RIFF file', 'RIFF'],
+  ['UTF-16 text', '\xff\xfe', '\xfe\xff'],
 ];
+
+/** In ASCII, UTF-8 and the code pages, the only control codes of text are tab to carriage return. */
+const isText = (bytes: Uint8Array) =>
+  bytes.subarray(0, 1024).every((byte) => byte >= 0x20 || (byte >= 0x09 && byte <= 0x0d));
 
 export function startsWith(bytes: Uint8Array, start: string): boolean {
   return Array.from(start).every((character, i) => bytes[i] === character.charCodeAt(0));
 }
 
-export function describeForeignFile(bytes: Uint8Array): string | undefined {
-  return FOREIGN_FILES.find(([, ...starts]) => starts.some((s) => startsWith(bytes, s)))?.[0];
+function describeForeignFile(bytes: Uint8Array): string | undefined {
+  const known = FOREIGN_FILES.find(([, ...starts]) => starts.some((s) => startsWith(bytes, s)));
+  return known?.[0] ?? (isText(bytes) ? 'text' : undefined);
 }
 
 /** The name of a built-in type. Unlike instanceof, this works across frames and test sandboxes. */
@@ -45,14 +64,21 @@ export function viewOfFile(caller: string, file: FileBytes): Uint8Array {
     : new Uint8Array(file);
 }
 
-/** Refuses a file that lacks the signature of `format`, and says what it is if that is known. */
-export function refuseOtherFile(caller: string, format: string, file: Uint8Array): never {
+/** Refuses a file that is not of `format`, and says what it is if that is known. */
+export function refuseOtherFile(
+  caller: string,
+  format: string,
+  file: Uint8Array,
+  cause = 'its magic string is missing',
+): never {
   const startsWithDtypeAndShape = file[0] === 0x08 && file[2] === 0x12;
   const kind = startsWithDtypeAndShape
     ? 'a TensorProto: use decodeTensorProto'
     : describeForeignFile(file);
-  fail(caller, `this is not ${format}${kind ? ` but ${kind}` : ': its magic string is missing'}`);
+  fail(caller, `this is not ${format}${kind ? ` but ${kind}` : `: ${cause}`}`);
 }
+
+export const isZip = (file: Uint8Array) => ZIP_STARTS.some((start) => startsWith(file, start));
 
 export function dataViewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);

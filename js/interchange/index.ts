@@ -1,4 +1,5 @@
-export type { FileBytes } from './files.js';
+export { decodeTensorFile, type TensorFile } from './any_format.js';
+export type { FileBytes, StoredArray } from './files.js';
 export { decodeNpy, encodeNpy } from './npy.js';
 export { decodeNpz, encodeNpz, type NpzOptions } from './npz.js';
 export { decodeTensorProto } from './proto_decode.js';

@@ -16,6 +16,7 @@ import { bytesOfTensor, stringsOfTensor, swapByteOrder, typeOfTensor, widen } fr
 export interface NpyArray {
   header: NpyHeader;
   dtype: DType;
+  storedDtype: string;
   /** The number of elements. */
   size: number;
   /** What the values take, or at most take if they are text. */
@@ -61,7 +62,7 @@ export function readNpy(caller: string, file: Uint8Array): NpyArray {
     const text = firstArray(caller, data, bytes, `shape [${shape}] of ${quoted(descr)}`);
     const tensorWithShape = (extents: number[]) =>
       tensorOfStrings(readText(caller, text, textType, size), extents);
-    return { header, dtype: 'string', size, bytes, tensorWithShape };
+    return { header, dtype: 'string', storedDtype: 'string', size, bytes, tensorWithShape };
   }
 
   const type = typeOfDescr(caller, descr);
@@ -70,7 +71,7 @@ export function readNpy(caller: string, file: Uint8Array): NpyArray {
   const littleEndian = descr.startsWith('>') ? swapByteOrder(numbers, partBytesOf(type)) : numbers;
   const { dtype, values } = widen(caller, littleEndian, type, shape);
   const tensorWithShape = (extents: number[]) => tensorFromBytes(caller, values, extents, dtype);
-  return { header, dtype, size, bytes: values.length, tensorWithShape };
+  return { header, dtype, storedDtype: type.name, size, bytes: values.length, tensorWithShape };
 }
 
 export function tensorOfNpy(caller: string, { header, tensorWithShape }: NpyArray): Tensor {

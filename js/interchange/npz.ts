@@ -6,12 +6,13 @@ import { MAX_STRINGS } from '../dtypes.js';
 import { fail, inMember } from './errors.js';
 import {
   type FileBytes,
+  isZip,
   kindOf,
   NPY_MAGIC,
   refuseOtherFile,
+  type StoredArray,
   startsWith,
   viewOfFile,
-  ZIP_STARTS,
 } from './files.js';
 import { MAX_BYTES } from './limits.js';
 import { readNpy, tensorOfNpy, writeNpy } from './npy.js';
@@ -29,22 +30,15 @@ const SYSTEM_FILES = /\/$|(^|\/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 const isSystemFile = ({ name, bytes }: Member) =>
   SYSTEM_FILES.test(name) && !startsWith(bytes, NPY_MAGIC);
 
-/** Reads what `np.savez` or `np.savez_compressed` wrote, with the names that `np.load` gives. */
-export function decodeNpz(bytes: FileBytes): Record<string, Tensor> {
-  const caller = 'decodeNpz';
-  activeBackend(caller);
-  const file = viewOfFile(caller, bytes);
-  if (!ZIP_STARTS.some((start) => startsWith(file, start))) {
-    refuseOtherFile(caller, 'an .npz file', file);
-  }
+export function arraysOfArchive(caller: string, file: Uint8Array): StoredArray[] {
   const members = unzip(caller, file, MAX_BYTES).filter((member) => !isSystemFile(member));
   return tidy(() => {
-    const tensors = new Map<string, Tensor>();
+    const arrays = new Map<string, StoredArray>();
     const total = { bytes: 0, strings: 0 };
     for (const member of members) {
       const where = inMember(caller, member.name);
       const name = member.name.replace(/\.npy$/, '');
-      if (tensors.has(name)) fail(where, 'an earlier array has the same name');
+      if (arrays.has(name)) fail(where, 'an earlier array has the same name');
       const array = readNpy(where, viewOfFile(where, member.bytes));
       total.bytes += array.bytes;
       if (array.dtype === 'string') total.strings += array.size;
@@ -54,11 +48,22 @@ export function decodeNpz(bytes: FileBytes): Record<string, Tensor> {
           `the arrays are too large together: the limit is 1 GiB and ${MAX_STRINGS} strings`,
         );
       }
-      tensors.set(name, tensorOfNpy(where, array));
+      arrays.set(name, { name, tensor: tensorOfNpy(where, array), storedDtype: array.storedDtype });
     }
-    // Unlike an assignment, this makes '__proto__' a property like any other.
-    return Object.fromEntries(tensors);
+    return [...arrays.values()];
   });
+}
+
+/** Reads what `np.savez` or `np.savez_compressed` wrote, with the names that `np.load` gives. */
+export function decodeNpz(bytes: FileBytes): Record<string, Tensor> {
+  const caller = 'decodeNpz';
+  activeBackend(caller);
+  const file = viewOfFile(caller, bytes);
+  if (!isZip(file)) refuseOtherFile(caller, 'an .npz file', file);
+  // Unlike an assignment, this makes '__proto__' a property like any other.
+  return Object.fromEntries(
+    arraysOfArchive(caller, file).map(({ name, tensor }) => [name, tensor]),
+  );
 }
 
 /** An archive that `np.load` reads, with an array for each of the object's own properties. */

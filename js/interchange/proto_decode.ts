@@ -3,23 +3,11 @@ import { runKernel, tensorFromBytes } from '../api/operands.js';
 import { activeBackend } from '../current_backend.js';
 import { bytesPerElement } from '../dtypes.js';
 import { tensorOfStrings } from '../tfjs/engine.js';
-import { fail } from './errors.js';
-import { describeForeignFile, type FileBytes, viewOfFile } from './files.js';
+import { type FileBytes, refuseOtherFile, type StoredArray, viewOfFile } from './files.js';
 import { checkBytes } from './limits.js';
-import { CALLER, type Message, readMessage } from './proto_message.js';
+import { CALLER, type Message, readMessage, resemblesMessage } from './proto_message.js';
 import { readNumbers, readStrings } from './proto_values.js';
 import { widen } from './values.js';
-
-/** Protobuf has no signature, and a message may start like another file: look only on failure. */
-function readMessageOrNameFile(file: Uint8Array): Message {
-  try {
-    return readMessage(file);
-  } catch (error) {
-    const kind = describeForeignFile(file);
-    if (kind) fail(CALLER, `this is not a TensorProto but ${kind}`);
-    throw error;
-  }
-}
 
 function stringTensor(message: Message): Tensor {
   const { shape, size } = message;
@@ -59,9 +47,18 @@ function numericTensor(message: Message): Tensor {
   });
 }
 
+/** `formats` is what any other file is said not to be. */
+export function arrayOfMessage(caller: string, formats: string, file: Uint8Array): StoredArray {
+  if (!resemblesMessage(file))
+    refuseOtherFile(caller, formats, file, 'it starts like no known file');
+  const message = readMessage(file);
+  const { name, heldAs } = message.type;
+  const tensor = heldAs === 'string' ? stringTensor(message) : numericTensor(message);
+  return { name: '', tensor, storedDtype: name };
+}
+
 /** Reads a TensorProto in either encoding. Missing values repeat the last one, or are zero. */
 export function decodeTensorProto(bytes: FileBytes): Tensor {
   activeBackend(CALLER);
-  const message = readMessageOrNameFile(viewOfFile(CALLER, bytes));
-  return message.type.heldAs === 'string' ? stringTensor(message) : numericTensor(message);
+  return arrayOfMessage(CALLER, 'a TensorProto', viewOfFile(CALLER, bytes)).tensor;
 }

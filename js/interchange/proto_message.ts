@@ -88,6 +88,27 @@ function typeOfNumber(number: number): TypeRow {
   );
 }
 
+/**
+ * Protobuf has no signature. But writers start with the dtype or the shape, and any other order must
+ * still reach a dtype. A damaged message passes too, so that it is refused for its damage.
+ */
+export function resemblesMessage(file: Uint8Array): boolean {
+  const isDtype = (number: number, wireType: WireType) =>
+    number === TensorField.dtype && wireType === WireType.Varint;
+  const [first, itsWireType] = [file[0] >> 3, file[0] & 7];
+  if (isDtype(first, itsWireType)) return true;
+  if (first === TensorField.shape && itsWireType === WireType.LengthDelimited) return true;
+  let hasDtype = false;
+  try {
+    eachField(file, ({ number, wireType }) => {
+      hasDtype ||= isDtype(number, wireType);
+    });
+  } catch {
+    return false;
+  }
+  return hasDtype;
+}
+
 /** Everything but the repeated values, which may come before the dtype that explains them. */
 export function readMessage(file: Uint8Array): Message {
   let dtype = 0;

@@ -1,6 +1,7 @@
 // What the two file formats have in common.
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
+import { zipSync } from 'fflate';
 import '@tensorflow/tfjs-backend-cpu';
 import { ag, tf } from './support/backend.mjs';
 import { test } from './support/check.mjs';
@@ -94,6 +95,7 @@ test('the backend must be the current one', async () => {
     for (const name of [
       'decodeNpy',
       'decodeNpz',
+      'decodeTensorFile',
       'decodeTensorProto',
       'encodeNpy',
       'encodeNpz',
@@ -127,14 +129,53 @@ test('a file of another kind is said to be one', () => {
     [latin1('<!DOCTYPE html><title>404</title>'), /HTML/],
     [latin1('{"outputs": [1, 2]}'), /JSON/],
     [latin1('version https://git-lfs.github.com/spec/v1\n'), /Git LFS pointer/],
+    [latin1('\x89PNG\r\n\x1a\n\0\0\0\rIHDR'), /but a PNG picture/],
+    [latin1('RIFF$\0\0\0WAVEfmt '), /but a WAV/],
+    [latin1('time,value\r\n0,1.5\r\n'), /but text/],
+    [latin1('"a","b"\n1,2\n'), /but text/],
+    [latin1('2.5;caf\xe9\n'), /but text/],
+    [Buffer.from('\ufeffZeit\tµV\n'), /but text/],
+    [Buffer.from('\ufeff1,2\n', 'utf16le'), /but UTF-16 text/],
   ]) {
     for (const [, decode] of CODECS) assert.throws(() => decode(file), kind);
   }
   assert.throws(() => ag.decodeNpy(proto(1, [2])), /but a TensorProto: use decodeTensorProto/);
   assert.throws(() => ag.decodeTensorProto(npy('<f4', [0])), /but a \.npy file: use decodeNpy/);
-  assert.throws(() => ag.decodeNpy(latin1('1,2,3')), /magic string is missing/);
+  assert.throws(() => ag.decodeNpy(hex('0102')), /magic string is missing/);
   const startsLikePickle = Buffer.concat([field(32, 0, varints(1)), proto(1, [])]);
   assertHolds(ag.decodeTensorProto(startsLikePickle), 'float32', [], [0]);
+});
+
+test('no start of an unknown file is taken for a damaged TensorProto', () => {
+  const [dtypeTag, shapeTag] = [0x08, 0x12];
+  for (let first = 0; first < 256; first++) {
+    if (first === dtypeTag || first === shapeTag) continue;
+    const file = Uint8Array.of(first, 200, 1, 0, 7, 255, 3);
+    assert.throws(() => ag.decodeTensorProto(file), /this is not a TensorProto/);
+    assert.throws(() => ag.decodeTensorFile(file), /not a \.npy, \.npz or TensorProto file/);
+  }
+});
+
+test('decodeTensorFile tells the format, and the dtypes that were stored', () => {
+  const describe = (bytes) => {
+    const { format, arrays } = ag.decodeTensorFile(bytes);
+    const rows = arrays.map(({ name, tensor, storedDtype }) => [
+      name,
+      storedDtype,
+      tensor.dtype,
+      [...tensor.dataSync()],
+    ]);
+    return [format, ...rows];
+  };
+  const long = npy('<i8', [1], hex('0500000000000000'));
+  assert.deepEqual(describe(long), ['npy', ['', 'int64', 'int32', [5]]]);
+  assert.deepEqual(describe(proto(19, [1])), ['TensorProto', ['', 'float16', 'float32', [0]]]);
+  assert.deepEqual(describe(proto(7, [1])), ['TensorProto', ['', 'string', 'string', ['']]]);
+  assert.deepEqual(describe(zipSync({ 'b.npy': long, 'a.npy': npy('|b1', [1], hex('01')) })), [
+    'npz',
+    ['b', 'int64', 'int32', [5]],
+    ['a', 'bool', 'bool', [1]],
+  ]);
 });
 
 test('the limits are checked before the heap grows', () => {
