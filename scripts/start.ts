@@ -4,10 +4,11 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import * as tf from '@tensorflow/tfjs-core';
+import type { Recording } from '../web/work/audio_file.js';
 import { ensurePackage, importPackage } from './lib/build.js';
 import { stop } from './lib/shell.js';
 import { spectrogramPng } from './lib/spectrogram_png.js';
-import { exampleRecording, type Recording, readWav } from './lib/wav.js';
+import { EXAMPLE_NAME, exampleRecording, readWav } from './lib/wav.js';
 
 const FRAME_LENGTH = 2048;
 const FRAMING = { frameLength: FRAME_LENGTH, frameStep: FRAME_LENGTH / 4, center: true };
@@ -51,7 +52,8 @@ function strongestPeaks(decibels: number[]): { row: number; shift: number; level
 
 const { values: options, positionals } = readArguments();
 const [input, output = 'spectrogram.png'] = positionals;
-const { name, channels, sampleRate } = await load(input);
+const name = input === undefined ? EXAMPLE_NAME : fromUser(input);
+const { channels, sampleRate } = await load(input);
 
 await ensurePackage();
 const ag = await importPackage();

@@ -1,11 +1,18 @@
 import { View } from './ui/view.js';
 import { startImage } from './views/image.js';
+import { startLive } from './views/live.js';
 import { startSound } from './views/sound.js';
 import { startSpeed } from './views/speed.js';
 import { startTensor } from './views/tensor.js';
 
-const STARTERS = { sound: startSound, image: startImage, tensor: startTensor, speed: startSpeed };
-const started = new Set<string>();
+const STARTERS = {
+  sound: startSound,
+  live: startLive,
+  image: startImage,
+  tensor: startTensor,
+  speed: startSpeed,
+};
+const views = new Map<string, View>();
 
 /** Shows the view that the address names, starting it the first time. */
 function route(): void {
@@ -17,9 +24,13 @@ function route(): void {
     document
       .querySelector(`nav [href="#${name}"]`)
       ?.setAttribute('aria-current', `${name === current}`);
-    if (name !== current || started.has(name)) continue;
-    started.add(name);
-    start(new View(section));
+    if (name !== current) {
+      views.get(name)?.onLeave();
+    } else if (!views.has(name)) {
+      const view = new View(section);
+      views.set(name, view);
+      start(view);
+    }
   }
 }
 

@@ -1,94 +1,126 @@
 import { proxy, type Remote, wrap } from 'comlink';
+import type { Progress } from '../work/progress.js';
 import type { Work } from '../worker.js';
+import { acceptFiles, copyOf, type Scale, Slider } from './controls.js';
+
+type Task = (progress: Progress) => Promise<void>;
+
+/** In the order in which they run, so that nothing stale is drawn or saved. */
+const STAGES = ['open', 'draw', 'save'] as const;
+type Stage = (typeof STAGES)[number];
 
 /** One section of the page, with a worker of its own so that no view waits for another. */
 export class View {
-  readonly work: Remote<Work> = wrap(
-    new Worker(new URL('../worker.ts', import.meta.url), { type: 'module' }),
-  );
+  readonly work: Remote<Work>;
+  /** Shows what is open under the present settings. */
+  draw: Task = async () => {};
+  onLeave = () => {};
 
-  /** For the worker to call with the fraction done. */
-  readonly progress = proxy((fraction: number) => {
-    this.find<HTMLProgressElement>('progress').value = fraction;
-  });
-
-  private readonly waiting = new Map<string, () => Promise<void>>();
+  private readonly started: Promise<void>;
+  /** A task stays here until it ends, or until a newer one takes its place. */
+  private readonly wanted = new Map<Stage, Task>();
   private isBusy = false;
+  private isDrawn = false;
 
   constructor(private readonly section: HTMLElement) {
-    const status = document.querySelector('#status') as HTMLTemplateElement;
-    this.find('.results').prepend(status.content.cloneNode(true));
+    this.find('.results').prepend(copyOf('status'));
     this.find('form').addEventListener('submit', (event) => event.preventDefault());
-    this.find('form').addEventListener('input', () => this.showSliderValues());
-    this.showSliderValues();
+    const worker = new Worker(new URL('../worker.ts', import.meta.url), { type: 'module' });
+    this.work = wrap(worker);
+    this.started = new Promise((resolve, reject) => {
+      worker.onerror = () => reject(new Error('The worker did not load. Reload the page.'));
+      this.work.ready().then(resolve, reject);
+    });
+    this.started.catch(() => this.say('h2', 'Could not start'));
   }
 
   find<T extends HTMLElement = HTMLElement>(selector: string): T {
     return this.section.querySelector(selector) as T;
   }
 
-  showSliderValues(): void {
-    for (const slider of this.section.querySelectorAll<HTMLInputElement>('[type="range"]')) {
-      this.find(`output[for="${slider.id}"]`).textContent =
-        `${slider.value} ${slider.dataset.unit}`;
-    }
+  say(selector: string, text: string): void {
+    this.find(selector).textContent = text;
   }
 
-  /** Runs tasks one at a time. One that is still waiting gives way to a newer one of its kind. */
-  async run(kind: string, task: () => Promise<void>): Promise<void> {
-    this.waiting.set(kind, task);
+  slider(id: string, scale: Scale, value: number, onChange = () => this.update()): Slider {
+    const slider = new Slider(this.find(`#${id}`), onChange);
+    slider.reset(scale, value);
+    return slider;
+  }
+
+  menu(id: string): HTMLSelectElement {
+    const menu = this.find<HTMLSelectElement>(`#${id}`);
+    menu.addEventListener('change', () => this.update());
+    return menu;
+  }
+
+  /** Runs `task`, and draws what it has opened. */
+  open(task: Task): void {
+    this.want('open', async (progress) => {
+      await task(progress);
+      this.wanted.set('draw', (next) => this.draw(next));
+    });
+  }
+
+  update(): void {
+    this.want('draw', (progress) => this.draw(progress));
+  }
+
+  /** Opens each file that is chosen or dropped. `kind` completes "could not be read as". */
+  onFile(kind: string, open: (file: File, progress: Progress) => Promise<void>): void {
+    acceptFiles(this.section, (file) =>
+      this.open((progress) =>
+        open(file, progress).catch((error: Error) => {
+          const cause = file.size > 0 ? error.message : 'It is empty.';
+          throw new Error(`${file.name} could not be read as ${kind}: ${cause}`);
+        }),
+      ),
+    );
+  }
+
+  /** `save` runs once the work that was asked for before it is done, and not if that fails. */
+  onSave(save: Task): void {
+    this.find('.save').addEventListener('click', () => this.want('save', save));
+  }
+
+  private async want(stage: Stage, task: Task): Promise<void> {
+    this.wanted.set(stage, task);
+    this.say('.error', '');
     if (this.isBusy) return;
     this.setBusy(true);
-    for (const [nextKind, next] of this.waiting) {
-      this.waiting.delete(nextKind);
-      this.find('.error').textContent = '';
-      this.find('progress').removeAttribute('value');
-      try {
-        await this.work.ready();
-        await next();
-      } catch (error) {
-        this.find('.error').textContent = (error as Error).message;
-      }
-    }
+    for (let next = this.nextStage(); next; next = this.nextStage()) await this.run(next);
     this.setBusy(false);
+  }
+
+  private nextStage(): Stage | undefined {
+    return STAGES.find((stage) => this.wanted.has(stage));
+  }
+
+  private async run(stage: Stage): Promise<void> {
+    const task = this.wanted.get(stage) as Task;
+    const isOutdated = () => this.nextStage() !== stage || this.wanted.get(stage) !== task;
+    const bar = this.find<HTMLProgressElement>('progress');
+    bar.removeAttribute('value');
+    const progress = proxy(async (fraction: number) => {
+      if (isOutdated()) throw new Error('The work is outdated.');
+      bar.value = fraction;
+    });
+    try {
+      await this.started;
+      if (stage === 'draw') this.isDrawn = false;
+      await task(progress);
+      if (stage === 'draw') this.isDrawn = true;
+    } catch (error) {
+      if (isOutdated()) return;
+      this.say('.error', (error as Error).message);
+      this.wanted.delete('save');
+    }
+    if (this.wanted.get(stage) === task) this.wanted.delete(stage);
   }
 
   private setBusy(isBusy: boolean): void {
     this.isBusy = isBusy;
-    this.section.setAttribute('aria-busy', `${isBusy}`);
-  }
-
-  /** Opens each file that is chosen or dropped. `kind` completes "could not be read as". */
-  onFile(kind: string, open: (file: File) => Promise<void>): void {
-    const accept = (file?: File) =>
-      file &&
-      this.run('open', () =>
-        open(file).catch((error: Error) => {
-          throw new Error(
-            `${file.name} could not be read as ${kind}. ${file.size > 0 ? error.message : 'It is empty.'}`,
-          );
-        }),
-      );
-    const input = this.find<HTMLInputElement>('[type="file"]');
-    input.addEventListener('change', () => {
-      accept(input.files?.[0]);
-      input.value = '';
-    });
-    for (const type of ['dragover', 'dragleave', 'drop'] as const) {
-      this.section.addEventListener(type, (event) => {
-        event.preventDefault();
-        this.section.classList.toggle('dragging', type === 'dragover');
-        if (type === 'drop') accept(event.dataTransfer?.files[0]);
-      });
-    }
-  }
-
-  /** Makes the view's link save `blob`, named after the file it came from. Returns its address. */
-  offerDownload(blob: Blob, sourceName: string, ending: string): string {
-    const link = this.find<HTMLAnchorElement>('a[download]');
-    URL.revokeObjectURL(link.href);
-    link.href = URL.createObjectURL(blob);
-    link.download = sourceName.replace(/\.[^.]*$/, '') + ending;
-    return link.href;
+    this.section.ariaBusy = `${isBusy}`;
+    this.find('.save')?.toggleAttribute('disabled', !isBusy && !this.isDrawn);
   }
 }

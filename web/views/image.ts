@@ -1,77 +1,44 @@
 import * as Plot from '@observablehq/plot';
-import { drawChart } from '../ui/chart.js';
+import { drawChart, levelColours } from '../ui/chart.js';
 import type { View } from '../ui/view.js';
+import type { Progress } from '../work/progress.js';
 
-/** Larger pictures are shrunk, to keep up with the slider. */
-const LONGEST_SIDE = 768;
+/** For a view that has been left while its picture was opening. */
+const USUAL_SIDE = 400;
 
-function paint(width: number, height: number): OffscreenCanvasRenderingContext2D {
-  const context = new OffscreenCanvas(width, height).getContext(
-    '2d',
-  ) as OffscreenCanvasRenderingContext2D;
-  context.fillStyle = 'white';
-  context.fillRect(0, 0, width, height);
-  return context;
-}
-
-/** A wheel of phase colours, whose spokes get finer towards the middle. */
-function examplePicture(): ImageBitmap {
-  const context = paint(512, 512);
-  context.fillStyle = '#17142b';
-  context.fillRect(0, 0, 512, 512);
-  for (let spoke = 0; spoke < 36; spoke++) {
-    context.fillStyle = `oklch(0.78 0.16 ${spoke * 10})`;
-    context.beginPath();
-    context.moveTo(256, 256);
-    context.arc(256, 256, 228, (spoke * Math.PI) / 18, ((spoke + 0.55) * Math.PI) / 18);
-    context.fill();
-  }
-  return context.canvas.transferToImageBitmap();
-}
-
-function pixelsOf(picture: ImageBitmap): ImageData {
-  const scale = Math.min(1, LONGEST_SIDE / Math.max(picture.width, picture.height));
-  const [width, height] = [picture.width, picture.height].map((side) => Math.ceil(side * scale));
-  const context = paint(width, height);
-  context.drawImage(picture, 0, 0, width, height);
-  return context.getImageData(0, 0, width, height);
-}
+const sizeText = ({ width, height }: { width: number; height: number }) => `${width} × ${height}`;
 
 export function startImage(view: View): void {
-  const keep = view.find<HTMLSelectElement>('#keep');
-  const cutoff = view.find<HTMLInputElement>('#cutoff');
+  const keep = view.menu('keep');
+  const cutoff = view.slider('cutoff', { min: 0.001, max: 0.5, logAbove: 0.001 }, 0.06);
   const canvas = view.find<HTMLCanvasElement>('canvas');
+  let [name, size] = ['', ''];
 
-  async function update(): Promise<void> {
-    const pixels = await view.work.filterImage(keep.value, cutoff.valueAsNumber);
-    canvas.width = pixels.width;
-    canvas.height = pixels.height;
-    canvas.getContext('2d')?.putImageData(pixels, 0, 0);
+  async function open(file: File, progress: Progress): Promise<void> {
+    size = sizeText(await view.work.openImage(file, progress));
+    name = file.name;
   }
 
-  async function open(name: string, picture: ImageBitmap): Promise<void> {
-    const pixels = pixelsOf(picture);
-    const { values, ...size } = await view.work.openImage(pixels);
-    view.find('h2').textContent = name;
-    view.find('.facts').textContent = `${pixels.width} × ${pixels.height} pixels`;
-    drawChart(view.find('.spectrum'), (width) => ({
-      height: width - 20,
+  view.draw = async () => {
+    // The canvas gets no more pixels than it has on the screen, since a browser shrinks with aliasing.
+    const side = Math.floor((canvas.clientWidth || USUAL_SIDE) * devicePixelRatio);
+    const filter = { keep: keep.value, cutoff: cutoff.value };
+    const { pixels, levels, edges } = await view.work.filterImage(filter, side);
+    const shown = sizeText(pixels);
+    view.say('h2', name);
+    view.say('.facts', `${size} pixels${shown === size ? '' : `, shown at ${shown}`}`);
+    Object.assign(canvas, { width: pixels.width, height: pixels.height });
+    canvas.getContext('2d')?.putImageData(pixels, 0, 0);
+
+    const { values, width, height } = levels;
+    drawChart(view.find('.spectrum'), (room) => ({
+      height: room - 20,
       x: { label: 'Across (cycles/px)', ticks: 5 },
       y: { label: 'Down (cycles/px)', ticks: 5, reverse: true },
-      color: {
-        scheme: 'magma',
-        domain: [-100, -30],
-        clamp: true,
-        legend: true,
-        label: 'Spectrum (dB)',
-      },
-      marks: [Plot.raster(values, { ...size, x1: -0.5, x2: 0.5, y1: -0.5, y2: 0.5 })],
+      color: levelColours([-100, -30]),
+      marks: [Plot.raster(values, { width, height, ...edges })],
     }));
-    await update();
-  }
-
-  for (const control of [keep, cutoff])
-    control.addEventListener('input', () => view.run('filter', update));
-  view.onFile('a picture', async (file) => open(file.name, await createImageBitmap(file)));
-  view.run('open', () => open('Colour wheel', examplePicture()));
+  };
+  view.onFile('a picture', open);
+  view.open(async (progress) => open(await view.work.exampleImage(), progress));
 }

@@ -1,106 +1,110 @@
 import * as Plot from '@observablehq/plot';
-import { drawChart } from '../ui/chart.js';
+import { drawChart, SOUND_COLOURS, tickText } from '../ui/chart.js';
+import { download } from '../ui/controls.js';
 import type { View } from '../ui/view.js';
+import type { Progress } from '../work/progress.js';
 import type { filterSound } from '../work/sound.js';
+import type { FrequencyScale } from '../work/spectrogram.js';
 
-/** The browser resamples what it decodes to one rate. */
-const FILE_RATE = 44100;
-const EXAMPLE_RATE = 16000;
+type Result = Awaited<ReturnType<typeof filterSound>>;
 
-/** Six seconds of plucked notes, a wavering whistle and hiss. */
-function exampleSound(): Float32Array {
-  const notes = [262, 330, 392, 523, 440, 349, 392, 262];
-  return Float32Array.from({ length: 6 * EXAMPLE_RATE }, (_, i) => {
-    const time = i / EXAMPLE_RATE;
-    const age = time % 0.75;
-    let sample = 0.02 * (Math.random() - 0.5);
-    for (let overtone = 1; overtone <= 8; overtone++) {
-      const loudness = (0.3 / overtone) * Math.min(age * 100, 1) * Math.exp(-age * (3 + overtone));
-      sample += loudness * Math.sin(2 * Math.PI * overtone * notes[Math.floor(time / 0.75)] * age);
-    }
-    return (
-      sample +
-      0.04 * Math.sin(2 * Math.PI * (4200 * time + 220 * time ** 2) + 260 * Math.sin(7 * time))
-    );
-  });
+const GATE_OFF_DB = -100;
+
+const melOf = (hz: number) => 2595 * Math.log10(1 + hz / 700);
+
+/** The axis of a spectrogram, and where on it the lowest and highest rows end. */
+function frequencyAxis(scale: FrequencyScale, nyquistHz: number, rows: number) {
+  const label = 'Frequency (kHz)';
+  if (scale === 'linear') return { y: { label }, y1: 0, y2: nyquistHz / 1000 };
+  // The bands' centres divide the range evenly, and none is at either end.
+  const [top, gap] = [melOf(nyquistHz), melOf(nyquistHz) / (rows + 1)];
+  const marks = [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64].filter((kHz) => melOf(1000 * kHz) < top - gap);
+  const y = {
+    label: `${label}, on the mel scale`,
+    ticks: marks.map((kHz) => melOf(1000 * kHz)),
+    tickFormat: (_: number, i: number) => `${marks[i]}`,
+  };
+  return { y, y1: gap / 2, y2: top - gap / 2 };
 }
 
-function draw(view: View, result: ReturnType<typeof filterSound>): void {
-  const { decibels, envelope, columnSeconds, sampleRate } = result;
-  const duration = decibels.width * columnSeconds;
-  const x = { label: 'Time (s)', domain: [0, duration] };
+function drawCharts(view: View, result: Result, scale: FrequencyScale): void {
+  const { envelope, levels, length, sampleRate } = result;
+  const x = { label: 'Time (s)', domain: [0, length / sampleRate], tickFormat: tickText };
+  const colour = 'var(--accent)';
   drawChart(view.find('.waveform'), () => ({
     height: 150,
     x,
-    y: { label: 'Amplitude', ticks: 3, nice: true },
+    y: { label: 'Amplitude', ticks: 3, nice: true, zero: true, tickFormat: tickText },
     marks: [
-      Plot.areaY(envelope, {
-        x: (_, i) => i * columnSeconds,
-        y1: '0',
-        y2: '1',
-        fill: 'var(--accent)',
-      }),
+      // The stroke shows a short sound, whose columns are single samples.
+      Plot.areaY(envelope, { x: 'seconds', y1: 'low', y2: 'high', fill: colour, stroke: colour }),
     ],
   }));
-  drawChart(view.find('.spectrogram'), (width) => ({
-    height: Math.max(260, width * 0.42),
+  const { values, width, height, seconds } = levels;
+  const { y, y1, y2 } = frequencyAxis(scale, sampleRate / 2, height);
+  drawChart(view.find('.spectrogram'), (room) => ({
+    height: Math.max(260, room * 0.42),
     x,
-    y: { label: 'Frequency (kHz)' },
-    color: { scheme: 'magma', domain: [-90, -10], clamp: true, legend: true, label: 'Level (dB)' },
-    marks: [
-      Plot.raster(decibels.values, {
-        width: decibels.width,
-        height: decibels.height,
-        x1: 0,
-        x2: duration,
-        y1: 0,
-        y2: sampleRate / 2000,
-      }),
-    ],
+    y,
+    color: SOUND_COLOURS,
+    marks: [Plot.raster(values, { width, height, x1: 0, x2: seconds, y1, y2, clip: true })],
   }));
 }
 
+function factsOf({ length, sampleRate, channelCount, strongestHz }: Result): string {
+  const seconds = length / sampleRate;
+  const duration =
+    seconds < 1 ? `${Number((1000 * seconds).toPrecision(3))} ms` : `${seconds.toFixed(1)} s`;
+  const channels = ['mono', 'stereo'][channelCount - 1] ?? `${channelCount} channels`;
+  const content = strongestHz === undefined ? 'silent' : `strongest near ${strongestHz} Hz`;
+  return `${duration} at ${sampleRate} Hz, ${channels}, ${content}`;
+}
+
+/** A new version of the same sound goes on from where the last one was. */
+function replaceSound(player: HTMLAudioElement, wav: Blob): void {
+  const { currentTime, paused } = player;
+  URL.revokeObjectURL(player.src);
+  player.src = URL.createObjectURL(wav);
+  player.currentTime = currentTime;
+  // A later version interrupts this call, which is no fault.
+  if (!paused) player.play().catch(() => {});
+}
+
 export function startSound(view: View): void {
-  const [low, high, gate] = ['#low', '#high', '#gate'].map((id) => view.find<HTMLInputElement>(id));
-  const title = view.find('h2');
+  const band = (nyquistHz: number) => ({ min: 0, max: nyquistHz, logAbove: 100 });
+  const low = view.slider('low', band(8000), 0);
+  const high = view.slider('high', band(8000), 8000);
+  const gate = view.slider('gate', { min: GATE_OFF_DB, max: 0 }, GATE_OFF_DB);
+  const scaleMenu = view.menu('scale');
+  const player = view.find<HTMLAudioElement>('audio');
+  let [name, wav] = ['', new Blob()];
 
-  async function update(): Promise<void> {
-    const filter = {
-      lowHz: low.valueAsNumber,
-      highHz: high.valueAsNumber,
-      gateDb: gate.valueAsNumber,
-    };
-    const result = await view.work.filterSound(filter, view.progress);
-    view.find('.facts').textContent =
-      `${result.seconds.toFixed(1)} s at ${result.sampleRate} Hz, strongest near ${result.strongestHz.toFixed(0)} Hz`;
-    view.find<HTMLAudioElement>('audio').src = view.offerDownload(
-      result.wav,
-      title.textContent,
-      '-filtered.wav',
-    );
-    draw(view, result);
+  async function open(file: File, progress: Progress): Promise<void> {
+    const nyquistHz = (await view.work.openSound(file, progress)) / 2;
+    name = file.name;
+    low.reset(band(nyquistHz), 0);
+    high.reset(band(nyquistHz), nyquistHz);
+    player.pause();
+    player.currentTime = 0;
   }
 
-  async function open(name: string, channels: Float32Array[], rate: number): Promise<void> {
-    await view.work.openSound(channels, rate);
-    title.textContent = name;
-    low.max = high.max = `${rate / 2}`;
-    low.value = low.min;
-    high.value = high.max;
-    view.showSliderValues();
-    await update();
-  }
-
-  for (const slider of [low, high, gate])
-    slider.addEventListener('input', () => view.run('filter', update));
-  view.onFile('audio', async (file) => {
-    const audio = await new OfflineAudioContext(1, 1, FILE_RATE).decodeAudioData(
-      await file.arrayBuffer(),
-    );
-    const channels = Array.from({ length: audio.numberOfChannels }, (_, i) =>
-      audio.getChannelData(i),
-    );
-    await open(file.name, channels, audio.sampleRate);
-  });
-  view.run('open', () => open('Plucked notes and a whistle', [exampleSound()], EXAMPLE_RATE));
+  view.draw = async (progress) => {
+    const [lowHz, highHz] = [low.value, high.value];
+    if (lowHz > highHz)
+      throw new Error(
+        `Nothing lies from ${lowHz} Hz up to ${highHz} Hz. Lower the first, or raise the second.`,
+      );
+    const gateDb = gate.value > GATE_OFF_DB ? gate.value : undefined;
+    const scale = scaleMenu.value as FrequencyScale;
+    const result = await view.work.filterSound({ lowHz, highHz, gateDb }, scale, progress);
+    wav = result.wav;
+    view.say('h2', name);
+    view.say('.facts', factsOf(result));
+    replaceSound(player, wav);
+    drawCharts(view, result, scale);
+  };
+  view.onLeave = () => player.pause();
+  view.onSave(async () => download(wav, name, '-filtered.wav'));
+  view.onFile('audio', open);
+  view.open(async (progress) => open(await view.work.exampleSound(), progress));
 }

@@ -1,85 +1,103 @@
-import * as Plot from '@observablehq/plot';
-import { drawChart } from '../ui/chart.js';
+import { clearChart, drawChart } from '../ui/chart.js';
+import { download } from '../ui/controls.js';
+import { fillTable } from '../ui/table.js';
 import type { View } from '../ui/view.js';
 import type { openTensor } from '../work/tensor.js';
+import { tensorChart } from './tensor_chart.js';
+import { elementText, summaryOf, valueText } from './tensor_text.js';
 
-type Preview = NonNullable<Awaited<ReturnType<typeof openTensor>>['plot']>;
+type Opened = Awaited<ReturnType<typeof openTensor>> & { fileName: string };
+type Described = Opened['arrays'][number];
 
-const PHASE_COLOURS: Plot.ScaleOptions = {
-  type: 'cyclical',
-  scheme: 'sinebow',
-  domain: [-Math.PI, Math.PI],
-  legend: true,
-  label: 'Phase (rad)',
-};
-
-function vectorChart({ values: { values }, phases, steps }: Preview): Plot.PlotOptions {
-  const x = (_: unknown, i: number) => i * Math.max(...steps);
-  return {
-    x: { label: 'Index' },
-    y: { label: phases ? 'Magnitude' : 'Value', grid: true },
-    color: phases && PHASE_COLOURS,
-    marginLeft: 56,
-    marks: [
-      Plot.lineY(values, { x, stroke: phases ? 'var(--line)' : 'var(--accent)' }),
-      Plot.dotY(values, {
-        x,
-        r: values.length > 200 ? 1.5 : 3,
-        fill: phases?.values ?? 'var(--accent)',
-      }),
-    ],
-  };
-}
-
-function matrixChart({
-  values: { values, width, height },
-  phases,
-  steps,
-}: Preview): Plot.PlotOptions {
-  const extent = {
-    width,
-    height,
-    x1: 0,
-    x2: width * steps[1],
-    y1: 0,
-    y2: height * steps[0],
-    imageRendering: 'pixelated',
-  };
-  // A few poles would otherwise leave everything else faint.
-  const sorted = values.filter(Number.isFinite).sort();
-  const strong = sorted[Math.floor(sorted.length * 0.9)] || sorted.at(-1) || 1;
-  return {
-    x: { label: 'Column' },
-    y: { label: 'Row', reverse: true },
-    color: phases ? PHASE_COLOURS : { scheme: 'viridis', legend: true, label: 'Value' },
-    opacity: phases && { domain: [0, strong], clamp: true, legend: true, label: 'Magnitude' },
-    marks: [
-      Plot.raster(
-        values,
-        phases ? { ...extent, fill: phases.values, fillOpacity: values } : extent,
-      ),
-    ],
-  };
+function factsOf({ dtype, storedDtype, shape }: Described): string {
+  const note = dtype === storedDtype ? '' : `, read exactly as ${dtype} and saved as that`;
+  return `${storedDtype} [${shape.join(', ')}]${note}`;
 }
 
 export function startTensor(view: View): void {
-  async function open(file: File): Promise<void> {
-    const { dtype, shape, plot, texts, saved, savedAsNpy } = await view.work.openTensor(file);
-    view.find('h2').textContent = file.name;
-    const note = shape.length > 2 && plot ? ', first matrix shown' : '';
-    const sample = texts.length > 0 ? `, starting ${JSON.stringify(texts)}` : '';
-    view.find('.facts').textContent = `${dtype} [${shape.join(', ')}]${note}${sample}`;
-    view.offerDownload(saved, file.name, savedAsNpy ? '.npy' : '.pb');
-    view.find('a[download]').textContent = `Save as ${savedAsNpy ? '.npy' : 'TensorProto'}`;
-    drawChart(view.find('.values'), (width) => {
-      if (!plot) return { height: 0 };
-      if (Math.min(plot.values.width, plot.values.height) === 1)
-        return { height: 360, ...vectorChart(plot) };
-      const side = Math.min(width, 540);
-      return { width: side, height: side, ...matrixChart(plot) };
+  const arrayMenu = view.menu('array');
+  let opened: Opened;
+  let boxes: HTMLInputElement[] = [];
+  const chosen = () => opened.arrays[arrayMenu.selectedIndex];
+  const savesAsNpy = () => opened.format !== 'npy';
+
+  function makeIndexBoxes(): void {
+    const { shape } = chosen();
+    boxes = shape.map((side, axis) => {
+      const box = {
+        type: 'number',
+        min: 0,
+        max: side - 1,
+        value: 0,
+        ariaLabel: `Index on axis ${axis}`,
+      };
+      return Object.assign(document.createElement('input'), box, { onchange: () => view.update() });
+    });
+    view.find('.index').replaceChildren(...boxes);
+    view.find('fieldset').hidden = shape.length === 0 || shape.includes(0);
+  }
+
+  /** Also puts into each box the nearest index that there is. */
+  function readIndex(): number[] {
+    return boxes.map((box) => {
+      box.valueAsNumber = Math.max(
+        Math.min(Math.round(box.valueAsNumber) || 0, Number(box.max)),
+        0,
+      );
+      return box.valueAsNumber;
     });
   }
 
+  async function open(file: File): Promise<void> {
+    opened = { ...(await view.work.openTensor(file)), fileName: file.name };
+    arrayMenu.replaceChildren(...opened.arrays.map(({ name }) => new Option(name)));
+    (arrayMenu.parentElement as HTMLElement).hidden = opened.format !== 'npz';
+    makeIndexBoxes();
+  }
+
+  async function drawValues(array: number, { dtype }: Described, index: number[]): Promise<void> {
+    const [top, left] = [0, 0, ...index].slice(-2);
+    const rows = await view.work.valuesFrom(array, index);
+    fillTable(view.find('table'), [
+      ['', ...rows[0].map((_, column) => `${left + column}`)],
+      ...rows.map((values, row) => [
+        index.length > 1 ? `${top + row}` : '',
+        ...values.map((value) => valueText(value, dtype)),
+      ]),
+    ]);
+  }
+
+  async function drawPlot(array: number, { dtype }: Described, index: number[]): Promise<void> {
+    const preview = await view.work.previewTensor(array, index);
+    view.say('.readings', summaryOf(preview, dtype, index));
+    drawChart(view.find('.values'), (room) =>
+      tensorChart(preview, (element) => elementText(element, dtype, index), room),
+    );
+  }
+
+  view.draw = async () => {
+    const [array, described, index] = [arrayMenu.selectedIndex, chosen(), readIndex()];
+    view.say('h2', opened.fileName);
+    view.say('.facts', factsOf(described));
+    view.say('.save', `Save as ${savesAsNpy() ? '.npy' : 'TensorProto'}`);
+    const isEmpty = described.shape.includes(0);
+    if (isEmpty) fillTable(view.find('table'), []);
+    else await drawValues(array, described, index);
+    if (!isEmpty && described.dtype !== 'string') return drawPlot(array, described, index);
+    view.say('.readings', '');
+    clearChart(view.find('.values'));
+  };
+  // Before the menu's own listener, which draws.
+  arrayMenu.addEventListener('input', makeIndexBoxes);
+  view.onSave(async () => {
+    const { name } = chosen();
+    const ending = `${name && `-${name}`}${savesAsNpy() ? '.npy' : '.pb'}`;
+    download(
+      await view.work.encodeTensor(arrayMenu.selectedIndex, savesAsNpy()),
+      opened.fileName,
+      ending,
+    );
+  });
   view.onFile('a tensor', open);
-  view.run('open', async () => open(await view.work.exampleTensor()));
+  view.open(async () => open(await view.work.exampleTensor()));
 }

@@ -1,113 +1,66 @@
-import * as tf from '@tensorflow/tfjs-core';
-import * as ag from 'tfjs-backend-argand';
-import { WaveFile } from 'wavefile';
-import { gridOf } from './grid.js';
+import { ALL_FORMATS } from 'mediabunny';
+import { type Recording, readRecording, wavOf } from './audio_file.js';
+import { type Progress, partOf } from './progress.js';
+import { envelopeOf, spectrogramOf, strongestHzOf } from './sound_analysis.js';
+import { filtered, type SoundFilter } from './sound_filter.js';
+import type { FrequencyScale } from './spectrogram.js';
 
-const FRAME = 1024;
-const STEP = FRAME / 4;
-const FRAMING = { frameLength: FRAME, frameStep: STEP };
-const PLOT_COLUMNS = 640;
-const PLOT_ROWS = 256;
+/** 46 minutes of stereo at 48 kHz. The sound, its filtered copy and their file take 1 GiB each. */
+const MOST_SAMPLES = 2 ** 28;
 
-/** A song is filtered in pieces of about this many frames, to bound memory and report progress. */
-const PIECE_FRAMES = 2048;
+let recording: Recording;
 
-export interface SoundFilter {
-  lowHz: number;
-  highHz: number;
-  gateDb: number;
-}
-
-let signal: tf.Tensor | undefined;
-let sampleRate = 0;
-
-/** Keeps a recording, mixed down to one channel. */
-export function openSound(channels: Float32Array[], rate: number): void {
-  const mixed = tf.tidy(() =>
-    tf.div(tf.addN(channels.map((samples) => tf.tensor(samples))), channels.length),
-  );
-  signal?.dispose();
-  signal = mixed;
-  sampleRate = rate;
-}
-
-/** Samples [begin, begin + length), with silence outside the recording. */
-function excerpt(x: tf.Tensor, begin: number, length: number): tf.Tensor {
-  const before = Math.max(-begin, 0);
-  const inside = Math.min(length - before, x.size - begin - before);
-  return tf.pad(tf.slice(x, begin + before, inside), [[before, length - before - inside]]);
-}
-
-/** Filters `columns` plot columns of `framesEach` frames, from sample `begin` on. */
-function filterPiece(
-  x: tf.Tensor,
-  filter: SoundFilter,
-  begin: number,
-  columns: number,
-  framesEach: number,
-) {
-  const frames = columns * framesEach;
-  // With a frame's margin on each side, every kept sample is covered by all of its frames.
-  const spectrum = ag.stft(excerpt(x, begin - FRAME, frames * STEP + 2 * FRAME), FRAMING);
-  const amplitude = tf.mul(tf.abs(spectrum), 4 / FRAME);
-  const hz = ag.rfftfreq(FRAME, 1 / sampleRate);
-  const inBand = tf.logicalAnd(tf.greaterEqual(hz, filter.lowHz), tf.lessEqual(hz, filter.highHz));
-  const mask = tf.cast(
-    tf.logicalAnd(inBand, tf.greater(amplitude, 10 ** (filter.gateDb / 20))),
-    'float32',
-  );
-  const samples = tf.slice(ag.istft(ag.mul(spectrum, mask), FRAMING), FRAME, frames * STEP);
-
-  const shown = tf.slice(tf.mul(amplitude, mask), [FRAME / STEP / 2, 0], [frames, FRAME / 2]);
-  const byColumn = tf.reshape(samples, [columns, -1]);
-  return {
-    pcm: tf.cast(tf.round(tf.mul(tf.clipByValue(samples, -1, 1), 32767)), 'int32'),
-    peaks: tf.max(tf.reshape(shown, [columns, framesEach, PLOT_ROWS, -1]), [1, 3]),
-    envelope: tf.stack([tf.min(byColumn, 1), tf.max(byColumn, 1)], 1),
-    power: tf.sum(tf.square(shown), 0),
-  };
-}
-
-export function filterSound(filter: SoundFilter, progress: (fraction: number) => void) {
-  const x = signal as tf.Tensor;
-  const framesEach = Math.ceil(x.size / STEP / PLOT_COLUMNS);
-  const columnSamples = framesEach * STEP;
-  const columns = Math.ceil(x.size / columnSamples);
-  const pieceColumns = Math.ceil(PIECE_FRAMES / framesEach);
-  const pcm = new Int16Array(columns * columnSamples);
-
-  const pieces: ReturnType<typeof filterPiece>[] = [];
-  for (let column = 0; column < columns; column += pieceColumns) {
-    const count = Math.min(pieceColumns, columns - column);
-    const piece = tf.tidy(() => filterPiece(x, filter, column * columnSamples, count, framesEach));
-    pcm.set(piece.pcm.dataSync(), column * columnSamples);
-    piece.pcm.dispose();
-    pieces.push(piece);
-    progress((column + count) / columns);
-  }
-
-  const plots = tf.tidy(() => {
-    const peaks = tf.transpose(tf.concat(pieces.map((piece) => piece.peaks)));
-    const [strongest] = tf.argMax(tf.addN(pieces.map((piece) => piece.power))).dataSync();
-    return {
-      decibels: gridOf(tf.mul(tf.log(tf.maximum(peaks, 1e-5)), 20 / Math.LN10)),
-      envelope: tf.concat(pieces.map((piece) => piece.envelope)).arraySync() as number[][],
-      strongestHz: (strongest * sampleRate) / FRAME,
-    };
+/** Keeps a recording, and gives its rate. */
+export async function openSound(file: File, progress: Progress): Promise<number> {
+  const kind = 'WAV, MP3, FLAC, Ogg, AAC, MP4 or WebM sound';
+  const read = await readRecording(file, {
+    formats: ALL_FORMATS,
+    kind,
+    mostSamples: MOST_SAMPLES,
+    progress,
   });
-  tf.dispose(pieces);
-  const seconds = x.size / sampleRate;
+  if (!read.channels.every(areFinite))
+    throw new Error('it holds samples that are NaN or infinite.');
+  recording = read;
+  return read.sampleRate;
+}
+
+function areFinite(samples: Float32Array): boolean {
+  for (let i = 0; i < samples.length; i++) if (!Number.isFinite(samples[i])) return false;
+  return true;
+}
+
+export async function filterSound(filter: SoundFilter, scale: FrequencyScale, progress: Progress) {
+  // Each step's share of the bar is about its share of the time.
+  const result = await filtered(recording, filter, partOf(progress, 0, 0.3));
   return {
-    ...plots,
-    seconds,
-    sampleRate,
-    columnSeconds: columnSamples / sampleRate,
-    wav: wavOf(pcm.subarray(0, x.size)),
+    length: result.channels[0].length,
+    channelCount: result.channels.length,
+    sampleRate: result.sampleRate,
+    envelope: await envelopeOf(result, partOf(progress, 0.3, 0.35)),
+    levels: await spectrogramOf(result, scale, partOf(progress, 0.35, 0.55)),
+    strongestHz: await strongestHzOf(result, partOf(progress, 0.55, 0.65)),
+    wav: await wavOf(result, partOf(progress, 0.65, 0.95)),
   };
 }
 
-function wavOf(pcm: Int16Array): Blob {
-  const file = new WaveFile();
-  file.fromScratch(1, sampleRate, '16', pcm);
-  return new Blob([file.toBuffer() as Uint8Array<ArrayBuffer>], { type: 'audio/wav' });
+/** Six seconds of plucked notes, a wavering whistle and hiss. */
+export async function exampleSound(): Promise<File> {
+  const sampleRate = 16000;
+  const notes = [262, 330, 392, 523, 440, 349, 392, 262];
+  const samples = Float32Array.from({ length: 6 * sampleRate }, (_, i) => {
+    const time = i / sampleRate;
+    const age = time % 0.75;
+    let sample = 0.02 * (Math.random() - 0.5);
+    for (let overtone = 1; overtone <= 8; overtone++) {
+      const loudness = (0.3 / overtone) * Math.min(age * 100, 1) * Math.exp(-age * (3 + overtone));
+      sample += loudness * Math.sin(2 * Math.PI * overtone * notes[Math.floor(time / 0.75)] * age);
+    }
+    const whistle = Math.sin(
+      2 * Math.PI * (4200 * time + 220 * time ** 2) + 260 * Math.sin(7 * time),
+    );
+    return sample + 0.04 * whistle;
+  });
+  const wav = await wavOf({ channels: [samples], sampleRate }, async () => {});
+  return new File([wav], 'Plucked notes and a whistle', { type: wav.type });
 }

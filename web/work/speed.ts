@@ -1,57 +1,83 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as ag from 'tfjs-backend-argand';
+import type { Progress } from './progress.js';
 
-const TIME_EACH_MS = 150;
+interface Workload {
+  /** Of its arguments. */
+  shapes: number[][];
+  run(...inputs: tf.Tensor[]): tf.Tensor;
+}
 
-const noise = (...shape: number[]) => tf.randomUniform(shape, -1, 1, 'float32', 1);
+/** The page's text gives these two. */
+const WARM_UP_CALLS = 3;
+const RUNS = 5;
 
-/** Each makes its inputs, and returns the call to time. */
-const WORKLOADS: Record<string, () => () => tf.Tensor> = {
-  'FFT 16 × 1024': () => {
-    const z = tf.complex(noise(16, 1024), noise(16, 1024));
-    return () => tf.spectral.fft(z);
+/** A run is as many calls as take this long, because a browser's clock is coarse. */
+const RUN_MS = 20;
+
+const WORKLOADS: Record<string, Workload> = {
+  'FFT 16 × 1024': {
+    shapes: [
+      [16, 1024],
+      [16, 1024],
+    ],
+    run: (re, im) => tf.spectral.fft(tf.complex(re, im)),
   },
-  'STFT of 8000': () => {
-    const x = noise(8000) as tf.Tensor1D;
-    return () => tf.signal.stft(x, 512, 160);
+  'STFT of 4000': { shapes: [[4000]], run: (x) => tf.signal.stft(x as tf.Tensor1D, 512, 160) },
+  'matMul 256²': {
+    shapes: [
+      [256, 256],
+      [256, 256],
+    ],
+    run: (a, b) => tf.matMul(a, b),
   },
-  'matMul 256²': () => {
-    const a = noise(256, 256);
-    return () => tf.matMul(a, a);
+  'conv2d 48² × 32': {
+    shapes: [
+      [1, 48, 48, 32],
+      [3, 3, 32, 32],
+    ],
+    run: (x, filter) => tf.conv2d(x as tf.Tensor4D, filter as tf.Tensor4D, 1, 'same'),
   },
-  'conv2d 48² × 32': () => {
-    const [x, filter] = [noise(1, 48, 48, 32), noise(3, 3, 32, 32)] as tf.Tensor4D[];
-    return () => tf.conv2d(x, filter, 1, 'same');
+  '5 ops on 250k': {
+    shapes: [[250_000], [250_000]],
+    run: (x, y) => tf.sqrt(tf.add(tf.square(tf.sub(x, y)), tf.abs(x))),
   },
-  'tanh of 500k': () => {
-    const x = noise(500_000);
-    return () => tf.tanh(x);
+  'RNN, 50 steps': {
+    shapes: [
+      [50, 1, 64],
+      [64, 64],
+    ],
+    run: (steps, weights) =>
+      tf.unstack(steps).reduce((state, x) => tf.tanh(tf.add(tf.matMul(state, weights), x))),
   },
 };
 
-/** Calls are timed in batches, because a browser's clock is coarse. */
-async function bestMilliseconds(backend: string, prepare: () => () => tf.Tensor): Promise<number> {
-  await tf.setBackend(backend);
-  return tf.tidy(() => {
-    const call = prepare();
-    let best = Number.POSITIVE_INFINITY;
-    for (const end = performance.now() + TIME_EACH_MS; performance.now() < end; ) {
-      const start = performance.now();
-      let calls = 0;
-      for (; performance.now() < start + 10; calls++) call().dispose();
-      best = Math.min(best, (performance.now() - start) / calls);
-    }
-    return best;
+function bestMilliseconds(run: Workload['run'], shapes: number[][]): number {
+  const inputs = shapes.map((shape) => tf.randomUniform(shape, -1, 1, 'float32', 1));
+  const call = () => tf.tidy(() => run(...inputs)).dispose();
+  for (let i = 0; i < WARM_UP_CALLS; i++) call();
+  const times = Array.from({ length: RUNS }, () => {
+    const start = performance.now();
+    let calls = 0;
+    for (; performance.now() < start + RUN_MS; calls++) call();
+    return (performance.now() - start) / calls;
   });
+  tf.dispose(inputs);
+  return Math.min(...times);
 }
 
-export async function race(progress: (fraction: number) => void) {
+export async function race(progress: Progress) {
   await import('@tensorflow/tfjs-backend-cpu');
   const rows = [];
-  for (const [name, prepare] of Object.entries(WORKLOADS)) {
-    const cpuMs = await bestMilliseconds('cpu', prepare);
-    rows.push({ name, cpuMs, wasmMs: await bestMilliseconds('wasm', prepare) });
-    progress(rows.length / Object.keys(WORKLOADS).length);
+  for (const [name, { shapes, run }] of Object.entries(WORKLOADS)) {
+    await tf.setBackend('cpu');
+    const cpu = bestMilliseconds(run, shapes);
+    await tf.setBackend('wasm');
+    const program = ag.compile(run, { strict: true });
+    const [uncompiled, compiled] = [run, program].map((f) => bestMilliseconds(f, shapes));
+    program.dispose();
+    rows.push({ name, cpu, uncompiled, compiled });
+    await progress(rows.length / Object.keys(WORKLOADS).length);
   }
   return { rows, build: (tf.backend() as ag.BackendWasm).build, threads: ag.getThreadsCount() };
 }

@@ -1,50 +1,90 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as ag from 'tfjs-backend-argand';
-import { type Grid, gridOf } from './grid.js';
+import { type Element, elementAt, type Matrix, previewOf } from './matrix.js';
 
-const PLOT_SIDE = 256;
-const PLOT_POINTS = 2048;
+const TABLE_SIDE = 8;
+const MOST_CHARACTERS = 200;
 
-/** A vector as one row, or the first matrix, thinned to what a plot can show. */
-function preview(x: tf.Tensor): { values: Grid; phases?: Grid; steps: number[] } {
-  const [height, width] = [1, 1, ...x.shape].slice(-2);
-  const most = Math.min(height, width) === 1 ? PLOT_POINTS : PLOT_SIDE;
-  const steps = [height, width].map((extent) => Math.ceil(extent / most));
-  const thinned = tf.stridedSlice(tf.reshape(x, [-1, width]), [0, 0], [height, width], steps);
-  const plain = (real: tf.Tensor) => gridOf(ag.cast(real, 'float32'));
-  return x.dtype.startsWith('complex')
-    ? { values: plain(ag.abs(thinned)), phases: plain(ag.angle(thinned)), steps }
-    : { values: plain(thinned), steps };
+let opened: ag.TensorFile | undefined;
+
+const tensorAt = (array: number) => (opened as ag.TensorFile).arrays[array].tensor;
+
+/** Keeps a file's arrays, and describes them. */
+export async function openTensor(file: File) {
+  const { format, arrays } = ag.decodeTensorFile(await file.arrayBuffer());
+  if (arrays.length === 0) throw new Error('the archive holds no arrays.');
+  tf.dispose(opened?.arrays);
+  opened = { format, arrays };
+  return {
+    format,
+    arrays: arrays.map(({ tensor: { dtype, shape }, ...rest }) => ({
+      ...rest,
+      dtype: dtype as ag.DType,
+      shape,
+    })),
+  };
 }
 
-/** Describes a file's tensor, and encodes it in the other format. */
-export async function openTensor(file: File) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const isNpy = /\.np[yz]$/i.test(file.name) || (await file.slice(1, 6).text()) === 'NUMPY';
-  const x = isNpy ? ag.decodeNpy(bytes) : ag.decodeTensorProto(bytes);
+/** Reads the last two axes of `x`, from `begin` on. A vector is one row. */
+function readBlock<T>(
+  x: tf.Tensor,
+  begin: number[],
+  mostSide: number,
+  read: (block: tf.Tensor) => T,
+): T {
+  const size = x.shape.map((side, axis) =>
+    axis < x.rank - 2 ? 1 : Math.min(side - begin[axis], mostSide),
+  );
+  const block = tf.tidy(() =>
+    tf.reshape(x.rank > 0 ? tf.slice(x, begin, size) : x, [1, 1, ...size].slice(-2)),
+  );
   try {
-    const isText = x.dtype === 'string';
-    const savedAsNpy = !isNpy && !isText;
-    const saved = savedAsNpy ? ag.encodeNpy(x) : ag.encodeTensorProto(x);
-    return {
-      dtype: x.dtype as ag.DType,
-      shape: x.shape,
-      plot: x.size > 0 && !isText ? tf.tidy(() => preview(x)) : undefined,
-      texts: isText ? x.dataSync<'string'>().slice(0, 20) : [],
-      saved: new Blob([saved as Uint8Array<ArrayBuffer>]),
-      savedAsNpy,
-    };
+    return read(block);
   } finally {
-    x.dispose();
+    block.dispose();
   }
 }
 
-/** A .npy file of (z^3 - 1) / (z^2 + i/2) around the origin. */
+function matrixOf(block: tf.Tensor): Matrix {
+  const [height, width] = block.shape;
+  return { height, width, values: block.dataSync(), isComplex: block.dtype.startsWith('complex') };
+}
+
+/** A plot's worth of the matrix that holds the element at `index`. */
+export function previewTensor(array: number, index: number[]) {
+  const x = tensorAt(array);
+  const corner = index.map((position, axis) => (axis < x.rank - 2 ? position : 0));
+  return readBlock(x, corner, x.size, (block) => previewOf(matrixOf(block)));
+}
+
+/** A table's worth of rows from `index` on. Long strings are cut short. */
+export function valuesFrom(array: number, index: number[]): (Element | string)[][] {
+  return readBlock(tensorAt(array), index, TABLE_SIDE, (block) => {
+    if (block.dtype === 'string')
+      return (block.arraySync() as unknown as string[][]).map((row) => row.map(shortened));
+    const matrix = matrixOf(block);
+    return Array.from({ length: matrix.height }, (_, row) =>
+      Array.from({ length: matrix.width }, (_, column) =>
+        elementAt(matrix, row * matrix.width + column),
+      ),
+    );
+  });
+}
+
+const shortened = (text: string) =>
+  text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text;
+
+export function encodeTensor(array: number, asNpy: boolean): Blob {
+  const x = tensorAt(array);
+  return new Blob([(asNpy ? ag.encodeNpy(x) : ag.encodeTensorProto(x)) as Uint8Array<ArrayBuffer>]);
+}
+
+/** A .npy file of (z^3 - 1) exp(-|z|^2): a beam of light with three vortices. */
 export function exampleTensor(): File {
   const bytes = tf.tidy(() => {
-    const axis = tf.linspace(-1.6, 1.6, 240);
+    const axis = tf.linspace(-2.4, 2.4, 240);
     const z = ag.complex(axis, tf.expandDims(tf.neg(axis), 1));
-    return ag.encodeNpy(ag.div(ag.sub(ag.pow(z, 3), 1), ag.add(ag.mul(z, z), { re: 0, im: 0.5 })));
+    return ag.encodeNpy(ag.mul(ag.sub(ag.pow(z, 3), 1), tf.exp(tf.neg(ag.abs2(z)))));
   });
-  return new File([bytes as Uint8Array<ArrayBuffer>], 'rational-function.npy');
+  return new File([bytes as Uint8Array<ArrayBuffer>], 'three-vortices.npy');
 }

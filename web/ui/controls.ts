@@ -1,0 +1,119 @@
+/** A copy of one of the page's templates. */
+export function copyOf(template: string): DocumentFragment {
+  const { content } = document.querySelector(`template#${template}`) as HTMLTemplateElement;
+  return content.cloneNode(true) as DocumentFragment;
+}
+
+export interface Scale {
+  min: number;
+  max: number;
+  /** Makes the slider logarithmic above this value, and linear below it. */
+  logAbove?: number;
+}
+
+/** The positions of a logarithmic slider. */
+const NOTCHES = 400;
+
+/** One number, with a slider for the mouse and a box for exact values. */
+export class Slider {
+  private readonly range: HTMLInputElement;
+  private readonly box: HTMLInputElement;
+  private readonly unit: string;
+  private scale: Scale = { min: 0, max: 1 };
+  private current = 0;
+
+  /** Takes the place of an element that has its `id`, its label and a `data-unit`. */
+  constructor(place: HTMLElement, onChange: () => void) {
+    const { id, textContent: name } = place;
+    const parts = copyOf('slider');
+    [this.box, this.range] = parts.querySelectorAll('input');
+    this.unit = place.dataset.unit ?? '';
+    this.range.id = `${id}-slider`;
+    this.box.id = id;
+    this.box.ariaLabel = `${name} (${this.unit})`;
+    parts.querySelector('span')?.append(this.unit);
+    Object.assign(parts.querySelector('label') ?? {}, {
+      htmlFor: this.range.id,
+      textContent: name,
+    });
+    place.replaceWith(parts);
+
+    this.range.addEventListener('input', () => {
+      this.show(this.valueAt(this.range.valueAsNumber));
+      onChange();
+    });
+    this.box.addEventListener('change', () => {
+      this.set(Number.isNaN(this.box.valueAsNumber) ? this.current : this.box.valueAsNumber);
+      onChange();
+    });
+  }
+
+  get value(): number {
+    return this.current;
+  }
+
+  reset(scale: Scale, value: number): void {
+    this.scale = scale;
+    const { min, max, logAbove } = scale;
+    Object.assign(this.box, { min, max });
+    Object.assign(this.range, logAbove ? { min: 0, max: NOTCHES } : { min, max });
+    this.set(value);
+  }
+
+  private set(wanted: number): void {
+    const value = Math.min(Math.max(wanted, this.scale.min), this.scale.max);
+    this.range.valueAsNumber = this.positionOf(value);
+    this.show(value);
+  }
+
+  private show(value: number): void {
+    this.current = value;
+    this.box.value = `${value}`;
+    this.range.ariaValueText = `${value} ${this.unit}`;
+  }
+
+  private positionOf(value: number): number {
+    const { min, max, logAbove } = this.scale;
+    if (!logAbove) return value;
+    return (NOTCHES * Math.log1p((value - min) / logAbove)) / Math.log1p((max - min) / logAbove);
+  }
+
+  private valueAt(position: number): number {
+    const { min, max, logAbove } = this.scale;
+    if (!logAbove) return position;
+    if (position === NOTCHES) return max;
+    const above = logAbove * Math.expm1((position / NOTCHES) * Math.log1p((max - min) / logAbove));
+    return Number((min + above).toPrecision(3));
+  }
+}
+
+/** Puts a file chooser at the top of a section's form, and takes files dropped on the section. */
+export function acceptFiles(section: HTMLElement, accept: (file: File) => void): void {
+  const parts = copyOf('chooser');
+  const input = parts.querySelector('input') as HTMLInputElement;
+  input.accept = section.dataset.accept ?? '';
+  parts.querySelector('strong')?.append(section.dataset.opens ?? '');
+  section.querySelector('form')?.prepend(parts);
+
+  const takeFirst = (files?: FileList | null) => files?.[0] && accept(files[0]);
+  input.addEventListener('change', () => {
+    takeFirst(input.files);
+    input.value = '';
+  });
+  for (const type of ['dragover', 'dragleave', 'drop'] as const) {
+    section.addEventListener(type, (event) => {
+      event.preventDefault();
+      section.classList.toggle('dragging', type === 'dragover');
+      if (type === 'drop') takeFirst(event.dataTransfer?.files);
+    });
+  }
+}
+
+/** Saves `blob` under the name of the file that it came from, with a new ending. */
+export function download(blob: Blob, sourceName: string, ending: string): void {
+  const href = URL.createObjectURL(blob);
+  const name = sourceName.replace(/\.[^.]*$/, '') + ending;
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  // A browser may still be asking where to put it.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
