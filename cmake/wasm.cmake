@@ -2,10 +2,12 @@
 # link time, since atomic instructions are valid on both kinds.
 add_compile_options(-msimd128 -matomics -fwasm-exceptions -fno-threadsafe-statics -DNDEBUG)
 
+# The loops are vectorised by hand, so -O3 and the SLP vectoriser would only add to the download.
 # Strength reduction hides constant offsets that WebAssembly's loads and stores take for free.
-set(hot_options -O3 -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
+set(hot_options -O2 -fno-slp-vectorize -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
 
-# Every call passes through these, and for small tensors they are most of its time.
+# Every call passes through these, and for small tensors they are most of its time. At -Oz nothing
+# in them would be inlined.
 set(warm_sources
   bindings/arguments.cpp bindings/kernels/elementwise.cpp bindings/session.cpp bindings/tensor_store.cpp
   src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
@@ -19,8 +21,9 @@ function(add_objects name options)
   target_precompile_headers(${name} PRIVATE ${standard_headers})
 endfunction()
 
-add_objects(cold -Oz ${cold_sources} bindings/wasm/exports.cpp)
-add_objects(warm -O2 ${warm_sources})
+# Link-time optimisation is for these alone: it would inline them into code that is built for speed.
+add_objects(cold "-Oz;-flto" ${cold_sources} bindings/wasm/exports.cpp)
+add_objects(warm -Os ${warm_sources})
 add_objects(workers -O2 bindings/wasm/workers.cpp)
 add_objects(plain_loops "${hot_options}" ${hot_sources})
 add_objects(relaxed_loops "${hot_options};-mrelaxed-simd" ${hot_sources})

@@ -83,7 +83,7 @@ export async function smallestGzipOf(file: string, wasmOpt: string): Promise<Uin
     const ordered = hasNames(binary)
       ? binary
       : withLikeFunctionsTogether(binary, wasmOpt, `${file}.ordered`);
-    writeFileSync(kept, await gzipAsync(ordered, { numiterations: 5 }));
+    writeFileSync(kept, await gzipAsync(ordered, { numiterations: 5, blocksplittingmax: 0 }));
   }
   return readFileSync(kept);
 }
