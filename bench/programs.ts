@@ -1,8 +1,7 @@
 // Whole functions, each timed compiled beside itself uncompiled.
-import type { Tensor, TensorContainer, Variable } from '@tensorflow/tfjs-core';
-import { noiseTensor, type Tools, type Workload } from './workload.js';
-
-type Program = (...inputs: Tensor[]) => TensorContainer;
+import type { Tensor, Variable } from '@tensorflow/tfjs-core';
+import { keywordNetwork, recurrentNetwork } from './models.js';
+import { noiseTensor, type Program, type Tools, type Workload } from './workload.js';
 
 function compiled(name: string, shapes: number[][], make: (tools: Tools) => Program): Workload {
   const prepare = (tools: Tools) => {
@@ -31,29 +30,6 @@ const spectralGate =
     const gated = ag.mul(spectrum, tf.sigmoid(tf.sub(level, floor)));
     return [ag.irfft(gated), tf.add(tf.mul(floor, 0.9), tf.mul(level, 0.1))];
   };
-
-function recurrentNetwork({ keras: { layers, sequential } }: Tools): Program {
-  const model = sequential();
-  model.add(layers.gru({ units: 64, inputShape: [49, 40], recurrentInitializer: 'glorotUniform' }));
-  model.add(layers.dense({ units: 12 }));
-  return (x) => model.predict(x);
-}
-
-function keywordNetwork({ keras: { layers, sequential } }: Tools): Program {
-  const model = sequential();
-  const addBlock = (layer: Parameters<typeof model.add>[0]) => {
-    for (const next of [layer, layers.batchNormalization(), layers.reLU()]) model.add(next);
-  };
-  const first = { filters: 64, kernelSize: [10, 4], strides: 2, inputShape: [49, 10, 1] };
-  addBlock(layers.conv2d({ ...first, padding: 'same' }));
-  for (let block = 0; block < 4; block++) {
-    addBlock(layers.depthwiseConv2d({ kernelSize: 3, padding: 'same' }));
-    addBlock(layers.conv2d({ filters: 64, kernelSize: 1 }));
-  }
-  model.add(layers.globalAveragePooling2d({}));
-  model.add(layers.dense({ units: 12, activation: 'softmax' }));
-  return (x) => model.predict(x);
-}
 
 function trainingStep({ tf, keras: { layers, sequential } }: Tools): Program {
   const model = sequential();

@@ -34,6 +34,8 @@ export const sizeOf = (shape: number[]) => shape.reduce((a, b) => a * b, 1);
 export const noiseTensor = ({ tf }: Tools, shape: number[]) =>
   tf.tensor(noise(sizeOf(shape)), shape);
 
+export type Program = (...inputs: Core.Tensor[]) => Core.TensorContainer;
+
 export type Call = (tools: Tools, ...inputs: Core.Tensor4D[]) => Core.TensorContainer;
 
 /** `call` on noise of these shapes, beside the official backend unless `more` names another peer. */

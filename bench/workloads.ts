@@ -2,6 +2,7 @@ import type * as Core from '@tensorflow/tfjs-core';
 import type * as Argand from 'tfjs-backend-argand';
 import { CORNERS } from './corners.js';
 import { LINALG } from './linalg.js';
+import { MODELS } from './models.js';
 import { PROGRAMS } from './programs.js';
 import { SIGNALS } from './signals.js';
 import { sizeOf, type Workload, workload } from './workload.js';
@@ -177,6 +178,7 @@ export const WORKLOADS: Workload[] = [
     { peer: 'cpu' },
   ),
 
+  ...MODELS,
   ...CORNERS,
   ...SIGNALS,
   ...LINALG,
