@@ -41,10 +41,10 @@ add_link_options(
   -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
 
 # The glue is handed its module, so it needs nothing of a host. The variant for workers would ask
-# for `self.location`, which worklets and workerd lack.
+# for `self.location`, which worklets and workerd lack, and at -Oz it would need a TextDecoder.
 set(backend_options
   -lembind -fno-rtti -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
-  -sMODULARIZE -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)
+  -sMODULARIZE -sENVIRONMENT=web -sTEXTDECODER=1 -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)
 
 foreach(simd plain relaxed)
   add_executable(${simd})
