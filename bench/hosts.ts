@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { launchChromium, serveFolder } from '../scripts/lib/chromium.js';
+import { launchChromium, serveFolder } from '../scripts/lib/browsers.js';
 import { filesUnder } from '../scripts/lib/shell.js';
 import type { Request } from './measure.js';
 

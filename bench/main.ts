@@ -92,7 +92,8 @@ async function compareWithPeers(): Promise<void> {
     CHART,
     chartOf(
       rows.filter(
-        ({ group }) => /FFT$|Dense|Memory-bound/.test(group) && !group.startsWith('Beyond'),
+        ({ group }) =>
+          /FFT$|Dense|Memory-bound|Whole models/.test(group) && !group.startsWith('Beyond'),
       ),
       host.name,
     ),

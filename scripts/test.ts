@@ -2,9 +2,9 @@
 //        npm test -- tests/js/graph.test.mjs            Only these files, on one build: ARGAND_BUILD, or plain.
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { findChromium, findFirefox } from './lib/browsers.js';
 import { buildPackage } from './lib/build.js';
 import { BUILDS } from './lib/builds.js';
-import { findChromium } from './lib/chromium.js';
 import { buildPreset } from './lib/cmake.js';
 import { installHosts, testsBesideOldestTfjs } from './lib/hosts.js';
 import { announce, filesUnder, run, stop } from './lib/shell.js';
@@ -17,7 +17,6 @@ const TESTS_OF_INTERNALS = [
   'backend',
   'compile',
   'doubles',
-
   'gradient_tape',
   'graph',
   'lifecycle',
@@ -29,7 +28,7 @@ const TESTS_OF_INTERNALS = [
 
 function runNodeTests(files: string[], build = 'plain'): void {
   const node = build.startsWith('relaxed') ? relaxedSimdNode() : process.execPath;
-  // The browser tests start Chromium through scripts/lib, which is TypeScript.
+  // The browser tests start their browsers through scripts/lib, which is TypeScript.
   const loader = files.some((file) => file.startsWith('tests/browser')) ? ['--import', 'tsx'] : [];
   const env = { ...process.env, ARGAND_BUILD: build };
   // Node would leave one core idle. The other suites have files that share a folder or a browser.
@@ -75,7 +74,7 @@ async function runSuites(names: string[]): Promise<void> {
   if (!names.every((name) => name in SUITES)) {
     stop(`Name test files, or some of the suites: ${Object.keys(SUITES).join(', ')}.`);
   }
-  if (names.includes('browser')) findChromium();
+  if (names.includes('browser')) for (const find of [findChromium, findFirefox]) find();
   if (names.some((name) => name !== 'native')) await buildPackage();
   for (const name of names) SUITES[name]();
 }

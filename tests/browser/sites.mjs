@@ -4,7 +4,7 @@ import path from 'node:path';
 import { after } from 'node:test';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
-import { launchChromium, serveFolder } from '../../scripts/lib/chromium.ts';
+import { launchChromium, serveFolder } from '../../scripts/lib/browsers.ts';
 
 export const browser = await launchChromium();
 after(() => browser.close());

@@ -5,6 +5,8 @@ import type { Denoiser } from '../work/denoiser.js';
 /** The browser's own denoiser would leave ours nothing to do. */
 const RAW_SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 
+const LOAD_SECONDS = 10;
+
 /** Scrolls by the audio's own clock, so it stands still while the context is suspended. */
 function showSpectrogram(view: View, denoiser: Denoiser): void {
   const {
@@ -34,11 +36,16 @@ async function showLoad(view: View, { node }: Denoiser): Promise<void> {
     hasFailed = true;
     view.say('.error', `The denoiser has stopped: ${(event as ErrorEvent).message}`);
   });
-  while (!hasFailed) {
-    const percent = 100 * (await node.measureLoad(1));
+  // The audio thread's clock counts milliseconds, so one second's figure would be mostly noise.
+  const loads: number[] = [];
+  for (;;) {
+    loads.push(await node.measureLoad(1));
+    if (hasFailed) return;
+    if (loads.length > LOAD_SECONDS) loads.shift();
+    const percent = (100 * loads.reduce((sum, load) => sum + load)) / loads.length;
     view.say(
       '.readings',
-      `The denoiser took ${percent.toFixed(1)}% of the audio thread's last second.`,
+      `The denoiser took ${percent.toFixed(1)}% of the audio thread's last ${loads.length} s.`,
     );
   }
 }
