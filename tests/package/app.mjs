@@ -22,7 +22,7 @@ export const run = (program, args, cwd = app) =>
 // Packed from a copy without `prepare`, which would rebuild dist/ under the other tests.
 export const manifest = { ...JSON.parse(readFileSync('package.json', 'utf8')), scripts: {} };
 const source = path.join(app, 'source');
-cpSync('dist', path.join(source, 'dist'), { recursive: true });
+for (const folder of manifest.files) cpSync(folder, path.join(source, folder), { recursive: true });
 writeFileSync(path.join(source, 'package.json'), JSON.stringify(manifest));
 export const tarball = path.join(source, run('npm', ['pack', '--silent'], source).trim());
 
