@@ -7,13 +7,28 @@
 
 namespace argand::bindings {
 
+// The refusals are out of line, so that the steps below need no stack frame and can be inlined.
+namespace {
+
+[[noreturn, gnu::noinline]] void refuseEnd(std::string_view name) {
+  if (name.empty()) fail("an argument is missing");
+  fail(name, " is cut short");
+}
+
+[[noreturn, gnu::noinline]] void refuseInteger(std::string_view name, double value) {
+  require(value == std::floor(value), name, " must be a whole number, not ", value);
+  fail(name, " is too large: ", value, " is past the size limit of ", kMaxElements);
+}
+
+}  // namespace
+
 Tag Arguments::nextTag() const {
-  require(!message_.empty(), "an argument is missing");
+  if (message_.empty()) refuseEnd({});
   return static_cast<Tag>(message_.front());
 }
 
 double Arguments::take() {
-  require(!message_.empty(), current_, " is cut short");
+  if (message_.empty()) refuseEnd(current_);
   const double value = message_.front();
   message_ = message_.subspan(1);
   return value;
@@ -29,9 +44,8 @@ void Arguments::begin(Tag expected, std::string_view description) {
 }
 
 Int Arguments::toInteger(double value) const {
-  require(value == std::floor(value), current_, " must be a whole number, not ", value);
-  require(std::abs(value) <= kMaxElements + 1.0, current_, " is too large: ", value,
-          " is past the size limit of ", kMaxElements);
+  if (value != std::floor(value) || std::abs(value) > kMaxElements + 1.0)
+    refuseInteger(current_, value);
   return static_cast<Int>(value);
 }
 
@@ -58,8 +72,10 @@ Reals Arguments::numbers() {
 }
 
 Ints Arguments::integers() {
-  Ints values;
-  for (const double value : numbers()) values.push_back(toInteger(value));
+  if (nextTag() == Tag::Number) return {integer()};
+  begin(Tag::List, "a list of numbers");
+  Ints values(toInteger(take()));
+  for (Int& value : values) value = toInteger(take());
   return values;
 }
 

@@ -10,7 +10,7 @@ namespace argand::compute {
 /// Calls `visit(state, offset, position)` on each element, in order along the axis, and then
 /// `finish(state, number)` for each line.
 template <class State, class Visit, class Finish>
-void walkLines(const AxisView& view, bool reverse, State first, Visit visit, Finish finish) {
+void walkLines(AxisView view, bool reverse, State first, Visit visit, Finish finish) {
   // Columns are walked this many at a time, so that every cache line fetched is used whole.
   constexpr Index kStrip = 32;
   if (view.inner < 4) {

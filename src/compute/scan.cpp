@@ -1,20 +1,22 @@
 #include "compute/scan.h"
 
+#include <functional>
+
 #include "compute/line_walk.h"
 
 namespace argand::compute {
 namespace {
 
-template <class T>
-void scanReal(const Scan& how, const AxisView& view, const T* in, T* out) {
+/// `Combine` is chosen at compile time, since short lines leave no room for a branch.
+template <class T, class Combine>
+void scanReal(const Scan& how, const AxisView& view, int identity, const T* in, T* out) {
   using Total = std::conditional_t<std::is_integral_v<T>, T, double>;
-  const bool adds = how.kind == Reduction::Sum;
-  const auto visit = [&](Total& total, Index at, Index) {
+  const auto visit = [in, out, exclusive = how.exclusive](Total& total, Index at, Index) {
     const Total before = total;
-    total = adds ? total + in[at] : total * in[at];
-    out[at] = static_cast<T>(how.exclusive ? before : total);
+    total = Combine{}(total, in[at]);
+    out[at] = static_cast<T>(exclusive ? before : total);
   };
-  walkLines<Total>(view, how.reverse, adds ? 0 : 1, visit, [](Total, Index) {});
+  walkLines<Total>(view, how.reverse, identity, visit, [](Total, Index) {});
 }
 
 template <class T>
@@ -41,7 +43,10 @@ void scan(const Scan& how, DType dtype, const AxisView& view, std::array<const v
     return dispatchFloat(realOf(dtype), [&]<class T> { multiplyComplex<T>(how, lines, in, out); });
   }
   dispatchNumber(dtype, [&]<class T> {
-    scanReal(how, lines, static_cast<const T*>(in[0]), static_cast<T*>(out[0]));
+    const auto* from = static_cast<const T*>(in[0]);
+    auto* to = static_cast<T*>(out[0]);
+    how.kind == Reduction::Sum ? scanReal<T, std::plus<>>(how, lines, 0, from, to)
+                               : scanReal<T, std::multiplies<>>(how, lines, 1, from, to);
   });
 }
 
