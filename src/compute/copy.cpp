@@ -139,6 +139,52 @@ int positionOfRows(std::span<const LoopNest::Loop> loops, const LoopNest::Loop& 
   return static_cast<int>(loops.size()) - 1;
 }
 
+/// Fills `rows` runs of `to`, each with the elements at `places` from its own start in `from`.
+template <class T>
+[[gnu::noinline]] void copyByTable(Index rows, std::span<const Index> places, MatrixAt<T> to,
+                                   MatrixAt<const T> from) {
+  const Index count = std::ssize(places);
+  for (Index row = 0; row < rows; ++row) {
+    T* const out = to.data + row * to.rowStride;
+    const T* const in = from.data + row * from.rowStride;
+    // The last four may overlap those before.
+    for (Index next = 0; next < count; next += 4) {
+      const Index first = std::min(next, count - 4);
+      simd::unrolled<4>([&](int i) { (out + first)[i] = in[(&places[first])[i]]; });
+    }
+  }
+}
+
+/// Small matrices are too small for tiles, so a table lists where one's elements come from. Returns
+/// false if the innermost loops are not of that kind.
+bool permuteSmallBlocks(LoopNest nest, int elementBytes, void* to, const void* from) {
+  std::array<Index, kLeastTileElements> places{};
+  Index count = 1;
+  int taken = 0;
+  for (; nest.loops().size() > 1; ++taken) {
+    const LoopNest::Loop loop = nest.loops().back();
+    const bool isRun = taken == 0 && loop.strides[1] <= 1 && loop.strides[1] >= 0;
+    if (isRun || loop.strides[0] != count || loop.extent > kLeastTileElements / count) break;
+    for (Index i = count; i < count * loop.extent; ++i)
+      places[i] = places[i - count] + loop.strides[1];
+    count *= nest.takeInnermost().extent;
+  }
+  if (taken < 2) return false;
+  const LoopNest::Loop rows = nest.takeInnermost(), block{1, {}};
+  const Tiling tiles(nest, rows, kTileElements / count, block, 1);
+  parallelFor(tiles.count(), 1.0 * count * tiles.elementsPerTile(), [&](Index begin, Index end) {
+    for (Index number = begin; number < end; ++number) {
+      const Tiling::Tile tile = tiles[number];
+      withElementType(elementBytes, [&]<class T> {
+        copyByTable<T>(tile.rows, std::span(places).first(count),
+                       {static_cast<T*>(to) + tile.offsets[0], rows.strides[0], 1},
+                       {static_cast<const T*>(from) + tile.offsets[1], rows.strides[1], 1});
+      });
+    }
+  });
+  return true;
+}
+
 }  // namespace
 
 void copyMatrix(int elementBytes, Index rows, Index columns, MatrixAt<void> to,
@@ -153,6 +199,13 @@ void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& t
                  const void* from, const Layout& fromLayout) {
   if (elementCount(shape) == 0) return;
   LoopNest nest(shape, std::array{toLayout.strides, fromLayout.strides});
+  const auto bytesTo = [&](const Layout& layout, Index offset) {
+    return static_cast<std::size_t>(layout.offset + offset) * elementBytes;
+  };
+  if (nest.loops().size() > 2 &&
+      permuteSmallBlocks(nest, elementBytes, static_cast<std::byte*>(to) + bytesTo(toLayout, 0),
+                         static_cast<const std::byte*>(from) + bytesTo(fromLayout, 0)))
+    return;
   const LoopNest::Loop columns = nest.takeInnermost();
   const auto loops = nest.loops();
   int position = positionOfRows(loops, columns);
@@ -164,7 +217,9 @@ void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& t
   const LoopNest::Loop rows = position >= 0 ? nest.take(position) : nest.takeInnermost();
   const bool transposes = rows.strides[1] == 1 && columns.strides[1] > 1;
   const bool isWide = transposes && std::min(rows.extent, columns.extent) >= 4;
-  const Index tileElements = isWide ? kTransposeTileSide * kTransposeTileSide : kTileElements;
+  // Such tiles touch far more cache lines than they fill.
+  const Index tileElements =
+      isWide || isTiny ? kTransposeTileSide * kTransposeTileSide : kTileElements;
   const Index tileColumns =
       tileElements / (transposes ? std::min(rows.extent, kTransposeTileSide) : 1);
   const Tiling tiles(nest, rows, tileElements / std::min(columns.extent, tileColumns), columns,
@@ -173,9 +228,6 @@ void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& t
   // Tiles along a long outer loop share cache lines with those of the other loops' next steps.
   const Index turns = isTiny ? nest.steps() : 1, tilesPerTurn = tiles.count() / turns;
 
-  const auto bytesTo = [&](const Layout& layout, Index offset) {
-    return static_cast<std::size_t>(layout.offset + offset) * elementBytes;
-  };
   parallelFor(tiles.count(), 0.5 * tiles.elementsPerTile(), [&](Index begin, Index end) {
     for (Index number = begin; number < end; ++number) {
       const Tiling::Tile tile = tiles[number % turns * tilesPerTurn + number / turns];

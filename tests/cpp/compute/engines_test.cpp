@@ -188,6 +188,8 @@ TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
       {{2, 3001, 3}, {0, {9003, 1, 3001}}},                                     // and joined
       {{1, 41, 2}, {0, {0, 1, 41}}},        {{1, 42, 3}, {0, {0, 1, 0}}},
       {{4500, 2, 2}, {0, {4, 1, 2}}},  // many tiny matrices
+      {{1000, 3, 3}, {7, {11, 1, 3}}},      {{9, 7, 9}, {8, {63, 9, -1}}},
+      {{9, 5, 13}, {0, {65, 1, 5}}},  // too large for a table
   };
   for (const DType dtype : {DType::Bool, DType::Float32, DType::Complex128}) {
     const Tensor x = randomTensor(dtype, {20001});
