@@ -13,7 +13,7 @@ import { benchInterchange } from './interchange.js';
 import { chosenWorkloads, type Request } from './measure.js';
 import { benchScaling } from './scaling.js';
 
-const ROUNDS = 3;
+const ROUNDS = 5;
 const CHART = 'docs/images/speed.svg';
 const PEER_NAMES = {
   argand: 'one thread',
