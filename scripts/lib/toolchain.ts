@@ -14,7 +14,7 @@ const PACKAGES = [
   'ninja=1.13',
   'nodejs=26',
 ];
-const cacheFolder = process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache');
+export const cacheFolder = process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache');
 const folder = path.join(cacheFolder, 'argand', 'toolchain-1');
 
 /** cmake/eigen.cmake looks for the same version in the same folder, and otherwise fetches it. */
