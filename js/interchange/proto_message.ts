@@ -13,8 +13,6 @@ import {
 } from './proto_schema.js';
 import { findType } from './types.js';
 
-export const CALLER = 'decodeTensorProto';
-
 export interface Field {
   number: number;
   wireType: WireType;
@@ -23,6 +21,8 @@ export interface Field {
 }
 
 export interface Message {
+  /** The public function that errors name. */
+  caller: string;
   file: Uint8Array;
   type: TypeRow;
   shape: number[];
@@ -32,16 +32,20 @@ export interface Message {
 }
 
 /** Runs calls of the wire reader, and words its errors as ours. */
-export function readWire<Result>(read: () => Result): Result {
+export function readWire<Result>(caller: string, read: () => Result): Result {
   try {
     return read();
   } catch (error) {
-    if (error instanceof RangeError) fail(CALLER, 'the message is truncated');
-    fail(CALLER, `the message is malformed: ${(error as Error).message}`);
+    if (error instanceof RangeError) fail(caller, 'the message is truncated');
+    fail(caller, `the message is malformed: ${(error as Error).message}`);
   }
 }
 
-export function eachField(message: Uint8Array, visit: (field: Field) => void): void {
+export function eachField(
+  caller: string,
+  message: Uint8Array,
+  visit: (field: Field) => void,
+): void {
   const reader = new BinaryReader(message);
   const next = (): Field => {
     const [number, wireType] = reader.tag();
@@ -52,39 +56,39 @@ export function eachField(message: Uint8Array, visit: (field: Field) => void): v
       payload: hasLength ? reader.bytes() : reader.skip(wireType, number),
     };
   };
-  while (reader.pos < reader.len) visit(readWire(next));
+  while (reader.pos < reader.len) visit(readWire(caller, next));
 }
 
-export function payloadOf(field: Field, wireType: WireType): Uint8Array {
+export function payloadOf(caller: string, field: Field, wireType: WireType): Uint8Array {
   if (field.wireType === wireType) return field.payload;
-  fail(CALLER, `the message is malformed: field ${field.number} has wire type ${field.wireType}`);
+  fail(caller, `the message is malformed: field ${field.number} has wire type ${field.wireType}`);
 }
 
-function integerOf(field: Field): number {
-  const reader = new BinaryReader(payloadOf(field, WireType.Varint));
-  return Number(readWire(() => reader.int64()));
+function integerOf(caller: string, field: Field): number {
+  const reader = new BinaryReader(payloadOf(caller, field, WireType.Varint));
+  return Number(readWire(caller, () => reader.int64()));
 }
 
 /** Appends, because protobuf merges a message that occurs twice. */
-function readShape(message: Uint8Array, shape: number[]): void {
-  eachField(message, (field) => {
-    if (field.number === ShapeField.unknownRank && integerOf(field) !== 0) {
-      fail(CALLER, 'the shape has an unknown rank');
+function readShape(caller: string, message: Uint8Array, shape: number[]): void {
+  eachField(caller, message, (field) => {
+    if (field.number === ShapeField.unknownRank && integerOf(caller, field) !== 0) {
+      fail(caller, 'the shape has an unknown rank');
     }
     if (field.number !== ShapeField.dim) return;
     let extent = 0;
-    eachField(payloadOf(field, WireType.LengthDelimited), (inner) => {
-      if (inner.number === DimField.size) extent = integerOf(inner);
+    eachField(caller, payloadOf(caller, field, WireType.LengthDelimited), (inner) => {
+      if (inner.number === DimField.size) extent = integerOf(caller, inner);
     });
-    checkRank(CALLER, shape.push(extent));
+    checkRank(caller, shape.push(extent));
   });
 }
 
-function typeOfNumber(number: number): TypeRow {
-  if (number === 0) fail(CALLER, 'the message has no dtype');
+function typeOfNumber(caller: string, number: number): TypeRow {
+  if (number === 0) fail(caller, 'the message has no dtype');
   return (
-    findType(CALLER, ({ tensorflow }) => tensorflow === number) ??
-    fail(CALLER, `dtype ${UNSUPPORTED_TYPE_NAMES[number] ?? `number ${number}`} is not supported`)
+    findType(caller, ({ tensorflow }) => tensorflow === number) ??
+    fail(caller, `dtype ${UNSUPPORTED_TYPE_NAMES[number] ?? `number ${number}`} is not supported`)
   );
 }
 
@@ -92,7 +96,7 @@ function typeOfNumber(number: number): TypeRow {
  * Protobuf has no signature. But writers start with the dtype or the shape, and any other order must
  * still reach a dtype. A damaged message passes too, so that it is refused for its damage.
  */
-export function resemblesMessage(file: Uint8Array): boolean {
+export function resemblesMessage(caller: string, file: Uint8Array): boolean {
   const isDtype = (number: number, wireType: WireType) =>
     number === TensorField.dtype && wireType === WireType.Varint;
   const [first, itsWireType] = [file[0] >> 3, file[0] & 7];
@@ -100,7 +104,7 @@ export function resemblesMessage(file: Uint8Array): boolean {
   if (first === TensorField.shape && itsWireType === WireType.LengthDelimited) return true;
   let hasDtype = false;
   try {
-    eachField(file, ({ number, wireType }) => {
+    eachField(caller, file, ({ number, wireType }) => {
       hasDtype ||= isDtype(number, wireType);
     });
   } catch {
@@ -110,27 +114,29 @@ export function resemblesMessage(file: Uint8Array): boolean {
 }
 
 /** Everything but the repeated values, which may come before the dtype that explains them. */
-export function readMessage(file: Uint8Array): Message {
+export function readMessage(caller: string, file: Uint8Array): Message {
   let dtype = 0;
   let content = file.subarray(0, 0);
   const shape: number[] = [];
   const used = new Set<number>();
-  eachField(file, (field) => {
+  eachField(caller, file, (field) => {
     const { number } = field;
-    if (number === TensorField.dtype) dtype = integerOf(field);
-    if (number === TensorField.shape) readShape(payloadOf(field, WireType.LengthDelimited), shape);
-    if (number === TensorField.content) content = payloadOf(field, WireType.LengthDelimited);
+    if (number === TensorField.dtype) dtype = integerOf(caller, field);
+    if (number === TensorField.shape)
+      readShape(caller, payloadOf(caller, field, WireType.LengthDelimited), shape);
+    if (number === TensorField.content)
+      content = payloadOf(caller, field, WireType.LengthDelimited);
     if (field.payload.length > 0 && VALUE_FIELDS.some((known) => known.number === number)) {
       used.add(number);
     }
   });
-  const type = typeOfNumber(dtype);
+  const type = typeOfNumber(caller, dtype);
 
   // TensorFlow would answer with zeros, which hides the writer's mistake.
   const own = valueFieldOf(type);
   const other = VALUE_FIELDS.find(({ number }) => used.has(number));
   if (content.length === 0 && other && !used.has(own.number)) {
-    fail(CALLER, `the values of ${type.tensorflowName} belong in ${own.name}, not ${other.name}`);
+    fail(caller, `the values of ${type.tensorflowName} belong in ${own.name}, not ${other.name}`);
   }
-  return { file, type, shape, size: checkedSize(CALLER, shape, type.heldAs), content };
+  return { caller, file, type, shape, size: checkedSize(caller, shape, type.heldAs), content };
 }

@@ -1,28 +1,27 @@
 // The values of a TensorProto, from tensor_content or from the field of its dtype.
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
-import type { TypeRow } from '../runtime/module.js';
 import { fail } from './errors.js';
 import { dataViewOf } from './files.js';
-import { CALLER, eachField, type Message, payloadOf, readWire } from './proto_message.js';
+import { eachField, type Message, payloadOf, readWire } from './proto_message.js';
 import { valueFieldOf } from './proto_schema.js';
 import { partBytesOf } from './types.js';
 
-function checkCount({ type, shape, size }: Message, count: number): void {
+function checkCount({ caller, type, shape, size }: Message, count: number): void {
   if (count <= size) return;
-  fail(CALLER, `${valueFieldOf(type).name} has more values than shape [${shape}] holds`);
+  fail(caller, `${valueFieldOf(type).name} has more values than shape [${shape}] holds`);
 }
 
-function checkContentLength({ type, shape, content }: Message, needed: number): void {
+function checkContentLength({ caller, type, shape, content }: Message, needed: number): void {
   if (content.length === needed) return;
   const cause = content.length < needed ? 'is truncated' : 'has more values than the shape holds';
   const need = `shape [${shape}] of ${type.name} needs ${needed} bytes`;
-  fail(CALLER, `tensor_content ${cause}: ${need}, not ${content.length}`);
+  fail(caller, `tensor_content ${cause}: ${need}, not ${content.length}`);
 }
 
 const endsVarint = (byte: number) => byte < 0x80;
 
 /** The values as one packed run, whether they came so, in several runs or one by one. */
-function packedValues({ file, type }: Message): Uint8Array {
+function packedValues({ caller, file, type }: Message): Uint8Array {
   const { number, name, coding } = valueFieldOf(type);
   const width = partBytesOf(type);
   const fixedType = width === 4 ? WireType.Bit32 : WireType.Bit64;
@@ -30,13 +29,13 @@ function packedValues({ file, type }: Message): Uint8Array {
   // One run is the usual case, and needs no copy.
   let first: Uint8Array | undefined;
   let joined: BinaryWriter | undefined;
-  eachField(file, (field) => {
+  eachField(caller, file, (field) => {
     if (field.number !== number || field.payload.length === 0) return;
     const isPacked = field.wireType === WireType.LengthDelimited;
-    const run = isPacked ? field.payload : payloadOf(field, unpackedType);
+    const run = isPacked ? field.payload : payloadOf(caller, field, unpackedType);
     const isWhole =
       coding === 'varint' ? endsVarint(run[run.length - 1]) : run.length % width === 0;
-    if (!isWhole) fail(CALLER, `${name} is truncated inside a value`);
+    if (!isWhole) fail(caller, `${name} is truncated inside a value`);
     if (first) {
       joined ??= new BinaryWriter().raw(first);
       joined.raw(run);
@@ -47,12 +46,12 @@ function packedValues({ file, type }: Message): Uint8Array {
 }
 
 /** As TensorFlow does, keeps the low bits of a value that is wider than its dtype. */
-function expandVarints(packed: Uint8Array, count: number, type: TypeRow): Uint8Array {
+function expandVarints({ caller, type }: Message, packed: Uint8Array, count: number): Uint8Array {
   const reader = new BinaryReader(packed);
   const bytes = new Uint8Array(count * type.bytes);
   const view = dataViewOf(bytes);
   const isBool = type.name === 'bool';
-  return readWire(() => {
+  return readWire(caller, () => {
     for (let at = 0; at < bytes.length; at += type.bytes) {
       if (type.bytes === 8) view.setBigInt64(at, BigInt(reader.int64()), true);
       else if (type.bytes === 4) view.setInt32(at, reader.int32(), true);
@@ -65,7 +64,7 @@ function expandVarints(packed: Uint8Array, count: number, type: TypeRow): Uint8A
 
 /** Little-endian elements of the message's type: as many as its shape holds, or fewer. */
 export function readNumbers(message: Message): Uint8Array {
-  const { type, size, content } = message;
+  const { caller, type, size, content } = message;
   if (content.length > 0) {
     checkContentLength(message, size * type.bytes);
     return content;
@@ -76,11 +75,11 @@ export function readNumbers(message: Message): Uint8Array {
     let count = 0;
     for (let i = 0; i < packed.length; i++) if (endsVarint(packed[i])) count++;
     checkCount(message, count);
-    return expandVarints(packed, count, type);
+    return expandVarints(message, packed, count);
   }
   if (packed.length % type.bytes !== 0) {
     const count = packed.length / partBytesOf(type);
-    fail(CALLER, `${name} must hold pairs, but has an odd count of values, ${count}`);
+    fail(caller, `${name} must hold pairs, but has an odd count of values, ${count}`);
   }
   checkCount(message, packed.length / type.bytes);
   return packed;
@@ -88,10 +87,10 @@ export function readNumbers(message: Message): Uint8Array {
 
 /** In tensor_content, all the lengths come first, as varints, and then all the text. */
 function stringsOfContent(message: Message): Uint8Array[] {
-  const { size, content } = message;
+  const { caller, size, content } = message;
   const reader = new BinaryReader(content);
   const lengths: number[] = [];
-  readWire(() => {
+  readWire(caller, () => {
     while (lengths.length < size) lengths.push(reader.uint32());
   });
   let end = reader.pos;
@@ -108,11 +107,12 @@ function stringsOfContent(message: Message): Uint8Array[] {
 /** Copies of the strings: as many as the shape holds, or fewer. */
 export function readStrings(message: Message): Uint8Array[] {
   if (message.content.length > 0) return stringsOfContent(message);
-  const { number } = valueFieldOf(message.type);
+  const { caller, file, type } = message;
+  const { number } = valueFieldOf(type);
   const strings: Uint8Array[] = [];
-  eachField(message.file, (field) => {
+  eachField(caller, file, (field) => {
     if (field.number !== number) return;
-    checkCount(message, strings.push(payloadOf(field, WireType.LengthDelimited).slice()));
+    checkCount(message, strings.push(payloadOf(caller, field, WireType.LengthDelimited).slice()));
   });
   return strings;
 }

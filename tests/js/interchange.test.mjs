@@ -178,6 +178,20 @@ test('decodeTensorFile tells the format, and the dtypes that were stored', () =>
   ]);
 });
 
+test('a damaged TensorProto is refused in the name of the function that was called', () => {
+  const whole = ag.encodeTensorProto(tf.tensor([1, 2, 3]));
+  const threeFloatsForTwo = hex('0801 120412020802 2a0c 0000803f0000803f0000803f');
+  for (const [file, cause] of [
+    [whole.subarray(0, -1), 'the message is truncated'],
+    [proto(1, [-1]), 'shape .* has a negative dimension'],
+    [proto(99, [1]), 'dtype number 99 is not supported'],
+    [threeFloatsForTwo, 'float_val has more values'],
+  ]) {
+    for (const name of ['decodeTensorProto', 'decodeTensorFile'])
+      assert.throws(() => ag[name](file), new RegExp(`^Error: ${name}: ${cause}`));
+  }
+});
+
 test('the limits are checked before the heap grows', () => {
   const before = tf.memory();
   for (const [descr, number, shape, cause] of [
