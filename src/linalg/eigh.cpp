@@ -1,12 +1,51 @@
 // Eigenvalues and eigenvectors of Hermitian matrices.
 
 #include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
 
 #include "linalg/linalg.h"
 #include "linalg/scaling.h"
 
 namespace argand::linalg {
 namespace {
+
+/// Eigen's two steps, with a scaling between them. Its test for convergence suits only a
+/// tridiagonal form of about norm 1: with a larger one, it may never accept a cluster of
+/// eigenvalues.
+template <class Scalar>
+class HermitianSolver {
+ public:
+  /// From the lower triangle.
+  Eigen::ComputationInfo compute(const Matrix<Scalar>& a, bool withVectors) {
+    form_.compute(a);
+    diagonal_ = form_.diagonal();
+    subdiagonal_ = form_.subDiagonal();
+    const double largest = std::max(largestPart(diagonal_.data(), diagonal_.size()),
+                                    largestPart(subdiagonal_.data(), subdiagonal_.size()));
+    scale_ = largest > 0 ? std::ldexp(4.0, std::ilogb(largest)) : 1;
+    diagonal_ /= scale_;
+    subdiagonal_ /= scale_;
+    const int options = withVectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly;
+    return solver_.computeFromTridiagonal(diagonal_, subdiagonal_, options).info();
+  }
+
+  [[nodiscard]] auto values() const { return solver_.eigenvalues() * scale_; }
+
+  const Matrix<Scalar>& vectors() {
+    vectors_ = solver_.eigenvectors().template cast<Scalar>();
+    form_.matrixQ().applyThisOnTheLeft(vectors_, workspace_);
+    return vectors_;
+  }
+
+ private:
+  Eigen::Tridiagonalization<Matrix<Scalar>> form_;
+  Eigen::VectorXd diagonal_, subdiagonal_;
+  double scale_ = 1;
+  Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver_;
+  Matrix<Scalar> vectors_;
+  Eigen::RowVector<Scalar, Eigen::Dynamic> workspace_;
+};
 
 /// Returns the values, and fills `vectors` if there is one.
 Tensor decompose(const Matrices& a, Matrices* vectors) {
@@ -15,7 +54,7 @@ Tensor decompose(const Matrices& a, Matrices* vectors) {
   dispatchScalar(a.dtype(), [&]<class Scalar> {
     Matrix<Scalar> member;
     Eigen::VectorXd unscaled;
-    Eigen::SelfAdjointEigenSolver<Matrix<Scalar>> solver;
+    HermitianSolver<Scalar> solver;
     for (Index index = 0; index < a.count(); index++) {
       a.read(index, member);
       // LAPACK reads neither of these, so they may hold anything.
@@ -23,11 +62,10 @@ Tensor decompose(const Matrices& a, Matrices* vectors) {
       for (Index i = 0; i < a.rows(); i++) member(i, i) = std::real(member(i, i));
 
       const double scale = scaleForIteration(a, index, member);
-      solver.compute(member, vectors ? Eigen::ComputeEigenvectors : Eigen::EigenvaluesOnly);
-      requireConverged(a, index, solver.info());
-      unscaled = solver.eigenvalues() * scale;
+      requireConverged(a, index, solver.compute(member, vectors != nullptr));
+      unscaled = solver.values() * scale;
       values.write(index, unscaled);
-      if (vectors) vectors->write(index, solver.eigenvectors());
+      if (vectors) vectors->write(index, solver.vectors());
     }
   });
   return values.tensor();

@@ -11,6 +11,7 @@
 #include <optional>
 #include <utility>
 
+#include "linalg/bidiagonal.h"
 #include "linalg/linalg.h"
 #include "linalg/scaling.h"
 
@@ -76,19 +77,26 @@ class Decomposition {
  private:
   [[nodiscard]] bool isEmpty() const { return valueCount(a_) == 0; }
 
-  /// Tries a v = u s on one mixture of the vectors, which takes O(m n).
+  /// Tries orthogonality and a v = u s on one mixture of the vectors, which takes O(m n).
   [[nodiscard]] bool isAccurate() const {
     if (factors_ == Factors::None) return true;
+    using Vector = Eigen::Vector<Scalar, Eigen::Dynamic>;
     const Eigen::VectorXd& s = solver_->singularValues();
-    Eigen::Vector<Scalar, Eigen::Dynamic> mixture(s.size());
+    Vector mixture(s.size());
     for (Index i = 0; i < s.size(); i++)
       mixture[i] = 1 + std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
-    const Eigen::Vector<Scalar, Eigen::Dynamic> direction = v().leftCols(s.size()) * mixture;
-    mixture.array() *= s.array();
-    Eigen::Vector<Scalar, Eigen::Dynamic> residual = u().leftCols(s.size()) * mixture;
-    residual.noalias() -= member_ * direction;
     const auto size = static_cast<double>(std::max(a_.rows(), a_.columns()));
-    return residual.norm() <= 16 * size * std::numeric_limits<double>::epsilon() * s[0];
+    const double tolerance = 16 * size * std::numeric_limits<double>::epsilon();
+    const auto left = u().leftCols(s.size()), right = v().leftCols(s.size());
+    for (const auto& vectors : {left, right}) {
+      const Vector undone = vectors.adjoint() * (vectors * mixture);
+      if ((undone - mixture).norm() > tolerance * mixture.norm()) return false;
+    }
+    const Vector direction = right * mixture;
+    mixture.array() *= s.array();
+    Vector residual = left * mixture;
+    residual.noalias() -= member_ * direction;
+    return residual.norm() <= tolerance * s[0];
   }
 
   [[nodiscard]] unsigned options() const {

@@ -1,5 +1,6 @@
 // Residuals and orthogonality of matrices made from known spectra, in every dtype and at any scale.
 
+#include <bit>
 #include <catch2/generators/catch_generators.hpp>
 
 #include "linalg/linalg.h"
@@ -35,6 +36,25 @@ void eachMatrix(DType dtype, Index m, Index n, bool isHermitian, const Check& ch
       check(tensorOf(a * scale, dtype), scaled);
     }
   }
+}
+
+/// The matrix whose elements are `element(row, column)`.
+template <class Element>
+PlainMatrix matrixBy(Index rows, Index columns, const Element& element) {
+  PlainMatrix a{rows, columns};
+  for (Index i = 0; i < rows; i++)
+    for (Index j = 0; j < columns; j++) a.at(i, j) = static_cast<double>(element(i, j));
+  return a;
+}
+
+void checkSvd(const Tensor& a, bool isFull) {
+  const double tolerance = toleranceFor(a.dtype(), std::max(a.dim(0), a.dim(1)));
+  const Tensors usv = linalg::svd(a, isFull);
+  const PlainMatrix u = plainOf(usv[0]), vh = plainOf(usv[2]);
+  CHECK(orthogonalityError(u) < tolerance);
+  CHECK(orthogonalityError(adjoint(vh)) < tolerance);
+  CHECK(errorOf(u * diagonalOf(valuesOf(usv[1]), u.columns, vh.rows) * vh, plainOf(a)) < tolerance);
+  CHECK(relativeError(valuesOf(linalg::svdvals(a)), valuesOf(usv[1])) < tolerance);
 }
 
 bool isTriangular(const PlainMatrix& a, bool lower) {
@@ -73,21 +93,49 @@ TEST_CASE("QR and the SVD reproduce a matrix with orthonormal factors", "[linalg
   const double tolerance = toleranceFor(dtype, std::max(m, n));
   eachMatrix(dtype, m, n, false, [&](const Tensor& a, const Spectrum& spectrum) {
     for (const bool isFull : {false, true}) {
-      const Tensors qr = linalg::qr(a, isFull), usv = linalg::svd(a, isFull);
+      const Tensors qr = linalg::qr(a, isFull);
       const PlainMatrix q = plainOf(qr[0]), r = plainOf(qr[1]);
       CHECK(q.columns == (isFull ? a.dim(0) : std::min(a.dim(0), a.dim(1))));
       CHECK(isTriangular(r, false));
       CHECK(orthogonalityError(q) < tolerance);
       CHECK(errorOf(q * r, plainOf(a)) < tolerance);
-
-      const PlainMatrix u = plainOf(usv[0]), vh = plainOf(usv[2]);
-      CHECK(orthogonalityError(u) < tolerance);
-      CHECK(orthogonalityError(adjoint(vh)) < tolerance);
-      CHECK(errorOf(u * diagonalOf(valuesOf(usv[1]), u.columns, vh.rows) * vh, plainOf(a)) <
-            tolerance);
+      checkSvd(a, isFull);
     }
     CHECK(relativeError(valuesOf(linalg::svdvals(a)), spectrum.values) < tolerance);
   });
+}
+
+TEST_CASE("The SVD holds where the bidiagonal form falls off towards underflow", "[linalg]") {
+  const DType dtype = GENERATE(Float64, Complex128);
+  const auto [m, n] = GENERATE(table<Index, Index>({{21, 21}, {33, 33}, {47, 40}, {40, 200}}));
+  const PlainMatrix noise = plainOf(randomTensor(Float64, {m, n}));
+  const Index half = std::min(m, n) / 2;
+  const auto faintUnless = [&](bool isLoud, Index i, Index j) {
+    return noise.at(i, j).real() * (isLoud ? 1 : 1e-155);
+  };
+  const std::array matrices{
+      matrixBy(m, n, [](Index, Index) { return 1; }),
+      matrixBy(m, n, [](Index, Index j) { return j + 1; }),
+      matrixBy(m, n, [](Index i, Index j) { return i * j % 3; }),
+      matrixBy(m, n, [&](Index i, Index j) { return faintUnless(i + j == 0, i, j); }),
+      matrixBy(m, n, [&](Index i, Index j) { return faintUnless(std::min(i, j) >= half, i, j); })};
+  for (std::size_t kind = 0; kind < matrices.size(); kind++) {
+    CAPTURE(infoOf(dtype).name, m, n, kind);
+    checkSvd(tensorOf(matrices[kind], dtype), false);
+  }
+}
+
+TEST_CASE("eigh converges on clusters of eigenvalues far above the elements", "[linalg]") {
+  const DType dtype = GENERATE(Float64, Complex128);
+  const Index n = 131;
+  // A corner of a Hadamard matrix, nearly all of whose eigenvalues are one of two.
+  const PlainMatrix a = matrixBy(n, n, [](Index i, Index j) {
+    return std::popcount(static_cast<unsigned>(i & j)) % 2 == 0 ? 1.2 : -1.2;
+  });
+  const Tensors wv = linalg::eigh(tensorOf(a, dtype));
+  const PlainMatrix v = plainOf(wv[1]);
+  CHECK(orthogonalityError(v) < toleranceFor(dtype, n));
+  CHECK(errorOf(v * diagonalOf(valuesOf(wv[0]), n, n) * adjoint(v), a) < toleranceFor(dtype, n));
 }
 
 TEST_CASE("The pseudo-inverse meets Penrose's conditions, and lstsq applies it", "[linalg]") {
