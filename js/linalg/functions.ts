@@ -17,7 +17,8 @@ function ofMatrix<Result extends Tensor | Tensor[] = Tensor>(
 /** A right side of rank 1 is one column, and the solution lacks that axis too. */
 function ofSystem(name: FunctionName, left: Operand, right: Operand, attrs?: object): Tensor {
   return withMatrices(name, [left, right], ([a, b]) => {
-    if (b.rank !== 1) return runFunction(name, { a, b }, attrs);
+    if (b.rank === 0) throw new Error(`${name}: b must be a vector or matrices, not a scalar.`);
+    if (b.rank > 1) return runFunction(name, { a, b }, attrs);
     const x = runFunction(name, { a, b: reshape(b, [b.size, 1]) }, attrs);
     return reshape(x, x.shape.slice(0, -1));
   });

@@ -46,7 +46,8 @@ function vectorNorm(x: Tensor, axis: number, ord: number): Tensor {
   const sizes = abs(x);
   if (!Number.isFinite(ord)) return extreme(sizes, axis, ord);
   if (ord === 1) return sum(sizes, [axis]);
-  if (ord === 0) return sum(where(equal(sizes, 0), fill([], 0, 'float64'), 1), [axis]);
+  // Counting the zeros as themselves gives the tape a path to x, along which the slope is 0.
+  if (ord === 0) return sum(where(equal(sizes, 0), sizes, 1), [axis]);
   const total = sum(pow(sizes, ord), [axis]);
   return ord > 0 ? root(total, (positive) => pow(positive, 1 / ord)) : pow(total, 1 / ord);
 }

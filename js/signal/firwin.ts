@@ -60,6 +60,8 @@ export function firwin<D extends DType = 'float64'>(
       (sum, tap, i) => sum + tap * Math.cos(Math.PI * unityAt * timeOf(i)),
       0,
     );
+    if (gain === 0)
+      throw new Error(`firwin: with this window and a length of ${length}, the gain is 0.`);
     return cast(
       taps.map((tap) => tap / gain),
       dtype,

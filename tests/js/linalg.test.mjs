@@ -124,6 +124,7 @@ test('gradients of norms, which are 0 at the origin', () => {
   }
   for (const ord of [1, 2, 3])
     assertClose(tf.grad((x) => linalg.norm(x, { ord }))(tf.zeros([2])), [0, 0]);
+  assertClose(tf.grad((x) => linalg.norm(x, { ord: 0 }))(tf.tensor([3, 0, -1])), [0, 0, 0]);
 });
 
 test('gradients have gradients, and the other functions say that they have none', () => {
@@ -168,6 +169,7 @@ test('bad input is refused by its cause', () => {
     [() => linalg.cholesky(notFinite), /cholesky: .*not positive definite/],
     [() => linalg.solve(tf.eye(2), [1, 2, 3]), /solve: .*needs 2 rows, not 3/],
     [() => linalg.solve(batch, tf.ones([3, 1, 1])), /solve: .*broadcast/],
+    [() => linalg.solve(tf.eye(2), 3), /solve: b must be a vector or matrices/],
     [() => linalg.det(tf.ones([2, 3])), /det: .*square/],
     [() => linalg.inv([1, 2]), /inv: .*rank/],
     [() => linalg.inv([['a']]), /inv: .*strings/],

@@ -76,6 +76,7 @@ test('bad input is refused by its cause', () => {
     [() => ag.upfirdn([1], x, { up: 2 ** 21 }), /up and down must be/],
     [() => ag.firwin(9, 1), /firwin: .*Nyquist/],
     [() => ag.firwin(8, 0.5, { passZero: false }), /firwin: .*odd length/],
+    [() => ag.firwin(2, 0.3, { window: 'hann' }), /firwin: .*gain is 0/],
     [() => ag.firwin(9, [0.5, 0.2]), /firwin: .*increasing/],
     [() => ag.butter(4, 9000, { sampleRate: 16000 }), /butter: .*Nyquist frequency of 8000/],
     [() => ag.butter(4, 0.2, { type: 'bandpass' }), /butter: .*two cut-offs/],
