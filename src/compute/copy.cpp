@@ -2,6 +2,7 @@
 
 #include "compute/copy_run.h"
 #include "compute/loop_nest.h"
+#include "core/block.h"
 #include "core/parallel.h"
 #include "simd/shuffle.h"
 
@@ -11,7 +12,7 @@ namespace {
 using simd::kLanes;
 
 constexpr Index kTileElements = 8192;
-constexpr Index kTransposeTileSide = 32;
+constexpr Index kTransposeTileSide = 64;
 
 // Finding and starting a tile takes as long as copying about this many elements.
 constexpr Index kLeastTileElements = 64;
@@ -39,24 +40,47 @@ void copyOneByOne(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> f
 
 /// `to` runs along its rows and `from` down its columns. The last square each way may overlap.
 template <class T>
-void copyTransposed(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from) {
+void transposeSquares(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from) {
   constexpr int kSide = kLanes<T>;
+  const Index inStride = from.columnStride, outStride = to.rowStride;
+  const auto copySquare = [&](T* out, const T* in) __attribute__((always_inline)) {
+    std::array<simd::Vec<T>, kSide> square;
+    simd::unrolled<kSide>([&](int k) { square[k] = simd::load(in + k * inStride); });
+    simd::transpose(square.data());
+    simd::unrolled<kSide>([&](int k) { simd::store(out + k * outStride, square[k]); });
+  };
   for (Index top = 0; top < rows; top += kSide) {
     const Index row = std::min(top, rows - kSide);
-    T* out = to.data + row * to.rowStride;
-    for (Index left = 0; left < columns; left += kSide) {
-      const Index column = std::min(left, columns - kSide);
-      const T* in = from.data + row + column * from.columnStride;
-      std::array<simd::Vec<T>, kSide> square;
-      simd::unrolled<kSide>([&](int k) { square[k] = simd::load(in + k * from.columnStride); });
-      simd::transpose(square.data());
-      simd::unrolled<kSide>(
-          [&](int k) { simd::store(out + column + k * to.rowStride, square[k]); });
-    }
+    T* out = to.data + row * outStride;
+    const T* in = from.data + row;
+    T* const last = out + columns - kSide;
+    for (; out < last; out += kSide, in += kSide * inStride) copySquare(out, in);
+    copySquare(last, from.data + row + (columns - kSide) * inStride);
   }
 }
 
-/// As copyTransposed, for 2 or 3 rows, such as the channels of interleaved pixels.
+/// The same, a few of the source's runs at a time, so that each of its cache lines is fetched once.
+/// Runs that lie a multiple of 2 KiB apart compete for the same few places in the first-level
+/// cache, so those are first copied side by side.
+template <class T>
+void copyTransposed(Index rows, Index columns, MatrixAt<T> to, MatrixAt<const T> from) {
+  constexpr Index kRuns = 32, kCacheWays = 8;
+  const bool competes = columns > kCacheWays && from.columnStride * sizeof(T) % 2048 == 0;
+  alignas(kCacheLine) std::array<T, kRuns * kTransposeTileSide> buffer;
+  for (Index left = 0; left < columns; left += kRuns) {
+    const Index first = std::min<Index>(left, columns - kLanes<T>),
+                count = std::min(kRuns, columns - first);
+    MatrixAt<const T> runs{from.data + first * from.columnStride, 1, from.columnStride};
+    if (competes && rows <= kTransposeTileSide) {
+      for (Index i = 0; i < count; ++i)
+        copyRun(&buffer[i * rows], runs.data + i * runs.columnStride, rows);
+      runs = {buffer.data(), 1, rows};
+    }
+    transposeSquares<T>(rows, count, {to.data + first, to.rowStride, 1}, runs);
+  }
+}
+
+/// As transposeSquares, for 2 or 3 rows, such as the channels of interleaved pixels.
 void splitChannels(Index rows, Index columns, MatrixAt<std::uint32_t> to,
                    MatrixAt<const std::uint32_t> from) {
   Index left = 0;
