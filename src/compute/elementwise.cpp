@@ -28,16 +28,11 @@ struct BroadcastBuffer {
 };
 
 /// A last, partial vector is computed whole into a buffer, and only its valid lanes are stored.
-void runRow(const RowLoop& loop, DType inputType, RowInputs& inputs, Index count,
-            std::array<std::byte*, 2> output) {
+[[gnu::noinline]] void runLastVector(const RowLoop& loop, DType inputType, RowInputs inputs,
+                                     std::size_t done, std::size_t count,
+                                     std::array<std::byte*, 2> output) {
   const std::size_t inputBytes = planeElementBytes(inputType);
   const std::size_t outputBytes = planeElementBytes(loop.result);
-  const int laneBits = 4 - std::countr_zero(inputBytes);
-  const Index vectors = count >> laneBits;
-  loop.run(inputs, vectors, output[0], output[1]);
-  const std::size_t done = vectors << laneBits;
-  if (std::cmp_equal(done, count)) return;
-
   for (RowInput& input : inputs) {
     for (const std::byte*& plane : input.planes)
       plane += plane != nullptr && input.step > 0 ? done * inputBytes : 0;
@@ -48,6 +43,15 @@ void runRow(const RowLoop& loop, DType inputType, RowInputs& inputs, Index count
     std::byte* to = output[plane] + done * outputBytes;
     for (std::size_t i = 0; i < (count - done) * outputBytes; ++i) to[i] = last[plane][i];
   }
+}
+
+ARGAND_INLINE void runRow(const RowLoop& loop, DType inputType, const RowInputs& inputs,
+                          Index count, std::array<std::byte*, 2> output) {
+  const int laneBits = 4 - std::countr_zero<unsigned>(planeElementBytes(inputType));
+  const Index vectors = count >> laneBits;
+  loop.run(inputs, vectors, output[0], output[1]);
+  if (vectors << laneBits < count)
+    runLastVector(loop, inputType, inputs, vectors << laneBits, count, output);
 }
 
 struct Job {
@@ -73,12 +77,6 @@ struct Job {
       const std::byte* source = inputs[k].planes[plane] + static_cast<std::size_t>(offset) * bytes;
       input.planes[plane] = isOneRun ? source : buffer.planes[plane].data();
       if (isOneRun || isBuffered) continue;
-      if (repeats && bytes == sizeof(std::int32_t)) {
-        const auto value = simd::splat(*reinterpret_cast<const std::int32_t*>(source));
-        simd::unrolled<kVectorsPerStep>(
-            [&](int i) { simd::store(&buffer.planes[plane][16 * i], value); });
-        continue;
-      }
       copyMatrix(bytes, repeats ? 1 : rowCount, repeats ? kRepeatBytes / bytes : columnCount,
                  {buffer.planes[plane].data(), columnCount, 1}, {source, rowStride, columnStride});
     }
@@ -89,8 +87,48 @@ struct Job {
     return input;
   }
 
-  void runTile(const Tiling::Tile& tile, Index rowsAtOnce,
-               std::span<BroadcastBuffer> buffers) const {
+  [[nodiscard]] std::array<std::byte*, 2> outputAt(const Tiling::Tile& tile, Index row) const {
+    const std::size_t offset = tile.offsets[inputs.size()] + row * rows.strides[inputs.size()];
+    const std::size_t bytes = offset * planeElementBytes(loop.result);
+    return {output[0] + bytes, output[1] + bytes};
+  }
+
+  /// The values that repeat along a row are copied out for the whole tile, so that the next row is
+  /// only a step away.
+  void runLongRows(const Tiling::Tile& tile, std::span<BroadcastBuffer> buffers) const {
+    static_assert(kTileElements / kShortRow * kRepeatBytes <= kBufferBytes);
+    const int bytes = planeElementBytes(inputType);
+    RowInputs row{};
+    std::array<std::size_t, kMaxArity> rowBytes{};
+    for (std::size_t k = 0; k < inputs.size(); ++k) {
+      const bool repeats = columns.strides[k] == 0;
+      row[k].step = repeats ? 0 : 16 / bytes;
+      rowBytes[k] = repeats ? kRepeatBytes : static_cast<std::size_t>(rows.strides[k]) * bytes;
+      for (int plane = 0; plane < planeCount(inputType); ++plane) {
+        const std::byte* source =
+            inputs[k].planes[plane] + static_cast<std::size_t>(tile.offsets[k]) * bytes;
+        row[k].planes[plane] = repeats ? buffers[k].planes[plane].data() : source;
+        if (!repeats) continue;
+        copyMatrix(bytes, tile.rows, kRepeatBytes / bytes,
+                   {buffers[k].planes[plane].data(), kRepeatBytes / bytes, 1},
+                   {source, rows.strides[k], 0});
+      }
+      if (!isComplex(inputType)) row[k].planes[1] = row[k].planes[0];
+    }
+    std::array<std::byte*, 2> out = outputAt(tile, 0);
+    const std::size_t outBytes =
+        static_cast<std::size_t>(rows.strides[inputs.size()]) * planeElementBytes(loop.result);
+    for (Index left = tile.rows; left > 0; --left) {
+      runRow(loop, inputType, row, tile.columns, out);
+      simd::unrolled<kMaxArity>([&](int k) {
+        row[k].planes = {row[k].planes[0] + rowBytes[k], row[k].planes[1] + rowBytes[k]};
+      });
+      out = {out[0] + outBytes, out[1] + outBytes};
+    }
+  }
+
+  void runShortRows(const Tiling::Tile& tile, Index rowsAtOnce,
+                    std::span<BroadcastBuffer> buffers) const {
     const auto arity = static_cast<int>(inputs.size());
     RowInputs row{};
     for (Index first = 0; first < tile.rows; first += rowsAtOnce) {
@@ -99,9 +137,7 @@ struct Job {
         const Index offset = tile.offsets[k] + first * rows.strides[k];
         row[k] = runOf(k, offset, rowCount, tile.columns, buffers[k]);
       }
-      const std::size_t offset = tile.offsets[arity] + first * rows.strides[arity];
-      const std::size_t bytes = offset * planeElementBytes(loop.result);
-      runRow(loop, inputType, row, rowCount * tile.columns, {output[0] + bytes, output[1] + bytes});
+      runRow(loop, inputType, row, rowCount * tile.columns, outputAt(tile, first));
     }
   }
 };
@@ -136,8 +172,12 @@ void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operan
   const double cycles = (0.5 + loop.cyclesPerElement) * tiles.elementsPerTile();
   parallelFor(tiles.count(), cycles, [&](Index begin, Index end) {
     std::array<BroadcastBuffer, kMaxArity> buffers;
-    for (Index number = begin; number < end; ++number)
-      job.runTile(tiles[number], rowsAtOnce, buffers);
+    for (Index number = begin; number < end; ++number) {
+      if (rowsAtOnce > 1)
+        job.runShortRows(tiles[number], rowsAtOnce, buffers);
+      else
+        job.runLongRows(tiles[number], buffers);
+    }
   });
 }
 

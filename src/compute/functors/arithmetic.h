@@ -39,7 +39,7 @@ struct Divide {
   }
 };
 
-struct Neg {
+struct Neg : Cheap {
   template <AnyNumberVec V>
   V operator()(V x) const {
     return -x;
