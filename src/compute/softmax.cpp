@@ -1,6 +1,7 @@
 #include "compute/softmax.h"
 
 #include <algorithm>
+#include <numbers>
 
 #include "compute/reduce_run.h"
 #include "core/parallel.h"
@@ -15,9 +16,9 @@ constexpr Index kSoftmaxRun = 256;
 
 /// A weight is e^x times a constant, which cancels in the quotient. x is at most 0.
 ARGAND_INLINE auto startWeight(simd::Floats x) {
-  const simd::Int32s vanishes = x < simd::constant<simd::kLeastExponent + 1>;
-  const auto [biasedExponent, r] = simd::startBoostedExp(x);
-  return simd::detail::ReducedExp{biasedExponent & ~vanishes, vanishes ? simd::Floats{} : r};
+  // At this exponent the power of two has no bits left, so the weight is exactly 0.
+  constexpr float kVanishing = -151 * std::numbers::ln2_v<float>;
+  return simd::startBoostedExp(simd::max(x, simd::constant<kVanishing>));
 }
 ARGAND_INLINE simd::Floats finishWeight(simd::detail::ReducedExp x) { return simd::finishExp(x); }
 
@@ -27,12 +28,14 @@ ARGAND_INLINE simd::Doubles finishWeight(simd::Doubles x) { return simd::exp(x);
 /// Writes the weights of whole vectors, and returns their sum.
 template <class T>
 [[gnu::noinline]] T writeWeights(const T* in, Index count, Vec<T> largest, T* __restrict out) {
+  // In one loop, the chain of dependent steps would be too long for the processor to overlap many.
+  std::array<decltype(startWeight(largest)), kSoftmaxRun / kLanes<T>> started;
+  auto* end = started.data();
+  for (const T* last = in + count; in < last; in += kLanes<T>)
+    *end++ = startWeight(simd::load(in) - largest);
   Vec<T> total{};
-  // Starting each weight a step early halves the chain of operations that wait for each other.
-  auto started = startWeight(simd::load(in) - largest);
-  for (const T* end = in + count; in < end; in += kLanes<T>, out += kLanes<T>) {
-    const Vec<T> weight = finishWeight(started);
-    started = startWeight(simd::load(in + kLanes<T>) - largest);
+  for (const auto* next = started.data(); next != end; ++next, out += kLanes<T>) {
+    const Vec<T> weight = finishWeight(*next);
     simd::store(out, weight);
     total += weight;
   }

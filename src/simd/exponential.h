@@ -140,8 +140,7 @@ ARGAND_INLINE Floats exp(Floats x) {
 inline constexpr float kLeastExponent = -104;
 
 /// 2^24 e^x, for x from kLeastExponent to 70: a normal number even where e^x is not. For quotients,
-/// in which the factor cancels. It is in two halves, so that a loop can overlap those of two
-/// vectors.
+/// in which the factor cancels. It is in two halves, so that each can have a loop of its own.
 ARGAND_INLINE detail::ReducedExp startBoostedExp(Floats x) { return detail::reduceExp<24>(x); }
 
 ARGAND_INLINE Floats finishExp(detail::ReducedExp reduced) {
