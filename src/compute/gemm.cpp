@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "compute/small_product.h"
 #include "core/parallel.h"
+#include "simd/schedule.h"
 
 namespace argand::compute {
 namespace {
@@ -114,6 +116,9 @@ template <class T>
           const Vec<T> factor = simd::splat(rows[r][k]);
           sums[2 * r] = simd::madd(factor, low, sums[2 * r]);
           sums[2 * r + 1] = simd::madd(factor, high, sums[2 * r + 1]);
+          // AMD's Zen 3 is an eighth slower if all four rows' products and sums alternate unbroken.
+          if (kUnroll > 1 && !simd::kFusesMultiplyAdd && r == 1)
+            std::apply([&](auto... live) { simd::scheduleHere(panel, k, live...); }, sums);
         });
         return left == k + 1;
       };

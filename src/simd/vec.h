@@ -141,6 +141,12 @@ ARGAND_INLINE V constantOf() {
   }
 }
 
+#ifdef __wasm_relaxed_simd__
+inline constexpr bool kFusesMultiplyAdd = true;
+#else
+inline constexpr bool kFusesMultiplyAdd = false;
+#endif
+
 /// a * b + c, rounded once where relaxed SIMD has that.
 template <NumberVec V>
 ARGAND_INLINE V madd(V a, V b, V c) {
