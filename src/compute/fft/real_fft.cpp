@@ -131,7 +131,8 @@ template <class T>
       points_(isEven() ? length / 2 : length),
       complex_(points_, isEven() ? Half::Both : Half::Lower) {
   if (!isEven()) return;
-  if (std::same_as<T, float> && complex_.quarter() != nullptr) join_ = RealJoin(length / 8);
+  if (std::same_as<T, float> && complex_.quarter() != nullptr && length / 8 >= RealJoin::kLeastSpan)
+    join_ = RealJoin(length / 8);
   twiddles_ = Array<Point<T>>(points_ / 2 / kLanes<T> + 1);
   for (Index k = 0; k < twiddles_.size() * kLanes<T>; ++k) {
     const Root<double> root = rootOfUnity(k, length);
@@ -151,9 +152,7 @@ void RealFft<T>::forward(const Frame& frame, Planes<T> bins, T scale, T* scratch
       const T* samples = isWhole ? frame.samples : scratch;
       auto* parts = reinterpret_cast<Point<T>*>(rest);
       complex_.quarter()->transform({samples, samples + 4}, 8, parts);
-      join_.run(parts, bins);
-      bins.im[0] = bins.im[points_] = 0;
-      return;
+      return join_.run(parts, bins);
     }
   }
   if (isEven()) {

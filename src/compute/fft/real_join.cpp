@@ -1,5 +1,8 @@
 #include "compute/fft/real_join.h"
 
+#include <algorithm>
+#include <numbers>
+
 #include "compute/fft/butterfly.h"
 #include "core/parallel.h"
 
@@ -10,57 +13,96 @@ using simd::Floats, simd::unrolled;
 
 constexpr Index kBlocksWorthSharing = 512;
 
-/// A block is four of the bins k from 0 to span / 2, of each subsequence. They give the bins
+// Their spectra take 4 KB, which stays in the first-level cache.
+constexpr Index kBlocksAtOnce = 16;
+
+/// Four neighbouring bins of each of the eight subsequences, at twice their values.
+using Spectra = std::array<Point<float>, 8>;
+
+/// Tells apart the two real subsequences that shared each lane, from bins k and span - k.
+ARGAND_INLINE void separate(const Point<float>* low, const Point<float>* high, Spectra& spectra) {
+  std::array<Floats, 4> first, second;
+  unrolled<4>([&](int i) {
+    first[i] = low[i].re + high[3 - i].re;
+    second[i] = high[3 - i].re - low[i].re;
+  });
+  simd::transpose(first.data());
+  unrolled<4>([&](int j) { spectra[j].re = first[j]; });
+  simd::transpose(second.data());
+  unrolled<4>([&](int j) { spectra[4 + j].im = second[j]; });
+  simd::scheduleHere(low, 5);
+  unrolled<4>([&](int i) {
+    first[i] = low[i].im - high[3 - i].im;
+    second[i] = low[i].im + high[3 - i].im;
+  });
+  simd::transpose(first.data());
+  unrolled<4>([&](int j) { spectra[j].im = first[j]; });
+  simd::transpose(second.data());
+  unrolled<4>([&](int j) { spectra[4 + j].re = second[j]; });
+}
+
+/// A block is four of the bins k from 1 to span / 2, of each subsequence. They give the bins
 /// k + j * span of the whole, and those in the upper half are stored as their mirror images.
 [[gnu::noinline]] void joinBlocks(const Point<float>* parts, const Point<float>* twiddles,
                                   Index span, Planes<float> bins, Index begin, Index end) {
   twiddles += 7 * begin;
-  for (Index k = 4 * begin; k < 4 * end; k += 4, twiddles += 7) {
-    const Point<float>*const low = parts + k, *const high = parts + span - k - 3;
-    std::array<Floats, 8> re, im;
-    unrolled<4>([&](int i) {
-      re[i] = low[i].re + high[3 - i].re;
-      im[4 + i] = high[3 - i].re - low[i].re;
-    });
-    simd::transpose(re.data());
-    simd::transpose(&im[4]);
-    simd::scheduleHere(twiddles, 5, re[0], re[1], re[2], re[3], im[4], im[5], im[6], im[7]);
-    unrolled<4>([&](int i) {
-      im[i] = low[i].im - high[3 - i].im;
-      re[4 + i] = low[i].im + high[3 - i].im;
-    });
-    simd::transpose(im.data());
-    simd::transpose(&re[4]);
-    simd::scheduleHere(twiddles, 6, im[0], im[1], im[2], im[3], re[4], re[5], re[6], re[7]);
+  std::array<Spectra, kBlocksAtOnce> buffer;
+  for (Index k = 4 * begin + 1; begin < end; begin += kBlocksAtOnce) {
+    Spectra* const last = buffer.data() + std::min(kBlocksAtOnce, end - begin);
+    const Point<float>*low = parts + k, *high = parts + span - k - 3;
+    for (Spectra* spectra = buffer.data(); spectra != last; ++spectra, low += 4, high -= 4)
+      separate(low, high, *spectra);
 
-    // Each spectrum is twice what it should be, and the twiddles are halved.
-    const auto fetch = [&](int j) __attribute__((always_inline)) {
-      const Point<float> z{re[j], im[j]};
-      return j == 0 ? z * simd::constant<0.5F> : z * twiddles[j - 1];
-    };
-    const Planes<float> up = bins + k, down = bins + (span - k - 3);
-    Butterfly<float, 8>{}.transform(
-        twiddles, fetch, [&](int j, Point<float> z) __attribute__((always_inline)) {
-          j < 4 ? up.store(j * span, z) : down.store((7 - j) * span, reversed<float>(conj(z)));
-        });
+    for (const Spectra* spectra = buffer.data(); spectra != last;
+         ++spectra, k += 4, twiddles += 7) {
+      // The twiddles are halved.
+      const auto fetch = [&](int j) __attribute__((always_inline)) {
+        const Point<float> z = (*spectra)[j];
+        return j == 0 ? z * simd::constant<0.5F> : z * twiddles[j - 1];
+      };
+      const Planes<float> up = bins + k, down = bins + (span - k - 3);
+      const auto put = [&](int j, Point<float> z) __attribute__((always_inline)) {
+        if (j < 4) return up.store(j * span, z);
+        // V8 takes three instructions to negate.
+        down.store((7 - j) * span, reversed<float>({z.re, Floats{} - z.im}));
+      };
+      Butterfly<float, 8>{}.transform(twiddles, fetch, put);
+    }
   }
+}
+
+/// The bins at multiples of the span: the DFT of the eight subsequences' sums.
+void joinSums(Point<float> sums, Index span, Planes<float> bins) {
+  const Floats even = sums.re + sums.im, odd = sums.re - sums.im;
+  const float outer = even[0] + even[2], inner = even[1] + even[3];
+  const float along = (odd[1] - odd[3]) * (std::numbers::sqrt2_v<float> / 2);
+  const float across = (odd[1] + odd[3]) * (std::numbers::sqrt2_v<float> / 2);
+  const auto put = [&](int j, float re, float im) {
+    bins.re[j * span] = re;
+    bins.im[j * span] = im;
+  };
+  put(0, outer + inner, 0);
+  put(1, odd[0] + along, 0 - odd[2] - across);
+  put(2, even[0] - even[2], even[3] - even[1]);
+  put(3, odd[0] - along, odd[2] - across);
+  put(4, outer - inner, 0);
 }
 
 }  // namespace
 
-[[gnu::cold]] RealJoin::RealJoin(Index span) : span_(span), twiddles_(7 * Int{span / 8 + 1}) {
+[[gnu::cold]] RealJoin::RealJoin(Index span) : span_(span), twiddles_(7 * ceilDiv(span / 2, 4)) {
   for (Index i = 0; i < twiddles_.size(); ++i) {
     for (int lane = 0; lane < 4; ++lane) {
-      const Root<double> root = rootOfUnity(Int{i % 7 + 1} * (i / 7 * 4 + lane), 8 * Int{span});
+      const Root<double> root = rootOfUnity(Int{i % 7 + 1} * (i / 7 * 4 + lane + 1), 8 * Int{span});
       twiddles_[i].re[lane] = static_cast<float>(root.re / 2);
       twiddles_[i].im[lane] = static_cast<float>(root.im / 2);
     }
   }
 }
 
-void RealJoin::run(Point<float>* parts, Planes<float> bins) const {
-  parts[span_] = parts[0];
-  const Index blocks = span_ / 8 + 1;
+void RealJoin::run(const Point<float>* parts, Planes<float> bins) const {
+  joinSums(parts[0], span_, bins);
+  const Index blocks = twiddles_.size() / 7;
   if (blocks < kBlocksWorthSharing)
     return joinBlocks(parts, twiddles_.data(), span_, bins, 0, blocks);
   // The last two blocks may write the same bins, so they stay on one thread.

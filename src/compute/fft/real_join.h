@@ -10,11 +10,14 @@ namespace argand::compute {
 /// take them as they lie. This pass tells their spectra apart and joins them.
 class RealJoin {
  public:
+  /// The last vector of bins, which may pass the middle, must end within the span.
+  static constexpr Index kLeastSpan = 5;
+
   RealJoin() = default;
   explicit RealJoin(Index span);
 
-  /// `parts` has the `span` points that LaneFft gave, and room for one more.
-  void run(Point<float>* parts, Planes<float> bins) const;
+  /// `parts` has the `span` points that LaneFft gave.
+  void run(const Point<float>* parts, Planes<float> bins) const;
 
   [[nodiscard]] Int bytes() const { return twiddles_.bytes(); }
 
