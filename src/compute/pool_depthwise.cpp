@@ -13,7 +13,6 @@ using simd::Floats, simd::unrolled;
 
 // Seven sums and five weights fit the registers, and seven divides the widths of most networks.
 constexpr int kPixels = 7;
-constexpr Index kWideChannels = 32;
 
 constexpr float identityOf(WindowOp kind) {
   const bool isMax = kind == WindowOp::Max || kind == WindowOp::Dilation;
@@ -87,28 +86,29 @@ template <WindowOp Kind, int Taps, int Stride>
   }
 }
 
-/// Pooling of a strip one pixel at a time, for kWideChannels or more and groups of one tap. It
+/// Pooling of a strip one pixel at a time, for `Channels` or more and groups of one tap. It
 /// shares no loads between pixels, but reads memory in order and needs few pointers.
-template <WindowOp Kind>
+template <WindowOp Kind, Index Channels>
 [[gnu::noinline]] void computePixels(const Strip& strip) {
-  constexpr int kVectors = kWideChannels / 4;
-  const Index channels = strip.channels;
-  for (Index pixel = 0; pixel < strip.pixels; ++pixel) {
-    for (Index next = 0; next < channels; next += kWideChannels) {
-      const Index channel = std::min(next, channels - kWideChannels);
+  constexpr int kVectors = Channels / 4;
+  const Index channels = strip.channels, shift = strip.shift, outStep = strip.outStep;
+  const float **table = strip.table + 1, **const last = table + strip.pixels;
+  const Index length = strip.tableEnd - strip.table;
+  for (float* out = strip.out; table != last; ++table, out += outStep) {
+    for (Index next = 0; next < channels; next += Channels) {
+      const Index channel = std::min(next, channels - Channels), offset = shift + channel;
       auto totals = simd::repeated<kVectors>(simd::constant<identityOf(Kind)>);
-      for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kPixels) {
-        const float* in = group[1 + pixel] + strip.shift + channel;
+      for (const float **entry = table, **end = table + length; entry != end;
+           entry += 1 + kPixels) {
+        const float* in = *entry + offset;
         unrolled<kVectors>([&](int i) {
           const Floats value = simd::load(in + 4 * i);
           totals[i] = Kind == WindowOp::Max ? simd::max(totals[i], value) : totals[i] + value;
-          if (i == kVectors / 2 - 1)
-            simd::scheduleHere(group, 0, totals[0], totals[1], totals[2], totals[3]);
+          if (kVectors > 4 && i == 3)
+            simd::scheduleHere(entry, 0, totals[0], totals[1], totals[2], totals[3]);
         });
       }
-      unrolled<kVectors>([&](int i) {
-        simd::store(strip.out + pixel * strip.outStep + channel + 4 * i, totals[i]);
-      });
+      unrolled<kVectors>([&](int i) { simd::store(out + channel + 4 * i, totals[i]); });
     }
   }
 }
@@ -124,12 +124,17 @@ struct StripKernel {
 template <WindowOp Kind, int Taps, int Stride>
 constexpr StripKernel kKernel{computeStrip<Kind, Taps, Stride>, Taps, Stride};
 
+template <WindowOp Kind>
+StripKernel poolingKernel(Index channels) {
+  if (channels < 16) return kKernel<Kind, 1, 1>;
+  return {channels < 32 ? computePixels<Kind, 16> : computePixels<Kind, 32>, 1, 1, true};
+}
+
 /// A kernel for groups of one tap serves any filter. Widths 3 and 5 have kernels for a whole row.
 StripKernel kernelFor(WindowOp kind, const WindowAxis& width, Index channels) {
   using enum WindowOp;
-  const bool isWide = channels >= kWideChannels;
-  if (kind == Sum) return isWide ? StripKernel{computePixels<Sum>, 1, 1, true} : kKernel<Sum, 1, 1>;
-  if (kind == Max) return isWide ? StripKernel{computePixels<Max>, 1, 1, true} : kKernel<Max, 1, 1>;
+  if (kind == Sum) return poolingKernel<Sum>(channels);
+  if (kind == Max) return poolingKernel<Max>(channels);
   if (kind == Dilation) return kKernel<Dilation, 1, 1>;
   for (const StripKernel& kernel : {kKernel<Depthwise, 3, 1>, kKernel<Depthwise, 3, 2>,
                                     kKernel<Depthwise, 5, 1>, kKernel<Depthwise, 5, 2>}) {
