@@ -24,6 +24,11 @@ struct Epilogue {
   /// Engines apply this activation in registers, with `clamp`, and leave the others to `finish`.
   [[nodiscard]] bool clamps() const { return activation == Activation::Clamp; }
 
+  /// Whether it does no more than accumulate.
+  [[nodiscard]] bool isOnlySum() const {
+    return bias == nullptr && residual == nullptr && activation == Activation::Linear;
+  }
+
   /// What an engine's sums start from. Adding 0 turns -0 into 0, as adding it to a sum would.
   template <class T>
   ARGAND_INLINE static simd::Vec<T> startOf(const T* bias) {

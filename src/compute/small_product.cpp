@@ -77,6 +77,40 @@ void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow,
   }
 }
 
+template <class T>
+[[gnu::noinline]] void multiplyTiny(const TinyProducts& batch, Batched<T> left, Batched<T> right,
+                                    T* out) {
+  const auto [count, rows, depth, columns, isRightTransposed, accumulates] = batch;
+  std::array<T, (TinyProducts::kMostElements + 1) * kLanes<T>> inOrder{};
+  for (Index i = 0; i < count; ++i, left.data += left.stride, right.data += right.stride) {
+    for (Index column = 0; isRightTransposed && column < columns; ++column) {
+      for (Index k = 0; k < depth; ++k)
+        inOrder[k * columns + column] = right.data[column * depth + k];
+    }
+    // Two rows at a time. An odd last one is done twice.
+    for (Index row = 0; row < rows; row += 2) {
+      const Index apart = row + 1 < rows ? 1 : 0;
+      const T *factors = left.data + row * depth,
+              *weights = isRightTransposed ? inOrder.data() : right.data;
+      Vec<T> first{}, second{};
+      for (const T* end = factors + depth; factors != end; ++factors, weights += columns) {
+        first = simd::madd(simd::splat(factors[0]), simd::load(weights), first);
+        second = simd::madd(simd::splat(factors[apart * depth]), simd::load(weights), second);
+      }
+      T* const next = out + apart * columns;
+      if (accumulates) {
+        first += simd::loadUpTo(out, columns);
+        second += simd::loadUpTo(next, columns);
+      }
+      simd::storeUpTo(out, first, columns);
+      simd::storeUpTo(next, second, columns);
+      out = next + columns;
+    }
+  }
+}
+
+template void multiplyTiny(const TinyProducts&, Batched<float>, Batched<float>, float*);
+template void multiplyTiny(const TinyProducts&, Batched<double>, Batched<double>, double*);
 template void multiplySmall(const Product<float>&, Index, Index, Index);
 template void multiplySmall(const Product<double>&, Index, Index, Index);
 

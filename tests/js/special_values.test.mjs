@@ -245,3 +245,10 @@ test('the cpu backend differs where the docs say so', async () => {
   await tf.setBackend('wasm');
   for (const [i, name] of names.entries()) assert(!isSameOutcome(ours[i], theirs[i]), name);
 });
+
+test('softmax gives masked scores a weight of exactly 0, in long rows too', () => {
+  const masks = [-Infinity, -1e9, -200, -106];
+  const scores = Array.from({ length: 603 }, (_, i) => (i % 3 === 0 ? 0 : masks[i % 4]));
+  const expected = scores.map((score) => (score === 0 ? Math.fround(1 / 201) : 0));
+  assert.deepEqual([...tf.softmax(scores).dataSync()], expected);
+});

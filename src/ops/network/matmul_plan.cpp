@@ -36,6 +36,11 @@ MatMulPlan::Method MatMulPlan::choose(DType dtype, bool sharesRight) const {
   return transposeB_ ? Method::RowByTransposed : Method::RowByMatrix;
 }
 
+bool MatMulPlan::isTiny(int lanes) const {
+  return columns_ <= lanes && rows_ * depth_ <= compute::TinyProducts::kMostElements &&
+         batch_->loops().size() == 1;
+}
+
 MatMulPlan::MatMulPlan(DType dtype, const Shape& a, const Shape& b, bool transposeB)
     : transposeB_(transposeB),
       rows_(rowsOf(a)),
@@ -107,6 +112,19 @@ template <class T>
 void MatMulPlan::runAs(const T* a, const T* b, const compute::Epilogue& epilogue, T* out) const {
   if (!batch_) return runOne<T>(a, b, epilogue, out, nullptr);
   const double cycles = (0.15 * rows_ + 0.5) * depth_ * columns_ + 100;
+  if constexpr (std::floating_point<T>) {
+    if (isTiny(simd::kLanes<T>) && epilogue.isOnlySum()) {
+      const auto steps = batch_->offsetsAt(1);
+      const Index leftStep = steps[0] * rows_ * depth_, rightStep = steps[1] * depth_ * columns_;
+      return parallelFor(batch_->steps(), 2.0 * rows_ * depth_ + 10, [&](Index begin, Index end) {
+        compute::multiplyTiny<T>({end - begin, rows_, depth_, columns_, transposeB_ && columns_ > 1,
+                                  epilogue.accumulates},
+                                 {a + begin * leftStep, leftStep},
+                                 {b + begin * rightStep, rightStep},
+                                 out + begin * rows_ * columns_);
+      });
+    }
+  }
   const Int scratchCount = layout_ ? format_.packing.count<T>() : 0;
   parallelFor<T>(batch_->steps(), cycles, scratchCount, [&](Index begin, Index end, T* scratch) {
     for (Index i = begin; i < end; ++i) {

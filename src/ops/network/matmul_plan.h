@@ -37,6 +37,8 @@ class MatMulPlan {
   };
 
   [[nodiscard]] Method choose(DType dtype, bool sharesRight) const;
+  /// Whether a batch suits `multiplyTiny`.
+  [[nodiscard]] bool isTiny(int lanes) const;
 
   template <class T>
   void runOne(const T* a, const T* b, const compute::Epilogue& epilogue, T* out, T* scratch) const;

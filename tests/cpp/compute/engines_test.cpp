@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include "ops/elementwise/arithmetic.h"
 #include "ops/movement/region.h"
 #include "ops/movement/reshape.h"
 #include "ops/network/conv.h"
@@ -76,7 +77,10 @@ TEST_CASE("matrix products are the plain loop's", "[engines]") {
            {1, 1, 1030, 21},  // a vector, with partial sums
            {1, 1, 6, 1030},   // a vector, in strips
            {3, 5, 7, 10},     // small products
-           {9, 4, 4, 4},
+           {9, 4, 4, 4},      // tiny ones
+           {5, 2, 2, 2},
+           {5, 3, 3, 3},
+           {3, 1, 64, 4},
            {2, 9, 3, 1},
            {3, 21, 19, 18},  // each product packs its own matrix
            {2, 1, 70, 33},   // a batch of vectors
@@ -189,7 +193,8 @@ TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
       {{1, 41, 2}, {0, {0, 1, 41}}},        {{1, 42, 3}, {0, {0, 1, 0}}},
       {{4500, 2, 2}, {0, {4, 1, 2}}},  // many tiny matrices
       {{1000, 3, 3}, {7, {11, 1, 3}}},      {{9, 7, 9}, {8, {63, 9, -1}}},
-      {{9, 5, 13}, {0, {65, 1, 5}}},  // too large for a table
+      {{9, 5, 13}, {0, {65, 1, 5}}},    // too large for a table
+      {{1, 70, 33}, {3, {0, 1, 512}}},  // transposed through a buffer
   };
   for (const DType dtype : {DType::Bool, DType::Float32, DType::Complex128}) {
     const Tensor x = randomTensor(dtype, {20001});
@@ -203,6 +208,23 @@ TEST_CASE("strided copies pick the plain loop's elements", "[engines]") {
       }
       CAPTURE(dtype, shape);
       CHECK(relativeError(valuesOf(ops::copyOf(x, shape, layout)), expected) == 0);
+    }
+  }
+}
+
+TEST_CASE("a row or a column is broadcast over rows of any length", "[engines]") {
+  const WatchedHeap heap;
+  for (const auto& [rows, columns] :
+       {std::pair<Index, Index>{70, 127}, {70, 128}, {67, 131}, {3, 8195}}) {
+    for (const DType dtype : {DType::Int32, DType::Float32, DType::Complex128}) {
+      const Tensor column = randomTensor(dtype, {rows, 1}, 1),
+                   row = randomTensor(dtype, {columns}, 2);
+      const Values down = valuesOf(column), across = valuesOf(row);
+      Values expected;
+      for (const auto& left : down)
+        for (const auto& right : across) expected.push_back(left * right);
+      CAPTURE(dtype, rows, columns);
+      CHECK(relativeError(valuesOf(ops::multiply(column, row)), expected) <= toleranceFor(dtype));
     }
   }
 }

@@ -23,6 +23,7 @@ TEST_CASE("results have the same bits on any number of threads") {
            "DepthwiseConv2dNativeBackpropInput f[4,41,39,19] f[3,3,19,1] [4,41,39,19] 1 'same'",
            "DepthwiseConv2dNativeBackpropFilter f[4,41,39,19] f[4,41,39,19] [3,3,19,1] 1 'same'",
            "MaxPoolWithArgmax f[2,61,59,19] 3 1 'same'",
+           "BatchMatMul c[20001,3,3] c[20001,3,3] 0 1",
            "FFT c[65,1024]",
            "FFT c[3001,15]",
            "FFT z[33,1009]",
