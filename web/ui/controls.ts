@@ -109,6 +109,12 @@ export function acceptFiles(section: HTMLElement, accept: (file: File) => void):
   }
 }
 
+/** Gives a player a new sound, and frees its last one. */
+export function setSound(player: HTMLAudioElement, sound: Blob): void {
+  URL.revokeObjectURL(player.src);
+  player.src = URL.createObjectURL(sound);
+}
+
 /** Saves `blob` under the name of the file that it came from, with a new ending. */
 export function download(blob: Blob, sourceName: string, ending: string): void {
   const href = URL.createObjectURL(blob);

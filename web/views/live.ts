@@ -1,3 +1,4 @@
+import { setSound } from '../ui/controls.js';
 import type { View } from '../ui/view.js';
 import { drawWaterfall } from '../ui/waterfall.js';
 import type { Denoiser } from '../work/denoiser.js';
@@ -51,8 +52,7 @@ async function showLoad(view: View, { node }: Denoiser): Promise<void> {
 }
 
 function load(player: HTMLAudioElement, file: File): Promise<unknown> {
-  URL.revokeObjectURL(player.src);
-  player.src = URL.createObjectURL(file);
+  setSound(player, file);
   return new Promise((resolve, reject) => {
     player.onloadedmetadata = resolve;
     player.onerror = () => reject(new Error('this browser cannot play it.'));

@@ -1,6 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { drawChart, SOUND_COLOURS, tickText } from '../ui/chart.js';
-import { download } from '../ui/controls.js';
+import { download, setSound } from '../ui/controls.js';
 import type { View } from '../ui/view.js';
 import type { Progress } from '../work/progress.js';
 import type { filterSound } from '../work/sound.js';
@@ -63,8 +63,7 @@ function factsOf({ length, sampleRate, channelCount, strongestHz }: Result): str
 /** A new version of the same sound goes on from where the last one was. */
 function replaceSound(player: HTMLAudioElement, wav: Blob): void {
   const { currentTime, paused } = player;
-  URL.revokeObjectURL(player.src);
-  player.src = URL.createObjectURL(wav);
+  setSound(player, wav);
   player.currentTime = currentTime;
   // A later version interrupts this call, which is no fault.
   if (!paused) player.play().catch(() => {});
