@@ -24,10 +24,10 @@ using Slots = std::vector<std::unique_ptr<T>>;
 /// Puts the item in the first vacant slot, and returns the slot's number.
 template <class T>
 int addTo(Slots<T>& slots, std::unique_ptr<T> item) {
-  auto place = std::ranges::find(slots, nullptr, &std::unique_ptr<T>::get);
-  if (place == slots.end()) place = slots.emplace(place);
-  *place = std::move(item);
-  return static_cast<int>(place - slots.begin());
+  const auto number = std::ranges::find(slots, nullptr, &std::unique_ptr<T>::get) - slots.begin();
+  if (number == std::ssize(slots)) slots.emplace_back();
+  slots[number] = std::move(item);
+  return static_cast<int>(number);
 }
 
 template <class T>

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/parallel.h"
+#include "core/shape.h"
 
 namespace argand::compute {
 namespace {
@@ -16,7 +17,8 @@ constexpr double kCyclesPerPoint = 4;
 /// Radix 8 spills registers, but saves enough passes over the data to be worth it.
 [[gnu::cold]] Ints radicesOf(Int length) {
   int twos = std::countr_zero(static_cast<std::uint64_t>(length));
-  const Ints odd = primeFactors(length >> twos);
+  Ints odd = primeFactors(length >> twos);
+  std::ranges::reverse(odd);
   Ints radices;
   while (twos > 0) {
     const int taken = twos == 4 ? 2 : std::min(twos, 3);
@@ -24,8 +26,7 @@ constexpr double kCyclesPerPoint = 4;
     twos -= taken;
   }
   // The first pass has no twiddles, which saves a large radix more than it saves radix 2.
-  radices.insert(length % 4 == 0 ? radices.end() : radices.begin(), odd.rbegin(), odd.rend());
-  return radices;
+  return length % 4 == 0 ? joined(radices, odd) : joined(odd, radices);
 }
 
 template <class T, int R>

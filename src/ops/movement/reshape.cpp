@@ -39,9 +39,9 @@ Tensor reshape(const Tensor& x, const Ints& shape) {
 }
 
 Tensor expandDims(const Tensor& x, Int axis) {
-  Shape shape = x.shape();
-  shape.insert(shape.begin() + normalizeAxis(axis, x.rank() + 1), 1);
-  return x.withShape(std::move(shape));
+  const int place = normalizeAxis(axis, x.rank() + 1);
+  const Shape before = subrange(x.shape(), 0, place), after = subrange(x.shape(), place, x.rank());
+  return x.withShape(joined(joined(before, {1}), after));
 }
 
 Tensor transpose(const Tensor& x, const Ints& permutation) {

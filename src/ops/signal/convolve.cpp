@@ -92,8 +92,8 @@ struct FftPlan {
       const Int end = Int{axis->first} + axis->count;
       const Int pitch = std::max<Int>(
           {end, Int{axis->samples} + axis->taps - 1 - axis->first, axis->samples, axis->taps});
-      pitches.insert(pitches.begin(), pitch);
-      strides.insert(strides.begin(), stride);
+      pitches = argand::joined({pitch}, pitches);
+      strides = argand::joined({stride}, strides);
       taps += (axis->taps - 1) * stride;
       first += axis->first * stride;
       outputs += (axis->count - 1) * stride;

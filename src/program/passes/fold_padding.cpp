@@ -31,7 +31,8 @@ void foldPadding(Graph& graph) {
     const Value& padded = padding.outputs[0];
     // conv1d gives its input one more axis, of length 1, after the batch.
     Shape lifted = padded.shape;
-    if (lifted.size() == 3 && input.shape.size() == 4) lifted.insert(lifted.begin() + 1, 1);
+    if (lifted.size() == 3 && input.shape.size() == 4)
+      lifted = Shape{lifted[0], 1, lifted[1], lifted[2]};
     if (padded.dtype != input.dtype || lifted != input.shape || !padsOnlyPixels(pad->paddings) ||
         !treatsPaddingAsZeros(graph, node))
       continue;

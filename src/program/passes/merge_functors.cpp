@@ -17,8 +17,11 @@ void merge(const Merger& merger, Node& first, Node& second) {
   const int position = positionAmongInputs(second, between);
   // Through a reshape, the inputs of the first would broadcast in another way.
   if (second.inputs[position].shape != between.shape) return;
-  second.inputs.erase(second.inputs.begin() + position);
-  second.inputs.insert(second.inputs.begin(), first.inputs.begin(), first.inputs.end());
+  Values inputs = first.inputs;
+  for (int k = 0; k < std::ssize(second.inputs); ++k) {
+    if (k != position) inputs.push_back(second.inputs[k]);
+  }
+  second.inputs = std::move(inputs);
   second.op = Map{&merger.merged};
   second.name = joinNames(first.name, second.name);
   first.outputs.clear();
