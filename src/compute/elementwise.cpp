@@ -1,7 +1,6 @@
 #include "compute/elementwise.h"
 
 #include <bit>
-#include <utility>
 
 #include "compute/copy.h"
 #include "compute/loop_nest.h"

@@ -88,11 +88,12 @@ class Decomposition {
     const auto size = static_cast<double>(std::max(a_.rows(), a_.columns()));
     const double tolerance = 16 * size * std::numeric_limits<double>::epsilon();
     const auto left = u().leftCols(s.size()), right = v().leftCols(s.size());
-    for (const auto& vectors : {left, right}) {
-      const Vector undone = vectors.adjoint() * (vectors * mixture);
-      if ((undone - mixture).norm() > tolerance * mixture.norm()) return false;
-    }
     const Vector direction = right * mixture;
+    const auto isUndone = [&](const auto& vectors, const Vector& mixed) {
+      const Vector undone = vectors.adjoint() * mixed;
+      return (undone - mixture).norm() <= tolerance * mixture.norm();
+    };
+    if (!isUndone(left, left * mixture) || !isUndone(right, direction)) return false;
     mixture.array() *= s.array();
     Vector residual = left * mixture;
     residual.noalias() -= member_ * direction;

@@ -180,7 +180,7 @@ test('decodeTensorFile tells the format, and the dtypes that were stored', () =>
 
 test('a damaged TensorProto is refused in the name of the function that was called', () => {
   const whole = ag.encodeTensorProto(tf.tensor([1, 2, 3]));
-  const threeFloatsForTwo = hex('0801 120412020802 2a0c 0000803f0000803f0000803f');
+  const threeFloatsForTwo = proto(1, [2], delimited(5, floats(1, 1, 1)));
   for (const [file, cause] of [
     [whole.subarray(0, -1), 'the message is truncated'],
     [proto(1, [-1]), 'shape .* has a negative dimension'],

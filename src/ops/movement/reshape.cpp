@@ -40,8 +40,9 @@ Tensor reshape(const Tensor& x, const Ints& shape) {
 
 Tensor expandDims(const Tensor& x, Int axis) {
   const int place = normalizeAxis(axis, x.rank() + 1);
-  const Shape before = subrange(x.shape(), 0, place), after = subrange(x.shape(), place, x.rank());
-  return x.withShape(joined(joined(before, {1}), after));
+  Shape shape(x.rank() + 1, 1);
+  for (int k = 0; k < x.rank(); ++k) shape[k < place ? k : k + 1] = x.dim(k);
+  return x.withShape(std::move(shape));
 }
 
 Tensor transpose(const Tensor& x, const Ints& permutation) {

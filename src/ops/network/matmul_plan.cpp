@@ -111,7 +111,6 @@ void MatMulPlan::runOne(const T* a, const T* b, const compute::Epilogue& epilogu
 template <class T>
 void MatMulPlan::runAs(const T* a, const T* b, const compute::Epilogue& epilogue, T* out) const {
   if (!batch_) return runOne<T>(a, b, epilogue, out, nullptr);
-  const double cycles = (0.15 * rows_ + 0.5) * depth_ * columns_ + 100;
   if constexpr (std::floating_point<T>) {
     if (isTiny(simd::kLanes<T>) && epilogue.isOnlySum()) {
       const auto steps = batch_->offsetsAt(1);
@@ -125,6 +124,7 @@ void MatMulPlan::runAs(const T* a, const T* b, const compute::Epilogue& epilogue
       });
     }
   }
+  const double cycles = (0.15 * rows_ + 0.5) * depth_ * columns_ + 100;
   const Int scratchCount = layout_ ? format_.packing.count<T>() : 0;
   parallelFor<T>(batch_->steps(), cycles, scratchCount, [&](Index begin, Index end, T* scratch) {
     for (Index i = begin; i < end; ++i) {
