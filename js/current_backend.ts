@@ -1,3 +1,4 @@
+import { checked } from './arguments.js';
 import type { BackendWasm } from './backend.js';
 import { currentBackendName, initializedBackend } from './tfjs/engine.js';
 
@@ -23,6 +24,6 @@ export function activeBackend(caller: string): BackendWasm {
 }
 
 /** The number of threads in use, once the backend is ready. */
-export function getThreadsCount(): number {
+export const getThreadsCount = /* @__PURE__ */ checked('getThreadsCount()', (): number => {
   return readyBackend('getThreadsCount').threads;
-}
+});

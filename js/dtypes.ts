@@ -32,6 +32,10 @@ export const isDouble = (dtype: string): boolean => dtype === 'float64' || dtype
 export const precisionOf = (dtype: string): 'float32' | 'float64' =>
   isDouble(dtype) ? 'float64' : 'float32';
 
+/** The complex dtype of the same precision. */
+export const complexDTypeOf = (dtype: string): 'complex64' | 'complex128' =>
+  isDouble(dtype) ? 'complex128' : 'complex64';
+
 interface ArrayType {
   new (length: number): Values;
   new (values: ArrayLike<number>): Values;

@@ -1,5 +1,7 @@
 // NumPy's functions along an axis that are a few kernels composed.
+
 import { type Rank, reshape, type Tensor } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import { isComplex, isInteger } from '../dtypes.js';
 import { sliceAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
@@ -7,7 +9,6 @@ import { type Axes, axisOf, listOf } from './axes.js';
 import { notEqual } from './logic.js';
 import { abs, abs2, ceil, div, mul, sign, sub } from './math.js';
 import { type Operand, withTensors } from './operands.js';
-import { optionsOf, unlessMapped } from './options.js';
 import { cast } from './tensors.js';
 
 export interface VarianceOptions {
@@ -19,29 +20,26 @@ export interface VarianceOptions {
 }
 
 /** The mean squared distance from the mean. It is real for complex values too. */
-export function variance<R extends Rank = Rank>(
-  x: Operand,
-  options?: VarianceOptions | number,
-  ...rest: unknown[]
-): Tensor<R> {
-  const {
-    axis,
-    keepDims,
-    ddof = 0,
-  } = optionsOf('variance(x, {axis, keepDims, ddof})', unlessMapped(options, rest));
-  return withTensors('variance', [x], ([given]) => {
-    const axes = listOf(axis ?? [...given.shape.keys()]).map((each) =>
-      axisOf('variance', given, each),
-    );
-    const count = axes.reduce((product, each) => product * given.shape[each], 1);
-    // Large integers would lose their differences in float32.
-    const values = isInteger(given.dtype) ? cast(given, 'float64') : given;
-    const mean = run('Mean', { x: values }, { axis: axes, keepDims: true });
-    const total = run('Sum', { x: abs2(sub(values, mean)) }, { axis: axes, keepDims });
-    const result = div<R>(total, Math.max(count - ddof, 0));
-    return isInteger(given.dtype) ? cast(result, 'float32') : result;
-  });
-}
+export const variance = /* @__PURE__ */ checked(
+  'variance(x, {axis, keepDims, ddof})',
+  <R extends Rank = Rank>(
+    x: Operand,
+    { axis, keepDims, ddof = 0 }: VarianceOptions = {},
+  ): Tensor<R> => {
+    return withTensors('variance', [x], ([given]) => {
+      const axes = listOf(axis ?? [...given.shape.keys()]).map((each) =>
+        axisOf('variance', given, each),
+      );
+      const count = axes.reduce((product, each) => product * given.shape[each], 1);
+      // Large integers would lose their differences in float32.
+      const values = isInteger(given.dtype) ? cast(given, 'float64') : given;
+      const mean = run('Mean', { x: values }, { axis: axes, keepDims: true });
+      const total = run('Sum', { x: abs2(sub(values, mean)) }, { axis: axes, keepDims });
+      const result = div<R>(total, Math.max(count - ddof, 0));
+      return isInteger(given.dtype) ? cast(result, 'float32') : result;
+    });
+  },
+);
 
 function rollAxis(x: Tensor, axis: number, shift: number): Tensor {
   if (!Number.isInteger(shift))
@@ -58,27 +56,26 @@ function rollAxis(x: Tensor, axis: number, shift: number): Tensor {
 }
 
 /** Shifts values along axes, wrapping around. Without an axis, it shifts the flattened tensor. */
-export function roll<R extends Rank = Rank>(
-  x: Operand<R>,
-  shift: Axes,
-  axis?: Axes | null,
-): Tensor<R> {
-  const [shifts, axes] = [listOf(shift), listOf(axis ?? 0)];
-  if (shifts.length !== axes.length && shifts.length !== 1 && axes.length !== 1) {
-    throw new Error(`roll: ${shifts.length} shifts do not suit ${axes.length} axes.`);
-  }
-  return withTensors('roll', [x], ([given]) => {
-    let rolled = axis === undefined || axis === null ? reshape(given, [given.size]) : given;
-    for (let i = 0; i < (shifts.length === 1 ? axes : shifts).length; i++) {
-      rolled = rollAxis(
-        rolled,
-        axisOf('roll', rolled, axes[i % axes.length]),
-        shifts[i % shifts.length],
-      );
+export const roll = /* @__PURE__ */ checked(
+  'roll(x, shift, axis?)',
+  <R extends Rank = Rank>(x: Operand<R>, shift: Axes, axis?: Axes | null): Tensor<R> => {
+    const [shifts, axes] = [listOf(shift), listOf(axis ?? 0)];
+    if (shifts.length !== axes.length && shifts.length !== 1 && axes.length !== 1) {
+      throw new Error(`roll: ${shifts.length} shifts do not suit ${axes.length} axes.`);
     }
-    return run('Reshape', { x: rolled }, { shape: given.shape });
-  });
-}
+    return withTensors('roll', [x], ([given]) => {
+      let rolled = axis === undefined || axis === null ? reshape(given, [given.size]) : given;
+      for (let i = 0; i < (shifts.length === 1 ? axes : shifts).length; i++) {
+        rolled = rollAxis(
+          rolled,
+          axisOf('roll', rolled, axes[i % axes.length]),
+          shifts[i % shifts.length],
+        );
+      }
+      return run('Reshape', { x: rolled }, { shape: given.shape });
+    });
+  },
+);
 
 export interface AxisOptions {
   /** By default, the last. */
@@ -92,35 +89,33 @@ function differences<R extends Rank>(x: Tensor, axis: number): Tensor<R> {
 }
 
 /** Each value less the one before it. For bools, whether they differ. */
-export function diff<R extends Rank = Rank>(
-  x: Operand<R>,
-  options?: AxisOptions | number,
-  ...rest: unknown[]
-): Tensor<R> {
-  const { axis = -1 } = optionsOf('diff(x, {axis})', unlessMapped(options, rest));
-  return withTensors('diff', [x], ([values]) => differences(values, axisOf('diff', values, axis)));
-}
+export const diff = /* @__PURE__ */ checked(
+  'diff(x, {axis})',
+  <R extends Rank = Rank>(x: Operand<R>, { axis = -1 }: AxisOptions = {}): Tensor<R> => {
+    return withTensors('diff', [x], ([values]) =>
+      differences(values, axisOf('diff', values, axis)),
+    );
+  },
+);
 
 /** Adds whole turns to phases, so that neighbours differ by at most pi. */
-export function unwrap<R extends Rank = Rank>(
-  x: Operand<R>,
-  options?: AxisOptions | number,
-  ...rest: unknown[]
-): Tensor<R> {
-  const { axis = -1 } = optionsOf('unwrap(x, {axis})', unlessMapped(options, rest));
-  return withTensors('unwrap', [x], ([given]) => {
-    if (isComplex(given.dtype))
-      throw new Error(`unwrap: needs real phases, not dtype ${given.dtype}: take angle() first.`);
-    const along = axisOf('unwrap', given, axis);
-    const phases = isInteger(given.dtype) ? cast(given, 'float32') : given;
-    const steps = differences(phases, along);
-    // A step of exactly pi, or an odd multiple of it, keeps its direction.
-    const turns = mul(sign(steps), ceil(sub(div(abs(steps), 2 * Math.PI), 0.5)));
-    const paddings = given.shape
-      .map(() => [0, 0])
-      .with(along, [Math.min(given.shape[along], 1), 0]);
-    const padded = run('PadV2', { x: cast(turns, 'float64') }, { paddings, constantValue: 0 });
-    const correction = mul(run('Cumsum', { x: padded }, { axis: along }), 2 * Math.PI);
-    return run('Cast', { x: sub(phases, correction) }, { dtype: phases.dtype });
-  });
-}
+export const unwrap = /* @__PURE__ */ checked(
+  'unwrap(x, {axis})',
+  <R extends Rank = Rank>(x: Operand<R>, { axis = -1 }: AxisOptions = {}): Tensor<R> => {
+    return withTensors('unwrap', [x], ([given]) => {
+      if (isComplex(given.dtype))
+        throw new Error(`unwrap: needs real phases, not dtype ${given.dtype}: take angle() first.`);
+      const along = axisOf('unwrap', given, axis);
+      const phases = isInteger(given.dtype) ? cast(given, 'float32') : given;
+      const steps = differences(phases, along);
+      // A step of exactly pi, or an odd multiple of it, keeps its direction.
+      const turns = mul(sign(steps), ceil(sub(div(abs(steps), 2 * Math.PI), 0.5)));
+      const paddings = given.shape
+        .map(() => [0, 0])
+        .with(along, [Math.min(given.shape[along], 1), 0]);
+      const padded = run('PadV2', { x: cast(turns, 'float64') }, { paddings, constantValue: 0 });
+      const correction = mul(run('Cumsum', { x: padded }, { axis: along }), 2 * Math.PI);
+      return run('Cast', { x: sub(phases, correction) }, { dtype: phases.dtype });
+    });
+  },
+);

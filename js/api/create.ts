@@ -1,5 +1,7 @@
 // Tensors whose values follow a rule. Each value is computed in double and rounded once.
+
 import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import { type DType, isComplex, precisionOf } from '../dtypes.js';
 import { floor } from './math.js';
 import { runKernel } from './operands.js';
@@ -17,34 +19,44 @@ function filled<D extends DType>(
   return runKernel(caller, 'Fill', {}, { shape, value, dtype }) as TensorOf<D>;
 }
 
-export function zeros<D extends DType = 'float32'>(shape: Shape, dtype?: D): TensorOf<D> {
-  return filled('zeros', shape, 0, dtype);
-}
+export const zeros = /* @__PURE__ */ checked(
+  'zeros(shape, dtype?)',
+  <D extends DType = 'float32'>(shape: Shape, dtype?: D): TensorOf<D> =>
+    filled('zeros', shape, 0, dtype),
+);
 
-export function ones<D extends DType = 'float32'>(shape: Shape, dtype?: D): TensorOf<D> {
-  return filled('ones', shape, 1, dtype);
-}
+export const ones = /* @__PURE__ */ checked(
+  'ones(shape, dtype?)',
+  <D extends DType = 'float32'>(shape: Shape, dtype?: D): TensorOf<D> =>
+    filled('ones', shape, 1, dtype),
+);
 
 /** float32 by default, or complex64 if `value` is `{re, im}`. */
-export function full<D extends DType = 'float32'>(
-  shape: Shape,
-  value: number | boolean | ComplexNumber,
-  dtype?: D,
-): TensorOf<D> {
-  if (!isComplexNumber(value)) return filled('full', shape, value, dtype);
-  const type = dtype ?? 'complex64';
-  if (!isComplex(type)) throw new Error(`full: dtype ${type} cannot hold a complex value.`);
-  const part = (number: number): Tensor => filled('full', shape, number, precisionOf(type));
-  return tidy(() => complex(part(value.re), part(value.im))) as TensorOf<D>;
-}
+export const full = /* @__PURE__ */ checked(
+  'full(shape, value, dtype?)',
+  <D extends DType = 'float32'>(
+    shape: Shape,
+    value: number | boolean | ComplexNumber,
+    dtype?: D,
+  ): TensorOf<D> => {
+    if (!isComplexNumber(value)) return filled('full', shape, value, dtype);
+    const type = dtype ?? 'complex64';
+    if (!isComplex(type)) throw new Error(`full: dtype ${type} cannot hold a complex value.`);
+    const part = (number: number): Tensor => filled('full', shape, number, precisionOf(type));
+    return tidy(() => complex(part(value.re), part(value.im))) as TensorOf<D>;
+  },
+);
 
 /** The identity matrix. */
-export function eye<D extends DType = 'float32'>(n: number, dtype?: D): TensorOf<D, Rank.R2> {
-  const matrix = tidy(() =>
-    runKernel('eye', 'Diag', { x: filled('eye', [n], 1, dtype) as Tensor }),
-  );
-  return matrix as TensorOf<D, Rank.R2>;
-}
+export const eye = /* @__PURE__ */ checked(
+  'eye(n, dtype?)',
+  <D extends DType = 'float32'>(n: number, dtype?: D): TensorOf<D, Rank.R2> => {
+    const matrix = tidy(() =>
+      runKernel('eye', 'Diag', { x: filled('eye', [n], 1, dtype) as Tensor }),
+    );
+    return matrix as TensorOf<D, Rank.R2>;
+  },
+);
 
 /** Runs a kernel that makes real sequences, for a dtype that may be complex. */
 function sequence<D extends DType>(
@@ -60,15 +72,14 @@ function sequence<D extends DType>(
   return values as TensorOf<D, Rank.R1>;
 }
 
-/** From `start`, by default 0, up to but not including `stop`. */
-export function arange(stop: number): Tensor<Rank.R1>;
-export function arange<D extends DType = 'float32'>(
+function evenSteps(stop: number): Tensor<Rank.R1>;
+function evenSteps<D extends DType = 'float32'>(
   start: number,
   stop: number,
   step?: number,
   dtype?: D,
 ): TensorOf<D, Rank.R1>;
-export function arange(first: number, second?: number, step = 1, dtype?: DType): Tensor {
+function evenSteps(first: number, second?: number, step = 1, dtype?: DType): Tensor {
   const [start, stop] = second === undefined ? [0, first] : [first, second];
   if (step === 0) throw new Error('arange: step must not be zero.');
   // The kernel, as tfjs wants, would count down.
@@ -76,32 +87,34 @@ export function arange(first: number, second?: number, step = 1, dtype?: DType):
   return sequence('arange', 'Range', { start, stop: isEmpty ? start : stop, step }, dtype);
 }
 
+/** From `start`, by default 0, up to but not including `stop`. */
+export const arange = /* @__PURE__ */ checked('arange(start, stop?, step?, dtype?)', evenSteps);
+
 /** `count` evenly spaced values, both ends included. Integers are rounded down. */
-export function linspace<D extends DType = 'float32'>(
-  start: number,
-  stop: number,
-  count: number,
-  dtype?: D,
-): TensorOf<D, Rank.R1> {
-  const attrs = { start, stop, num: count };
-  if (dtype !== 'int32') return sequence('linspace', 'LinSpace', attrs, dtype);
-  const exact = (): Tensor => sequence('linspace', 'LinSpace', attrs, 'float64');
-  return tidy((): Tensor => cast(floor(exact()), 'int32')) as TensorOf<D, Rank.R1>;
-}
+export const linspace = /* @__PURE__ */ checked(
+  'linspace(start, stop, count, dtype?)',
+  <D extends DType = 'float32'>(
+    start: number,
+    stop: number,
+    count: number,
+    dtype?: D,
+  ): TensorOf<D, Rank.R1> => {
+    const attrs = { start, stop, num: count };
+    if (dtype !== 'int32') return sequence('linspace', 'LinSpace', attrs, dtype);
+    const exact = (): Tensor => sequence('linspace', 'LinSpace', attrs, 'float64');
+    return tidy((): Tensor => cast(floor(exact()), 'int32')) as TensorOf<D, Rank.R1>;
+  },
+);
 
 /** The frequency of each bin of `fft`, for samples `spacing` apart. */
-export function fftfreq<D extends DType = 'float32'>(
-  n: number,
-  spacing = 1,
-  dtype?: D,
-): TensorOf<D, Rank.R1> {
-  return sequence('fftfreq', 'FFTFreq', { n, spacing, real: false }, dtype);
-}
+export const fftfreq = /* @__PURE__ */ checked(
+  'fftfreq(n, spacing?, dtype?)',
+  <D extends DType = 'float32'>(n: number, spacing = 1, dtype?: D): TensorOf<D, Rank.R1> =>
+    sequence('fftfreq', 'FFTFreq', { n, spacing, real: false }, dtype),
+);
 
-export function rfftfreq<D extends DType = 'float32'>(
-  n: number,
-  spacing = 1,
-  dtype?: D,
-): TensorOf<D, Rank.R1> {
-  return sequence('rfftfreq', 'FFTFreq', { n, spacing, real: true }, dtype);
-}
+export const rfftfreq = /* @__PURE__ */ checked(
+  'rfftfreq(n, spacing?, dtype?)',
+  <D extends DType = 'float32'>(n: number, spacing = 1, dtype?: D): TensorOf<D, Rank.R1> =>
+    sequence('rfftfreq', 'FFTFreq', { n, spacing, real: true }, dtype),
+);

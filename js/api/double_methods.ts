@@ -70,7 +70,7 @@ const BINARY: Record<BinaryMethod | ComparingMethod, (a: Tensor, b: Operand) => 
 };
 
 export function installDoubleMethods(): void {
-  for (const [name, f] of Object.entries(UNARY)) addDoubleMethod(name, (x) => f(x));
+  for (const [name, f] of Object.entries(UNARY)) addDoubleMethod(name, f);
   for (const [name, f] of Object.entries(BINARY)) addDoubleMethod(name, f);
   addDoubleMethod('clipByValue', clip);
   addDoubleMethod('cast', (x, dtype: DType) => cast(x, dtype));

@@ -1,5 +1,7 @@
 // NumPy's einsum, reduced to the Einsum kernel's: one or two tensors, and distinct letters.
+
 import { type Tensor, util } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import { type DType, isComplex, isDouble } from '../dtypes.js';
 import { run } from '../tfjs/engine.js';
 import { type Operand, withTensors } from './operands.js';
@@ -190,20 +192,24 @@ function contractBestPair(terms: Term[], output: Label[], lengths: Map<Label, nu
 }
 
 /** As `numpy.einsum`: with an ellipsis, broadcasting, repeated labels and an optional `->`. */
-export function einsum(equation: string, ...operands: Operand[]): Tensor {
-  if (typeof equation !== 'string') fail("the equation comes first, as in einsum('ij,j->i', a, b)");
-  const sides = equation.replace(/\s/g, '').split('->');
-  if (sides.length > 2) fail(`'${equation}' has more than one '->'`);
-  const inputs = sides[0].split(',');
-  if (inputs.length !== operands.length) {
-    fail(`'${equation}' is for ${inputs.length} operands, not ${operands.length}`);
-  }
-  return withTensors('einsum', operands, (tensors) => {
-    const given = tensors.map((tensor, i) => termOf(tensor, inputs[i], i));
-    const output = outputOf(given, sides[1]);
-    const lengths = lengthsOf(given);
-    let terms = promoted(given).map((term) => diagonalOf(withoutBroadcastAxes(term, lengths)));
-    while (terms.length > 2) terms = contractBestPair(terms, output, lengths);
-    return contract(terms, output).tensor;
-  });
-}
+export const einsum = /* @__PURE__ */ checked(
+  'einsum(equation, ...operands)',
+  (equation: string, ...operands: Operand[]): Tensor => {
+    if (typeof equation !== 'string')
+      fail("the equation comes first, as in einsum('ij,j->i', a, b)");
+    const sides = equation.replace(/\s/g, '').split('->');
+    if (sides.length > 2) fail(`'${equation}' has more than one '->'`);
+    const inputs = sides[0].split(',');
+    if (inputs.length !== operands.length) {
+      fail(`'${equation}' is for ${inputs.length} operands, not ${operands.length}`);
+    }
+    return withTensors('einsum', operands, (tensors) => {
+      const given = tensors.map((tensor, i) => termOf(tensor, inputs[i], i));
+      const output = outputOf(given, sides[1]);
+      const lengths = lengthsOf(given);
+      let terms = promoted(given).map((term) => diagonalOf(withoutBroadcastAxes(term, lengths)));
+      while (terms.length > 2) terms = contractBestPair(terms, output, lengths);
+      return contract(terms, output).tensor;
+    });
+  },
+);

@@ -1,6 +1,17 @@
 // Makers of the public functions that are one elementwise kernel.
+
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
-import { besideOthers, type Operand, runKernel } from './operands.js';
+import { checked } from '../arguments.js';
+import { isComplex, isDouble, isInteger } from '../dtypes.js';
+import { run } from '../tfjs/engine.js';
+import {
+  besideOthers,
+  type NumberDType,
+  type Operand,
+  ownDTypeOf,
+  runKernel,
+  withTensors,
+} from './operands.js';
 
 export type Unary = <R extends Rank = Rank>(x: Operand<R>) => Tensor<R>;
 
@@ -8,9 +19,39 @@ export type Unary = <R extends Rank = Rank>(x: Operand<R>) => Tensor<R>;
 export type Binary = <R extends Rank = Rank>(a: Operand, b: Operand) => Tensor<R>;
 
 export function unary(name: string, kernel: string, input = 'x'): Unary {
-  return (x) => runKernel(name, kernel, { [input]: x });
+  return checked<Unary>(`${name}(x)`, (x) => runKernel(name, kernel, { [input]: x }));
 }
 
 export function binary(name: string, kernel: string, numberDType = besideOthers): Binary {
-  return (a, b) => runKernel(name, kernel, { a, b }, {}, numberDType);
+  return checked<Binary>(`${name}(a, b)`, (a, b) =>
+    runKernel(name, kernel, { a, b }, {}, numberDType),
+  );
+}
+
+/** Plain numbers are not rounded to float32 on their way to meet an int32. */
+const unroundedBesideInt32: NumberDType = (numbers, beside) => {
+  const usual = besideOthers(numbers, beside);
+  return usual === 'float32' && beside.includes('int32') ? 'float64' : usual;
+};
+
+const inDouble = (x: Tensor) =>
+  run('Cast', { x }, { dtype: isComplex(x.dtype) ? 'complex128' : 'float64' });
+
+/**
+ * For sums, remainders and comparisons, whose result would be all error if a large int32 were first
+ * rounded to float32. Where int32 meets single precision, they work in double and round at the end.
+ */
+export function exactBinary(name: string, kernel: string): Binary {
+  return checked<Binary>(`${name}(a, b)`, <R extends Rank>(a: Operand, b: Operand) => {
+    const dtypes = [ownDTypeOf(a), ownDTypeOf(b)];
+    if (!dtypes.includes('int32') || dtypes.some((dtype) => dtype && isDouble(dtype)))
+      return runKernel<R>(name, kernel, { a, b });
+    const compute = ([x, y]: Tensor[]): Tensor<R> => {
+      if (isInteger(x.dtype) && isInteger(y.dtype)) return run(kernel, { a: x, b: y });
+      const exact = run<Tensor<R>>(kernel, { a: inDouble(x), b: inDouble(y) });
+      if (exact.dtype === 'bool') return exact;
+      return run('Cast', { x: exact }, { dtype: isComplex(exact.dtype) ? 'complex64' : 'float32' });
+    };
+    return withTensors(name, [a, b], compute, unroundedBesideInt32);
+  });
 }

@@ -1,25 +1,17 @@
 // Comparisons and selection. They promote and broadcast as `add` does.
+
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
-import { isInteger } from '../dtypes.js';
+import { checked } from '../arguments.js';
 import { run } from '../tfjs/engine.js';
-import { binary, unary } from './elementwise.js';
-import { besideOthers, type NumberDType, type Operand, withTensors } from './operands.js';
-import { cast } from './tensors.js';
+import { exactBinary, unary } from './elementwise.js';
+import { type Operand, withTensors } from './operands.js';
 
-/** Beside int32, float32 would round both sides, and large neighbours would compare equal. */
-const exactBesideIntegers: NumberDType = (numbers, beside) => {
-  const usual = besideOthers(numbers, beside);
-  return usual === 'float32' && beside.every(isInteger) ? 'float64' : usual;
-};
-
-const comparison = (name: string, kernel: string) => binary(name, kernel, exactBesideIntegers);
-
-export const equal = /* @__PURE__ */ comparison('equal', 'Equal');
-export const notEqual = /* @__PURE__ */ comparison('notEqual', 'NotEqual');
-export const less = /* @__PURE__ */ comparison('less', 'Less');
-export const lessEqual = /* @__PURE__ */ comparison('lessEqual', 'LessEqual');
-export const greater = /* @__PURE__ */ comparison('greater', 'Greater');
-export const greaterEqual = /* @__PURE__ */ comparison('greaterEqual', 'GreaterEqual');
+export const equal = /* @__PURE__ */ exactBinary('equal', 'Equal');
+export const notEqual = /* @__PURE__ */ exactBinary('notEqual', 'NotEqual');
+export const less = /* @__PURE__ */ exactBinary('less', 'Less');
+export const lessEqual = /* @__PURE__ */ exactBinary('lessEqual', 'LessEqual');
+export const greater = /* @__PURE__ */ exactBinary('greater', 'Greater');
+export const greaterEqual = /* @__PURE__ */ exactBinary('greaterEqual', 'GreaterEqual');
 
 /** A complex value is NaN if either part is, and finite if both are. */
 const isNan = /* @__PURE__ */ unary('isNaN', 'IsNan');
@@ -27,13 +19,18 @@ const allFinite = /* @__PURE__ */ unary('isFinite', 'IsFinite');
 
 export { allFinite as isFinite, isNan as isNaN };
 
-/** `a` where the condition is not zero, and `b` elsewhere. */
-export function where<R extends Rank = Rank>(
-  condition: Operand,
-  a: Operand,
-  b: Operand,
-): Tensor<R> {
-  return withTensors('where', [a, b], ([t, e]) =>
-    run('Select', { condition: cast(condition, 'bool'), t, e }),
-  );
+/** A cast to bool would look only at the real part of a complex value. */
+function isNonzero(condition: Operand): Tensor {
+  const test = ([x]: Tensor[]) => (x.dtype === 'bool' ? x : notEqual(x, 0));
+  return withTensors('where', [condition], test, () => 'float64');
 }
+
+/** `a` where the condition is not zero, and `b` elsewhere. */
+export const where = /* @__PURE__ */ checked(
+  'where(condition, a, b)',
+  <R extends Rank = Rank>(condition: Operand, a: Operand, b: Operand): Tensor<R> => {
+    return withTensors('where', [a, b], ([t, e]) =>
+      run('Select', { condition: isNonzero(condition), t, e }),
+    );
+  },
+);

@@ -1,16 +1,31 @@
 // Operands broadcast. A result is complex if any operand is, and double if any tensor is.
+
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import { isInteger } from '../dtypes.js';
 import { run } from '../tfjs/engine.js';
-import { binary, type Unary, unary } from './elementwise.js';
-import { type Operand, runKernel, withTensors } from './operands.js';
+import { binary, exactBinary, type Unary, unary } from './elementwise.js';
+import {
+  besideOthers,
+  type NumberDType,
+  type Operand,
+  runKernel,
+  withTensors,
+} from './operands.js';
+import { allOf } from './values.js';
 
-export const add = /* @__PURE__ */ binary('add', 'Add');
-export const sub = /* @__PURE__ */ binary('sub', 'Sub');
+/** A negative power of an integer is a fraction, which int32 would drop. */
+const fractionalIfNegative: NumberDType = (numbers, beside) => {
+  const usual = besideOthers(numbers, beside);
+  return usual === 'int32' && !allOf(numbers.flat, (value) => value >= 0) ? 'float32' : usual;
+};
+
+export const add = /* @__PURE__ */ exactBinary('add', 'Add');
+export const sub = /* @__PURE__ */ exactBinary('sub', 'Sub');
 export const mul = /* @__PURE__ */ binary('mul', 'Multiply');
 export const div = /* @__PURE__ */ binary('div', 'RealDiv');
-export const pow = /* @__PURE__ */ binary('pow', 'Pow');
-export const mod = /* @__PURE__ */ binary('mod', 'Mod');
+export const pow = /* @__PURE__ */ binary('pow', 'Pow', fractionalIfNegative);
+export const mod = /* @__PURE__ */ exactBinary('mod', 'Mod');
 export const atan2 = /* @__PURE__ */ binary('atan2', 'Atan2');
 export const maximum = /* @__PURE__ */ binary('maximum', 'Maximum');
 export const minimum = /* @__PURE__ */ binary('minimum', 'Minimum');
@@ -46,8 +61,9 @@ export const tanh = /* @__PURE__ */ unary('tanh', 'Tanh');
 
 /** Integers are left as they are, because some kernels would round them to float32. */
 function rounding(name: string, kernel: string): Unary {
-  return (operand) =>
-    withTensors(name, [operand], ([x]) => run(isInteger(x.dtype) ? 'Identity' : kernel, { x }));
+  return checked<Unary>(`${name}(x)`, (operand) =>
+    withTensors(name, [operand], ([x]) => run(isInteger(x.dtype) ? 'Identity' : kernel, { x })),
+  );
 }
 
 export const floor = /* @__PURE__ */ rounding('floor', 'Floor');
@@ -56,18 +72,23 @@ export const ceil = /* @__PURE__ */ rounding('ceil', 'Ceil');
 export const round = /* @__PURE__ */ rounding('round', 'Round');
 
 /** -1, 0 or 1. NaN stays NaN, where tfjs's own `sign` gives 0. */
-export const sign: Unary = (operand) =>
+export const sign = /* @__PURE__ */ checked<Unary>('sign(x)', (operand) =>
   withTensors('sign', [operand], ([x]) => {
     const signs = run('Sign', { x });
     return run('Select', { condition: run('IsNan', { x }), t: x, e: signs });
-  });
+  }),
+);
 
 /** `minimum(maximum(x, low), high)`, so the bounds may be arrays or tensors. */
-export function clip<R extends Rank = Rank>(x: Operand, low: Operand, high: Operand): Tensor<R> {
-  return withTensors('clip', [x, low, high], ([a, b, c]) => minimum(maximum(a, b), c));
-}
+export const clip = /* @__PURE__ */ checked(
+  'clip(x, low, high)',
+  <R extends Rank = Rank>(x: Operand, low: Operand, high: Operand): Tensor<R> =>
+    withTensors('clip', [x, low, high], ([a, b, c]) => minimum(maximum(a, b), c)),
+);
 
 /** `magnitude * exp(i * phase)`. */
-export function polar<R extends Rank = Rank>(magnitude: Operand, phase: Operand): Tensor<R> {
-  return runKernel('polar', 'Polar', { abs: magnitude, angle: phase });
-}
+export const polar = /* @__PURE__ */ checked(
+  'polar(magnitude, phase)',
+  <R extends Rank = Rank>(magnitude: Operand, phase: Operand): Tensor<R> =>
+    runKernel('polar', 'Polar', { abs: magnitude, angle: phase }),
+);

@@ -1,12 +1,14 @@
 // Turns what users pass as operands into tensors.
 import { type Rank, Tensor, type TensorLike, tensor, tidy } from '@tensorflow/tfjs-core';
 import { activeBackend } from '../current_backend.js';
-import { type DType, isDouble, type NumericDType } from '../dtypes.js';
+import { complexDTypeOf, type DType, isDouble, type NumericDType } from '../dtypes.js';
 import { tensorOf } from '../tfjs/doubles.js';
 import { isUnderTape, run } from '../tfjs/engine.js';
 import { bytesOf } from '../transfer.js';
 import {
-  complexDTypeOf,
+  allOf,
+  dtypeOfTypedArray,
+  firstLeafOf,
   isText,
   type Parsed,
   type PlainValues,
@@ -26,14 +28,21 @@ export function tensorFromBytes(
   return tensorOf(activeBackend(caller).store.addBytes(bytes, dtype), shape, dtype);
 }
 
+/** The dtype of a tensor or of typed arrays, judging by the first. Plain numbers have none. */
+export function ownDTypeOf(operand: Operand): DType | undefined {
+  if (operand instanceof Tensor) return operand.dtype;
+  const first = firstLeafOf(operand);
+  return ArrayBuffer.isView(first) ? dtypeOfTypedArray(first) : undefined;
+}
+
 /** The dtype for plain numbers, given the dtypes of the operands that have their own. */
 export type NumberDType = (numbers: Parsed, beside: DType[]) => NumericDType;
 
-/** The usual rule: the precision of the other operands. A lone whole number stays whole beside int32. */
-export const besideOthers: NumberDType = ({ shape, flat, isComplex }, beside) => {
+/** The usual rule: the precision of the other operands. Whole numbers stay whole beside int32. */
+export const besideOthers: NumberDType = ({ flat, isComplex }, beside) => {
   if (beside.some(isDouble)) return 'float64';
-  const isWhole = shape.length === 0 && !isComplex && (flat[0] | 0) === flat[0];
-  return isWhole && beside.includes('int32') ? 'int32' : 'float32';
+  const mayBeWhole = beside.includes('int32') && !isComplex;
+  return mayBeWhole && allOf(flat, (value) => (value | 0) === value) ? 'int32' : 'float32';
 };
 
 function toTensors(caller: string, operands: Operand[], numberDType: NumberDType): Tensor[] {
@@ -46,7 +55,12 @@ function toTensors(caller: string, operands: Operand[], numberDType: NumberDType
     if (values instanceof Tensor) return values;
     const part = values.dtype ?? numberDType(values, beside);
     const dtype = values.isComplex ? complexDTypeOf(part) : part;
-    return tensorFromBytes(caller, bytesOf(roundedTo(values.flat, dtype)), values.shape, dtype);
+    return tensorFromBytes(
+      caller,
+      bytesOf(roundedTo(caller, values.flat, dtype)),
+      values.shape,
+      dtype,
+    );
   });
 }
 

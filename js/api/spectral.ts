@@ -1,10 +1,11 @@
 // Transforms with NumPy's meaning: any length, any rank, and the precision of their input.
+
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import type { Norm } from '../kernels/attributes.js';
 import { run } from '../tfjs/engine.js';
 import { type Axes, axisOf, listOf } from './axes.js';
 import { type Operand, runKernel, withTensors } from './operands.js';
-import { optionsOf, unlessMapped } from './options.js';
 
 export type { Norm };
 
@@ -22,19 +23,16 @@ export interface FftnOptions {
   norm?: Norm;
 }
 
-type Transform<Options> = <R extends Rank = Rank>(
-  x: Operand<R>,
-  options?: Options | number,
-  ...rest: unknown[]
-) => Tensor<R>;
+type Transform<Options> = <R extends Rank = Rank>(x: Operand<R>, options?: Options) => Tensor<R>;
 
-function alongOneAxis(name: string, kernel: string): Transform<FftOptions> {
-  const usage = `${name}(x, {n, axis, norm})`;
-  return (x, options, ...rest) => {
-    const { n, axis = -1, norm } = optionsOf(usage, unlessMapped(options, rest));
-    const shape = n === undefined || n === null ? undefined : [n];
-    return runKernel(name, kernel, { x }, { shape, axes: [axis], norm });
-  };
+function alongOneAxis(name: string, kernel: string) {
+  return checked<Transform<FftOptions>>(
+    `${name}(x, {n, axis, norm})`,
+    (x, { n, axis = -1, norm } = {}) => {
+      const shape = n === undefined || n === null ? undefined : [n];
+      return runKernel(name, kernel, { x }, { shape, axes: [axis], norm });
+    },
+  );
 }
 
 /** The complex transform that a real one does along all its axes but the last. */
@@ -75,14 +73,14 @@ function transformAxes(name: string, kernel: string, x: Tensor, options: FftnOpt
     : run(kernel, { x }, { shape, axes, norm });
 }
 
-function alongAxes(name: string, kernel: string, defaultAxes?: number[]): Transform<FftnOptions> {
-  const usage = `${name}(x, {shape, axes, norm})`;
-  return <R extends Rank>(x: Operand<R>, options?: FftnOptions | number, ...rest: unknown[]) => {
-    const { shape, axes = defaultAxes, norm } = optionsOf(usage, unlessMapped(options, rest));
-    return withTensors(name, [x], ([values]) =>
-      transformAxes(name, kernel, values, { shape, axes, norm }),
-    ) as Tensor<R>;
-  };
+function alongAxes(name: string, kernel: string, defaultAxes?: number[]) {
+  return checked<Transform<FftnOptions>>(
+    `${name}(x, {shape, axes, norm})`,
+    <R extends Rank>(x: Operand<R>, { shape, axes = defaultAxes, norm }: FftnOptions = {}) =>
+      withTensors(name, [x], ([values]) =>
+        transformAxes(name, kernel, values, { shape, axes, norm }),
+      ) as Tensor<R>,
+  );
 }
 
 export const fft = /* @__PURE__ */ alongOneAxis('fft', 'FFTN');
@@ -101,10 +99,14 @@ export const rfftn = /* @__PURE__ */ alongAxes('rfftn', 'RFFTN');
 export const irfftn = /* @__PURE__ */ alongAxes('irfftn', 'IRFFTN');
 
 /** Moves frequency zero to the middle of each of `axes`, by default all. */
-export function fftshift<R extends Rank = Rank>(x: Operand<R>, axes?: Axes): Tensor<R> {
-  return runKernel('fftshift', 'FFTShift', { x }, { axes, inverse: false });
-}
+export const fftshift = /* @__PURE__ */ checked(
+  'fftshift(x, axes?)',
+  <R extends Rank = Rank>(x: Operand<R>, axes?: Axes): Tensor<R> =>
+    runKernel('fftshift', 'FFTShift', { x }, { axes, inverse: false }),
+);
 
-export function ifftshift<R extends Rank = Rank>(x: Operand<R>, axes?: Axes): Tensor<R> {
-  return runKernel('ifftshift', 'FFTShift', { x }, { axes, inverse: true });
-}
+export const ifftshift = /* @__PURE__ */ checked(
+  'ifftshift(x, axes?)',
+  <R extends Rank = Rank>(x: Operand<R>, axes?: Axes): Tensor<R> =>
+    runKernel('ifftshift', 'FFTShift', { x }, { axes, inverse: true }),
+);

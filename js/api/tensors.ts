@@ -1,4 +1,5 @@
 // Making tensors of every dtype, and reading one value back.
+
 import {
   tensor as coreTensor,
   type Rank,
@@ -6,41 +7,31 @@ import {
   type TensorLike,
   util,
 } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
-import { type DoubleDType, type DType, isComplex, isDouble } from '../dtypes.js';
+import { complexDTypeOf, type DoubleDType, type DType, isComplex, isDouble } from '../dtypes.js';
 import { DTYPES } from '../runtime/protocol.js';
 import { run } from '../tfjs/engine.js';
 import { bytesOf } from '../transfer.js';
 import type { DoubleTensor } from './double_tensor.js';
 import { type Operand, runKernel, tensorFromBytes, withTensors } from './operands.js';
-import {
-  type ComplexNumber,
-  complexDTypeOf,
-  isText,
-  type PlainValues,
-  parseValues,
-  roundedTo,
-} from './values.js';
+import { type ComplexNumber, isText, type PlainValues, parseValues, roundedTo } from './values.js';
 
 /** The type of a tensor of dtype D. */
 export type TensorOf<D extends DType, R extends Rank = Rank> = [D] extends [DoubleDType]
   ? DoubleTensor<R>
   : Tensor<R>;
 
-/**
- * As `tf.tensor`, for any typed array too. A Float64Array or Uint32Array defaults to float64. For a
- * complex dtype the values are `{re, im}`, or numbers that are interleaved along the last axis.
- */
-export function tensor(
+function fromValues(
   values: Float64Array | readonly Float64Array[],
   shape?: readonly number[],
 ): DoubleTensor;
-export function tensor<D extends DType = DType>(
+function fromValues<D extends DType = DType>(
   values: PlainValues | TensorLike,
   shape?: readonly number[],
   dtype?: D,
 ): TensorOf<D>;
-export function tensor(
+function fromValues(
   values: PlainValues | TensorLike,
   shape?: readonly number[],
   dtype?: DType,
@@ -74,31 +65,41 @@ export function tensor(
   if (isRegrouped && !isDouble(type) && !isComplex(type)) {
     throw new Error(`tensor: values of shape [${given.shape}] do not match shape [${dims}].`);
   }
-  return tensorFromBytes('tensor', bytesOf(roundedTo(given.flat, type)), dims, type);
+  return tensorFromBytes('tensor', bytesOf(roundedTo('tensor', given.flat, type)), dims, type);
 }
+
+/**
+ * As `tf.tensor`, for any typed array too. A Float64Array or Uint32Array defaults to float64. For a
+ * complex dtype the values are `{re, im}`, or numbers that are interleaved along the last axis.
+ */
+export const tensor = /* @__PURE__ */ checked('tensor(values, shape?, dtype?)', fromValues);
 
 /** Broadcasts its parts; complex128 if either is float64. */
-export function complex<R extends Rank = Rank>(real: Operand, imag: Operand): Tensor<R> {
-  return runKernel('complex', 'Complex', { real, imag });
-}
+export const complex = /* @__PURE__ */ checked(
+  'complex(real, imag)',
+  <R extends Rank = Rank>(real: Operand, imag: Operand): Tensor<R> =>
+    runKernel('complex', 'Complex', { real, imag }),
+);
 
 /** From complex to real keeps the real part. Plain numbers go straight to `dtype`. */
-export function cast<D extends DType, R extends Rank = Rank>(
-  x: Operand<R>,
-  dtype: D,
-): TensorOf<D, R> {
-  return runKernel('cast', 'Cast', { x }, { dtype }, () => 'float64') as TensorOf<D, R>;
-}
+export const cast = /* @__PURE__ */ checked(
+  'cast(x, dtype)',
+  <D extends DType, R extends Rank = Rank>(x: Operand<R>, dtype: D): TensorOf<D, R> =>
+    runKernel('cast', 'Cast', { x }, { dtype }, () => 'float64') as TensorOf<D, R>,
+);
 
 /** The one value of a tensor. */
-export function item(x: Operand): number | boolean | string | ComplexNumber {
-  const values = withTensors('item', [x], ([only]) => {
-    if (only.size !== 1)
-      throw new Error(`item: the tensor must have one value, but has shape [${only.shape}].`);
-    return run('Identity', { x: only });
-  });
-  const [first, second] = values.dataSync<DType>();
-  values.dispose();
-  if (isComplex(values.dtype)) return { re: first as number, im: second as number };
-  return values.dtype === 'bool' ? first !== 0 : first;
-}
+export const item = /* @__PURE__ */ checked(
+  'item(x)',
+  (x: Operand): number | boolean | string | ComplexNumber => {
+    const values = withTensors('item', [x], ([only]) => {
+      if (only.size !== 1)
+        throw new Error(`item: the tensor must have one value, but has shape [${only.shape}].`);
+      return run('Identity', { x: only });
+    });
+    const [first, second] = values.dataSync<DType>();
+    values.dispose();
+    if (isComplex(values.dtype)) return { re: first as number, im: second as number };
+    return values.dtype === 'bool' ? first !== 0 : first;
+  },
+);

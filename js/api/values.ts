@@ -1,5 +1,5 @@
 // Reads plain JavaScript values: numbers, booleans, {re, im}, nested arrays and typed arrays.
-import { arrayTypeOf, isComplex, isList, type NumericDType, type Values } from '../dtypes.js';
+import { arrayTypeOf, isList, type NumericDType, type Values } from '../dtypes.js';
 import { MAX_RANK } from '../runtime/protocol.js';
 
 export interface ComplexNumber {
@@ -25,7 +25,7 @@ export function isComplexNumber(value: unknown): value is ComplexNumber {
 }
 
 /** By name, because `instanceof` fails for an array from another frame or a test sandbox. */
-function dtypeOfTypedArray(array: ArrayBufferView): NumericDType {
+export function dtypeOfTypedArray(array: ArrayBufferView): NumericDType {
   switch (Reflect.get(array, Symbol.toStringTag)) {
     case 'Float16Array':
     case 'Float32Array':
@@ -40,6 +40,9 @@ function dtypeOfTypedArray(array: ArrayBufferView): NumericDType {
   }
 }
 
+const isOfSmallIntegers = (flat: ArrayLike<number>): boolean =>
+  ArrayBuffer.isView(flat) && dtypeOfTypedArray(flat) === 'int32';
+
 /** Of several dtypes in one nested array, the first of these holds them all. */
 const WIDENING = ['float64', 'float32', undefined, 'int32', 'bool'] as const;
 
@@ -53,12 +56,15 @@ function shapeOf(caller: string, values: unknown): number[] {
   return shape;
 }
 
-/** Whether these are strings, judging by the first. Core's `tensor` reads those. */
-export function isText(values: unknown): boolean {
+/** The first item of nested arrays that is no array itself. */
+export function firstLeafOf(values: unknown): unknown {
   let first = values;
   for (let depth = 0; Array.isArray(first) && depth < MAX_RANK; depth++) first = first[0];
-  return typeof first === 'string';
+  return first;
 }
+
+/** Whether these are strings, judging by the first. Core's `tensor` reads those. */
+export const isText = (values: unknown): boolean => typeof firstLeafOf(values) === 'string';
 
 function exactNumber(caller: string, value: bigint): number {
   const number = Number(value);
@@ -113,15 +119,23 @@ export function parseValues(caller: string, values: unknown): Parsed {
   };
 }
 
-/** Rounds each value once. As in `tf.tensor`, an int32 is truncated, and a bool is rounded first. */
-export function roundedTo(flat: ArrayLike<number>, dtype: NumericDType): Values {
-  if (dtype === 'bool') return Uint8Array.from(flat, (value) => Number(Math.round(value) !== 0));
-  const ArrayType = arrayTypeOf(dtype);
-  return flat instanceof ArrayType ? flat : new ArrayType(flat);
+/** Whether every value passes a test. */
+export function allOf(flat: ArrayLike<number>, test: (value: number) => boolean): boolean {
+  for (let i = 0; i < flat.length; i++) if (!test(flat[i])) return false;
+  return true;
 }
 
-/** The complex dtype of the same precision. */
-export function complexDTypeOf(dtype: NumericDType): NumericDType {
-  if (isComplex(dtype)) return dtype;
-  return dtype === 'float64' ? 'complex128' : 'complex64';
+const fitsInt32 = (value: number) => (value | 0) === Math.trunc(value);
+
+/** Rounds each value once. An int32 is truncated, as in `tf.tensor`, but never wraps around. */
+export function roundedTo(caller: string, flat: ArrayLike<number>, dtype: NumericDType): Values {
+  if (dtype === 'bool') return Uint8Array.from(flat, (value) => Number(value !== 0));
+  const ArrayType = arrayTypeOf(dtype);
+  if (flat instanceof ArrayType) return flat;
+  const mayOverflow = dtype === 'int32' && !isOfSmallIntegers(flat);
+  if (mayOverflow && !allOf(flat, fitsInt32)) {
+    const stray = Array.from(flat).find((value) => !fitsInt32(value));
+    throw new Error(`${caller}: the value ${stray} does not fit in int32.`);
+  }
+  return new ArrayType(flat);
 }

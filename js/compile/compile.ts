@@ -1,5 +1,5 @@
 import { dispose, env, type Tensor, Variable } from '@tensorflow/tfjs-core';
-import { optionsOf } from '../api/options.js';
+import { checked } from '../arguments.js';
 import { BackendWasm } from '../backend.js';
 import { activeBackend } from '../current_backend.js';
 import { currentBackend, isUnderTape, tapeNodeCount } from '../tfjs/engine.js';
@@ -162,15 +162,18 @@ export function withRecording<Result>(
  * the kernels that `fn` runs, optimises them as a whole, and from then on replays them in one call.
  * What `fn` closes over is constant, except for variables.
  */
-export function compile<Args extends unknown[], Result>(
-  fn: (...args: Args) => Result,
-  options?: CompileOptions,
-): Compiled<Args, Result> {
-  if (typeof fn !== 'function') throw new Error(`compile: needs a function, not ${typeof fn}.`);
-  const { strict = false } = optionsOf('compile(fn, {strict})', options);
-  const compiled = new CompiledFunction(fn as (...args: unknown[]) => unknown, strict);
-  return Object.assign((...args: Args) => compiled.call(args) as Result, {
-    explain: () => compiled.explain(),
-    dispose: () => compiled.cache.clear(),
-  });
-}
+export const compile = /* @__PURE__ */ checked(
+  'compile(fn, {strict})',
+  <Args extends unknown[], Result>(
+    fn: (...args: Args) => Result,
+    options: CompileOptions = {},
+  ): Compiled<Args, Result> => {
+    if (typeof fn !== 'function') throw new Error(`compile: needs a function, not ${typeof fn}.`);
+    const { strict = false } = options;
+    const compiled = new CompiledFunction(fn as (...args: unknown[]) => unknown, strict);
+    return Object.assign((...args: Args) => compiled.call(args) as Result, {
+      explain: () => compiled.explain(),
+      dispose: () => compiled.cache.clear(),
+    });
+  },
+);

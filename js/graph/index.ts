@@ -1,5 +1,7 @@
 // TensorFlow's graph ops that tfjs-converter lacks, or for which it gives another value.
+
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { checked } from '../arguments.js';
 import { audioOps } from './audio.js';
 import { convolutionOps } from './convolution.js';
 import { creationOps } from './creation.js';
@@ -35,11 +37,14 @@ const FAMILIES = [
 ];
 
 /** Adds and mends graph ops for the models that are loaded afterwards. The backend may start later. */
-export function registerGraphOps(converter: Converter): void {
-  if (typeof converter?.registerOp !== 'function') {
-    throw new Error('registerGraphOps: pass @tensorflow/tfjs-converter or @tensorflow/tfjs.');
-  }
-  for (const [op, execute] of FAMILIES.flatMap((family) => Object.entries(family()))) {
-    converter.registerOp(op, (node) => tidy(() => execute(node, op)));
-  }
-}
+export const registerGraphOps = /* @__PURE__ */ checked(
+  'registerGraphOps(converter)',
+  (converter: Converter): void => {
+    if (typeof converter?.registerOp !== 'function') {
+      throw new Error('registerGraphOps: pass @tensorflow/tfjs-converter or @tensorflow/tfjs.');
+    }
+    for (const [op, execute] of FAMILIES.flatMap((family) => Object.entries(family()))) {
+      converter.registerOp(op, (node) => tidy(() => execute(node, op)));
+    }
+  },
+);

@@ -1,5 +1,6 @@
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { runKernel, tensorFromBytes } from '../api/operands.js';
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
 import type { DType } from '../dtypes.js';
 import type { TypeRow } from '../runtime/module.js';
@@ -94,16 +95,17 @@ export function writeNpy(caller: string, x: Tensor): Uint8Array<ArrayBuffer> {
 }
 
 /** The bytes that `np.save` writes for the same array. */
-export function encodeNpy(x: Tensor): Uint8Array<ArrayBuffer> {
-  return writeNpy('encodeNpy', x);
-}
+export const encodeNpy = /* @__PURE__ */ checked(
+  'encodeNpy(x)',
+  (x: Tensor): Uint8Array<ArrayBuffer> => writeNpy('encodeNpy', x),
+);
 
 /**
  * Reads a .npy file of version 1 to 3, in either byte order and in C or Fortran order. Of several
  * appended arrays it reads the first, as `np.load` does.
  */
-export function decodeNpy(bytes: FileBytes): Tensor {
+export const decodeNpy = /* @__PURE__ */ checked('decodeNpy(bytes)', (bytes: FileBytes): Tensor => {
   const caller = 'decodeNpy';
   activeBackend(caller);
   return tensorOfNpy(caller, readNpy(caller, viewOfFile(caller, bytes)));
-}
+});

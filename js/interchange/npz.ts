@@ -1,6 +1,7 @@
 // NumPy's .npz: a zip archive with a .npy file for each array.
+
 import { Tensor, tidy } from '@tensorflow/tfjs-core';
-import { optionsOf, unlessMapped } from '../api/options.js';
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
 import { MAX_STRINGS } from '../dtypes.js';
 import { fail, inMember } from './errors.js';
@@ -55,37 +56,41 @@ export function arraysOfArchive(caller: string, file: Uint8Array): StoredArray[]
 }
 
 /** Reads what `np.savez` or `np.savez_compressed` wrote, with the names that `np.load` gives. */
-export function decodeNpz(bytes: FileBytes): Record<string, Tensor> {
-  const caller = 'decodeNpz';
-  activeBackend(caller);
-  const file = viewOfFile(caller, bytes);
-  if (!isZip(file)) refuseOtherFile(caller, 'an .npz file', file);
-  // Unlike an assignment, this makes '__proto__' a property like any other.
-  return Object.fromEntries(
-    arraysOfArchive(caller, file).map(({ name, tensor }) => [name, tensor]),
-  );
-}
+export const decodeNpz = /* @__PURE__ */ checked(
+  'decodeNpz(bytes)',
+  (bytes: FileBytes): Record<string, Tensor> => {
+    const caller = 'decodeNpz';
+    activeBackend(caller);
+    const file = viewOfFile(caller, bytes);
+    if (!isZip(file)) refuseOtherFile(caller, 'an .npz file', file);
+    // Unlike an assignment, this makes '__proto__' a property like any other.
+    return Object.fromEntries(
+      arraysOfArchive(caller, file).map(({ name, tensor }) => [name, tensor]),
+    );
+  },
+);
 
 /** An archive that `np.load` reads, with an array for each of the object's own properties. */
-export function encodeNpz(
-  tensors: Readonly<Record<string, Tensor>>,
-  options?: NpzOptions | number,
-  ...rest: unknown[]
-): Uint8Array<ArrayBuffer> {
-  const caller = 'encodeNpz';
-  activeBackend(caller);
-  const kind = tensors instanceof Tensor ? 'a tensor' : kindOf(tensors);
-  if (kind !== 'Object') {
-    fail(caller, `the tensors must be named in an object, such as {x, y}, not given as ${kind}`);
-  }
-  const given = unlessMapped(options, rest);
-  const { compress = false } = optionsOf('encodeNpz(tensors, {compress})', given);
-  if (typeof compress !== 'boolean') {
-    fail(caller, `compress must be true or false, not '${String(compress)}'`);
-  }
-  const members = Object.entries(tensors).map(([key, x]) => {
-    const name = `${key}.npy`;
-    return { name, bytes: writeNpy(inMember(caller, name), x) };
-  });
-  return zip(caller, members, compress);
-}
+export const encodeNpz = /* @__PURE__ */ checked(
+  'encodeNpz(tensors, {compress})',
+  (
+    tensors: Readonly<Record<string, Tensor>>,
+    options: NpzOptions = {},
+  ): Uint8Array<ArrayBuffer> => {
+    const caller = 'encodeNpz';
+    activeBackend(caller);
+    const kind = tensors instanceof Tensor ? 'a tensor' : kindOf(tensors);
+    if (kind !== 'Object') {
+      fail(caller, `the tensors must be named in an object, such as {x, y}, not given as ${kind}`);
+    }
+    const { compress = false } = options;
+    if (typeof compress !== 'boolean') {
+      fail(caller, `compress must be true or false, not '${String(compress)}'`);
+    }
+    const members = Object.entries(tensors).map(([key, x]) => {
+      const name = `${key}.npy`;
+      return { name, bytes: writeNpy(inMember(caller, name), x) };
+    });
+    return zip(caller, members, compress);
+  },
+);

@@ -1,5 +1,6 @@
 import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { runKernel, tensorFromBytes } from '../api/operands.js';
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
 import { bytesPerElement } from '../dtypes.js';
 import { tensorOfStrings } from '../tfjs/engine.js';
@@ -58,8 +59,11 @@ export function arrayOfMessage(caller: string, formats: string, file: Uint8Array
 }
 
 /** Reads a TensorProto in either encoding. Missing values repeat the last one, or are zero. */
-export function decodeTensorProto(bytes: FileBytes): Tensor {
-  const caller = 'decodeTensorProto';
-  activeBackend(caller);
-  return arrayOfMessage(caller, 'a TensorProto', viewOfFile(caller, bytes)).tensor;
-}
+export const decodeTensorProto = /* @__PURE__ */ checked(
+  'decodeTensorProto(bytes)',
+  (bytes: FileBytes): Tensor => {
+    const caller = 'decodeTensorProto';
+    activeBackend(caller);
+    return arrayOfMessage(caller, 'a TensorProto', viewOfFile(caller, bytes)).tensor;
+  },
+);

@@ -1,6 +1,6 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { optionsOf, unlessMapped } from '../api/options.js';
+import { checked } from '../arguments.js';
 import type { TypeRow } from '../runtime/module.js';
 import { fail } from './errors.js';
 import { dataViewOf, joinBytes } from './files.js';
@@ -32,31 +32,32 @@ function varintsOf(int32s: Uint8Array): Uint8Array {
 }
 
 /** The bytes of `tf.io.serialize_tensor`, which puts strings in string_val whatever the encoding. */
-export function encodeTensorProto(
-  x: Tensor,
-  options?: TensorProtoOptions | number,
-  ...rest: unknown[]
-): Uint8Array<ArrayBuffer> {
-  const caller = 'encodeTensorProto';
-  const given = unlessMapped(options, rest);
-  const { encoding = 'content' } = optionsOf('encodeTensorProto(x, {encoding})', given);
-  const type = typeOfTensor(caller, x);
-  if (encoding !== 'content' && encoding !== 'fields') {
-    fail(caller, `the encoding must be 'content' or 'fields', not '${encoding}'`);
-  }
-  const writer = writeTypeAndShape(type, x.shape);
-  const field = valueFieldOf(type);
-  if (x.size === 0) return writer.finish();
-  if (x.dtype === 'string') {
-    for (const text of stringsOfTensor(caller, x)) {
-      writer.tag(field.number, WireType.LengthDelimited).bytes(text);
+export const encodeTensorProto = /* @__PURE__ */ checked(
+  'encodeTensorProto(x, {encoding})',
+  (x: Tensor, options: TensorProtoOptions = {}): Uint8Array<ArrayBuffer> => {
+    const caller = 'encodeTensorProto';
+    const { encoding = 'content' } = options;
+    const type = typeOfTensor(caller, x);
+    if (encoding !== 'content' && encoding !== 'fields') {
+      fail(caller, `the encoding must be 'content' or 'fields', not '${encoding}'`);
     }
-    return writer.finish();
-  }
+    const writer = writeTypeAndShape(type, x.shape);
+    const field = valueFieldOf(type);
+    if (x.size === 0) return writer.finish();
+    if (x.dtype === 'string') {
+      for (const text of stringsOfTensor(caller, x)) {
+        writer.tag(field.number, WireType.LengthDelimited).bytes(text);
+      }
+      return writer.finish();
+    }
 
-  // Packed floats and bools are the same bytes as tensor_content.
-  const content = bytesOfTensor(caller, x);
-  const body = encoding === 'fields' && x.dtype === 'int32' ? varintsOf(content) : content;
-  writer.tag(encoding === 'fields' ? field.number : TensorField.content, WireType.LengthDelimited);
-  return joinBytes(writer.uint32(body.length).finish(), body);
-}
+    // Packed floats and bools are the same bytes as tensor_content.
+    const content = bytesOfTensor(caller, x);
+    const body = encoding === 'fields' && x.dtype === 'int32' ? varintsOf(content) : content;
+    writer.tag(
+      encoding === 'fields' ? field.number : TensorField.content,
+      WireType.LengthDelimited,
+    );
+    return joinBytes(writer.uint32(body.length).finish(), body);
+  },
+);

@@ -1,5 +1,6 @@
 // Look-ups in the dtype table of src/core/dtype.cpp.
 
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
 import { isComplex, type NumericDType } from '../dtypes.js';
 import type { TypeRow } from '../runtime/module.js';
@@ -41,24 +42,27 @@ export function partBytesOf(type: TypeRow): number {
 }
 
 /** Describes a numeric dtype, given as 'complex64', '<c8', 'c8', 8 or 'DT_COMPLEX64'. */
-export function dtypeInfo(key: string | number): DTypeInfo {
-  activeBackend('dtypeInfo');
-  const type = findType(
-    'dtypeInfo',
-    (row) =>
-      [row.name, row.tensorflow, row.tensorflowName].includes(key) ||
-      (typeof key === 'string' && hasNumpyCode(row, key)),
-  );
-  if (!type) fail('dtypeInfo', `unknown dtype '${String(key)}'`);
-  if (type.heldAs === 'string') fail('dtypeInfo', 'dtype string is not numeric');
-  if (type.heldAs !== type.name) {
-    fail('dtypeInfo', `no tensor has dtype ${type.name}: it is decoded as ${type.heldAs}`);
-  }
-  return {
-    name: type.heldAs,
-    numpy: numpyCodeOf(type),
-    tensorflow: type.tensorflow,
-    bytes: type.bytes,
-    isComplex: isComplex(type.name),
-  };
-}
+export const dtypeInfo = /* @__PURE__ */ checked(
+  'dtypeInfo(key)',
+  (key: string | number): DTypeInfo => {
+    activeBackend('dtypeInfo');
+    const type = findType(
+      'dtypeInfo',
+      (row) =>
+        [row.name, row.tensorflow, row.tensorflowName].includes(key) ||
+        (typeof key === 'string' && hasNumpyCode(row, key)),
+    );
+    if (!type) fail('dtypeInfo', `unknown dtype '${String(key)}'`);
+    if (type.heldAs === 'string') fail('dtypeInfo', 'dtype string is not numeric');
+    if (type.heldAs !== type.name) {
+      fail('dtypeInfo', `no tensor has dtype ${type.name}: it is decoded as ${type.heldAs}`);
+    }
+    return {
+      name: type.heldAs,
+      numpy: numpyCodeOf(type),
+      tensorflow: type.tensorflow,
+      bytes: type.bytes,
+      isComplex: isComplex(type.name),
+    };
+  },
+);

@@ -1,7 +1,9 @@
 // Matrices are the last two axes, and the axes before those broadcast. The conventions are NumPy's.
+
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import type { Operand } from '../api/operands.js';
-import { optionsOf, requireOneOf } from '../api/options.js';
+import { requireOneOf } from '../api/options.js';
+import { checked } from '../arguments.js';
 import { withMatrices } from './install.js';
 import { runFunction } from './kernels.js';
 import type { FunctionName } from './module.js';
@@ -25,7 +27,10 @@ function ofSystem(name: FunctionName, left: Operand, right: Operand, attrs?: obj
 }
 
 /** The `x` of `a x = b`. A singular matrix is an Error. */
-export const solve = (a: Operand, b: Operand): Tensor => ofSystem('solve', a, b);
+export const solve = /* @__PURE__ */ checked(
+  'solve(a, b)',
+  (a: Operand, b: Operand): Tensor => ofSystem('solve', a, b),
+);
 
 export interface SolveTriangularOptions {
   /** Which triangle of `a` is read; the upper one by default. */
@@ -33,39 +38,52 @@ export interface SolveTriangularOptions {
 }
 
 /** As `solve`, by substitution. */
-export function solveTriangular(a: Operand, b: Operand, options?: SolveTriangularOptions): Tensor {
-  const { lower = false } = optionsOf('solveTriangular(a, b, {lower})', options);
-  requireOneOf('solveTriangular', 'lower', lower, [true, false]);
-  return ofSystem('solveTriangular', a, b, { lower });
-}
+export const solveTriangular = /* @__PURE__ */ checked(
+  'solveTriangular(a, b, {lower})',
+  (a: Operand, b: Operand, { lower = false }: SolveTriangularOptions = {}): Tensor => {
+    requireOneOf('solveTriangular', 'lower', lower, [true, false]);
+    return ofSystem('solveTriangular', a, b, { lower });
+  },
+);
 
 /** The shortest of the `x` that bring `a x` nearest to `b`. */
-export const lstsq = (a: Operand, b: Operand): Tensor => ofSystem('lstsq', a, b);
+export const lstsq = /* @__PURE__ */ checked(
+  'lstsq(a, b)',
+  (a: Operand, b: Operand): Tensor => ofSystem('lstsq', a, b),
+);
 
 /** The inverse. A singular matrix is an Error. */
-export const inv = (a: Operand): Tensor => ofMatrix('inv', a);
+export const inv = /* @__PURE__ */ checked('inv(a)', (a: Operand): Tensor => ofMatrix('inv', a));
 
 /** The Moore-Penrose pseudo-inverse. */
-export const pinv = (a: Operand): Tensor => ofMatrix('pinv', a);
+export const pinv = /* @__PURE__ */ checked('pinv(a)', (a: Operand): Tensor => ofMatrix('pinv', a));
 
-export const det = (a: Operand): Tensor => ofMatrix('det', a);
+export const det = /* @__PURE__ */ checked('det(a)', (a: Operand): Tensor => ofMatrix('det', a));
 
 /** The determinant's sign and the logarithm of its magnitude, which do not overflow. */
-export const slogdet = (a: Operand): [sign: Tensor, logAbs: Tensor] => ofMatrix('slogdet', a);
+export const slogdet = /* @__PURE__ */ checked(
+  'slogdet(a)',
+  (a: Operand): [sign: Tensor, logAbs: Tensor] => ofMatrix('slogdet', a),
+);
 
 /** The lower factor, from the lower triangle. A matrix that is not positive definite is an Error. */
-export const cholesky = (a: Operand): Tensor => ofMatrix('cholesky', a);
+export const cholesky = /* @__PURE__ */ checked(
+  'cholesky(a)',
+  (a: Operand): Tensor => ofMatrix('cholesky', a),
+);
 
 export interface QrOptions {
   /** A complete `q` is square. A reduced one, the default, has min(m, n) columns. */
   mode?: 'reduced' | 'complete';
 }
 
-export function qr(a: Operand, options?: QrOptions): [q: Tensor, r: Tensor] {
-  const { mode = 'reduced' } = optionsOf('qr(a, {mode})', options);
-  requireOneOf('qr', 'mode', mode, ['reduced', 'complete']);
-  return ofMatrix('qr', a, { complete: mode === 'complete' });
-}
+export const qr = /* @__PURE__ */ checked(
+  'qr(a, {mode})',
+  (a: Operand, { mode = 'reduced' }: QrOptions = {}): [q: Tensor, r: Tensor] => {
+    requireOneOf('qr', 'mode', mode, ['reduced', 'complete']);
+    return ofMatrix('qr', a, { complete: mode === 'complete' });
+  },
+);
 
 export interface SvdOptions {
   /** By default `u` and `vh` are square. Otherwise they have min(m, n) columns and rows. */
@@ -73,24 +91,42 @@ export interface SvdOptions {
 }
 
 /** The factors of `a = u diag(s) vh`, with `s` real and descending. */
-export function svd(a: Operand, options?: SvdOptions): [u: Tensor, s: Tensor, vh: Tensor] {
-  const { fullMatrices = true } = optionsOf('svd(a, {fullMatrices})', options);
-  requireOneOf('svd', 'fullMatrices', fullMatrices, [true, false]);
-  return ofMatrix('svd', a, { fullMatrices });
-}
+export const svd = /* @__PURE__ */ checked(
+  'svd(a, {fullMatrices})',
+  (a: Operand, { fullMatrices = true }: SvdOptions = {}): [u: Tensor, s: Tensor, vh: Tensor] => {
+    requireOneOf('svd', 'fullMatrices', fullMatrices, [true, false]);
+    return ofMatrix('svd', a, { fullMatrices });
+  },
+);
 
 /** The singular values, descending. */
-export const svdvals = (a: Operand): Tensor => ofMatrix('svdvals', a);
+export const svdvals = /* @__PURE__ */ checked(
+  'svdvals(a)',
+  (a: Operand): Tensor => ofMatrix('svdvals', a),
+);
 
 /** How many singular values are above `max(m, n) * eps` of the largest, as int32. */
-export const matrixRank = (a: Operand): Tensor => ofMatrix('matrixRank', a);
+export const matrixRank = /* @__PURE__ */ checked(
+  'matrixRank(a)',
+  (a: Operand): Tensor => ofMatrix('matrixRank', a),
+);
 
 /** A Hermitian matrix's eigenvalues, ascending, and its eigenvectors as columns. Reads the lower triangle. */
-export const eigh = (a: Operand): [w: Tensor, v: Tensor] => ofMatrix('eigh', a);
+export const eigh = /* @__PURE__ */ checked('eigh(a)', (a: Operand): [w: Tensor, v: Tensor] =>
+  ofMatrix('eigh', a),
+);
 
-export const eigvalsh = (a: Operand): Tensor => ofMatrix('eigvalsh', a);
+export const eigvalsh = /* @__PURE__ */ checked(
+  'eigvalsh(a)',
+  (a: Operand): Tensor => ofMatrix('eigvalsh', a),
+);
 
 /** Any square matrix's eigenvalues, in no order, and its eigenvectors as columns. Both are complex. */
-export const eig = (a: Operand): [w: Tensor, v: Tensor] => ofMatrix('eig', a);
+export const eig = /* @__PURE__ */ checked('eig(a)', (a: Operand): [w: Tensor, v: Tensor] =>
+  ofMatrix('eig', a),
+);
 
-export const eigvals = (a: Operand): Tensor => ofMatrix('eigvals', a);
+export const eigvals = /* @__PURE__ */ checked(
+  'eigvals(a)',
+  (a: Operand): Tensor => ofMatrix('eigvals', a),
+);

@@ -1,7 +1,8 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { type Axes, axisOf, listOf } from '../api/axes.js';
 import type { Operand } from '../api/operands.js';
-import { optionsOf, requireOneOf } from '../api/options.js';
+import { requireOneOf } from '../api/options.js';
+import { checked } from '../arguments.js';
 import { isComplex, precisionOf } from '../dtypes.js';
 // biome-ignore format: a list of names
 import {
@@ -76,23 +77,25 @@ function normOver(x: Tensor, axes: number[], ord: number | string | undefined): 
 }
 
 /** A vector or matrix norm, as NumPy's. */
-export function norm(operand: Operand, options?: NormOptions): Tensor {
-  const given = optionsOf('norm(x, {ord, axis, keepDims})', options);
-  const [ord, axis] = [given.ord ?? undefined, given.axis ?? undefined];
-  return withMatrices('norm', [operand], ([x]) => {
-    if (x.dtype === 'string') throw new Error('norm: it takes numbers, not strings.');
-    const listed = axis === undefined ? [...x.shape.keys()] : listOf(axis);
-    const axes = listed.map((each) => axisOf('norm', x, each));
-    const isVectorOrMatrix = axes.length === 1 || (axes.length === 2 && axes[0] !== axes[1]);
-    if (!isVectorOrMatrix && (ord !== undefined || axis !== undefined))
-      throw new Error(`norm: it needs one axis, or two different ones, not [${axes}].`);
+export const norm = /* @__PURE__ */ checked(
+  'norm(x, {ord, axis, keepDims})',
+  (operand: Operand, given: NormOptions = {}): Tensor => {
+    const [ord, axis] = [given.ord ?? undefined, given.axis ?? undefined];
+    return withMatrices('norm', [operand], ([x]) => {
+      if (x.dtype === 'string') throw new Error('norm: it takes numbers, not strings.');
+      const listed = axis === undefined ? [...x.shape.keys()] : listOf(axis);
+      const axes = listed.map((each) => axisOf('norm', x, each));
+      const isVectorOrMatrix = axes.length === 1 || (axes.length === 2 && axes[0] !== axes[1]);
+      if (!isVectorOrMatrix && (ord !== undefined || axis !== undefined))
+        throw new Error(`norm: it needs one axis, or two different ones, not [${axes}].`);
 
-    // In double, the powers of a float32 neither overflow nor underflow.
-    const result = normOver(cast(x, isComplex(x.dtype) ? 'complex128' : 'float64'), axes, ord);
-    const shape = x.shape.flatMap((extent, each) => {
-      if (!axes.includes(each)) return extent;
-      return given.keepDims ? 1 : [];
+      // In double, the powers of a float32 neither overflow nor underflow.
+      const result = normOver(cast(x, isComplex(x.dtype) ? 'complex128' : 'float64'), axes, ord);
+      const shape = x.shape.flatMap((extent, each) => {
+        if (!axes.includes(each)) return extent;
+        return given.keepDims ? 1 : [];
+      });
+      return reshape(cast(result, precisionOf(x.dtype)), shape);
     });
-    return reshape(cast(result, precisionOf(x.dtype)), shape);
-  });
-}
+  },
+);

@@ -1,5 +1,6 @@
 import { env } from '@tensorflow/tfjs-core';
 import { relaxedSimd, simd, threads } from 'wasm-feature-detect';
+import { checked } from '../arguments.js';
 import { MAX_THREADS } from './protocol.js';
 
 const MAX_DEFAULT_THREADS = 8;
@@ -14,13 +15,16 @@ export function registerFlags(): void {
 }
 
 /** Sets the number of threads for the next initialisation. A fraction is rounded down, and -1 restores the default. */
-export function setThreadsCount(count: number): void {
-  if (!(count >= 0 || count === -1)) {
-    throw new Error(`setThreadsCount: the count must be 1 or more, not ${count}`);
-  }
-  requestedThreads =
-    count === -1 ? undefined : Math.min(Math.max(Math.floor(count), 1), MAX_THREADS);
-}
+export const setThreadsCount = /* @__PURE__ */ checked(
+  'setThreadsCount(count)',
+  (count: number): void => {
+    if (!(count >= 0 || count === -1)) {
+      throw new Error(`setThreadsCount: the count must be 1 or more, not ${count}`);
+    }
+    requestedThreads =
+      count === -1 ? undefined : Math.min(Math.max(Math.floor(count), 1), MAX_THREADS);
+  },
+);
 
 export function wantedThreads(): number {
   const cores =
@@ -34,10 +38,16 @@ export function wantedThreads(): number {
  * Has no effect: the binaries are inside the package's JavaScript, and the paths that programs pass
  * lead to those of the official backend.
  */
-export function setWasmPaths(
-  _prefixOrMap: string | Record<string, string | undefined>,
-  _usePlatformFetch = false,
-): void {}
+export const setWasmPaths = /* @__PURE__ */ checked(
+  'setWasmPaths(prefixOrMap, usePlatformFetch?)',
+  (
+    _prefixOrMap: string | Record<string, string | undefined>,
+    _usePlatformFetch = false,
+  ): void => {},
+);
 
 /** Has no effect, like `setWasmPaths`. */
-export function setWasmPath(_path: string, _usePlatformFetch = false): void {}
+export const setWasmPath = /* @__PURE__ */ checked(
+  'setWasmPath(path, usePlatformFetch?)',
+  (_path: string, _usePlatformFetch = false): void => {},
+);

@@ -1,8 +1,10 @@
 // Butterworth filters: the analogue poles, moved to their band, and then the bilinear transform.
+
 import type { Rank } from '@tensorflow/tfjs-core';
 import type { DoubleTensor } from '../api/double_tensor.js';
-import { optionsOf, requireOneOf, requireWhole } from '../api/options.js';
+import { requireOneOf, requireWhole } from '../api/options.js';
 import { tensor } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
 import { type Cutoff, normalizedCutoffs } from './cutoffs.js';
 import { type Root, sectionsOf } from './sections.js';
@@ -52,43 +54,46 @@ function transformed(pole: Root, type: FilterType, [low, high]: number[]) {
 }
 
 /** The second-order sections, as float64 `[sections, 6]` for `sosfilt`. The cut-offs are 3 dB down. */
-export function butter(
-  order: number,
-  cutoff: Cutoff,
-  options?: ButterOptions,
-): DoubleTensor<Rank.R2> {
-  const usage = 'butter(order, cutoff, {type, sampleRate})';
-  const { type = 'lowpass', sampleRate = 2 } = optionsOf(usage, options);
-  activeBackend('butter');
-  requireWhole('butter', 'order', order);
-  if (order > HIGHEST_ORDER)
-    throw new Error(`butter: order must be at most ${HIGHEST_ORDER}, not ${order}.`);
-  requireOneOf('butter', 'type', type, TYPES);
-  const edges = normalizedCutoffs('butter', cutoff, sampleRate).map((edge) =>
-    Math.tan((Math.PI * edge) / 2),
-  );
-  const wanted = type.startsWith('band') ? 2 : 1;
-  if (edges.length !== wanted)
-    throw new Error(
-      `butter: type '${type}' takes ${wanted === 2 ? 'two cut-offs' : 'one cut-off'}, not ${edges.length}.`,
+export const butter = /* @__PURE__ */ checked(
+  'butter(order, cutoff, {type, sampleRate})',
+  (
+    order: number,
+    cutoff: Cutoff,
+    { type = 'lowpass', sampleRate = 2 }: ButterOptions = {},
+  ): DoubleTensor<Rank.R2> => {
+    activeBackend('butter');
+    requireWhole('butter', 'order', order);
+    if (order > HIGHEST_ORDER)
+      throw new Error(`butter: order must be at most ${HIGHEST_ORDER}, not ${order}.`);
+    requireOneOf('butter', 'type', type, TYPES);
+    const edges = normalizedCutoffs('butter', cutoff, sampleRate).map((edge) =>
+      Math.tan((Math.PI * edge) / 2),
     );
+    const wanted = type.startsWith('band') ? 2 : 1;
+    if (edges.length !== wanted)
+      throw new Error(
+        `butter: type '${type}' takes ${wanted === 2 ? 'two cut-offs' : 'one cut-off'}, not ${edges.length}.`,
+      );
 
-  const parts = Array.from({ length: order }, (_, k) => {
-    const angle = (Math.PI * (2 * k + 1 - order)) / (2 * order);
-    return transformed({ re: -Math.cos(angle), im: -Math.sin(angle) }, type, edges);
-  });
-  const gain = parts.reduce(
-    (product, part) =>
-      product * part.poles.reduce((rest, { re, im }) => rest / Math.hypot(1 - re, im), part.gain),
-    1,
-  );
-  if (gain < 2 ** -900)
-    throw new Error(`butter: the gain of order ${order} at this cut-off is too small for float64.`);
-  const poles = parts.flatMap((part) => part.poles.map(bilinear));
-  const sections = sectionsOf(
-    parts.flatMap((part) => part.zeros),
-    poles,
-    gain,
-  );
-  return tensor(sections, undefined, 'float64') as DoubleTensor<Rank.R2>;
-}
+    const parts = Array.from({ length: order }, (_, k) => {
+      const angle = (Math.PI * (2 * k + 1 - order)) / (2 * order);
+      return transformed({ re: -Math.cos(angle), im: -Math.sin(angle) }, type, edges);
+    });
+    const gain = parts.reduce(
+      (product, part) =>
+        product * part.poles.reduce((rest, { re, im }) => rest / Math.hypot(1 - re, im), part.gain),
+      1,
+    );
+    if (gain < 2 ** -900)
+      throw new Error(
+        `butter: the gain of order ${order} at this cut-off is too small for float64.`,
+      );
+    const poles = parts.flatMap((part) => part.poles.map(bilinear));
+    const sections = sectionsOf(
+      parts.flatMap((part) => part.zeros),
+      poles,
+      gain,
+    );
+    return tensor(sections, undefined, 'float64') as DoubleTensor<Rank.R2>;
+  },
+);

@@ -2,7 +2,7 @@ import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { type Axes, axisOf, listOf } from '../api/axes.js';
 import { conj } from '../api/math.js';
 import { type Operand, runKernel, withTensors } from '../api/operands.js';
-import { optionsOf } from '../api/options.js';
+import { checked } from '../arguments.js';
 import { reverse, transpose } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 
@@ -47,32 +47,34 @@ function withAxesLast(
   );
 }
 
-export function convolve(x: Operand, kernel: Operand, options?: ConvolveOptions): Tensor {
-  const usage = 'convolve(x, kernel, {mode, axes, method})';
-  const { mode = 'full', axes, method } = optionsOf(usage, options);
-  if (axes === undefined || axes === null)
-    return runKernel('convolve', 'Convolve', { x, kernel }, { mode, method });
-  return withTensors('convolve', [x, kernel], ([signal, taps]) =>
-    withAxesLast('convolve', signal, taps, axes, (moved, dims) =>
-      run('Convolve', { x: moved, kernel: taps }, { mode, method, dims }),
-    ),
-  );
-}
+export const convolve = /* @__PURE__ */ checked(
+  'convolve(x, kernel, {mode, axes, method})',
+  (x: Operand, kernel: Operand, { mode = 'full', axes, method }: ConvolveOptions = {}): Tensor => {
+    if (axes === undefined || axes === null)
+      return runKernel('convolve', 'Convolve', { x, kernel }, { mode, method });
+    return withTensors('convolve', [x, kernel], ([signal, taps]) =>
+      withAxesLast('convolve', signal, taps, axes, (moved, dims) =>
+        run('Convolve', { x: moved, kernel: taps }, { mode, method, dims }),
+      ),
+    );
+  },
+);
 
 /** Convolves with the kernel reversed and conjugated. */
-export function correlate(x: Operand, kernel: Operand, options?: ConvolveOptions): Tensor {
-  const usage = 'correlate(x, kernel, {mode, axes, method})';
-  const { mode = 'full', axes, method } = optionsOf(usage, options);
-  return withTensors('correlate', [x, kernel], ([signal, taps]) =>
-    withAxesLast('correlate', signal, taps, axes ?? -1, (moved, dims) => {
-      const last = Array.from({ length: dims }, (_, i) => i - dims);
-      // Where the kernel is the longer, NumPy's 'same' rounds its middle the other way.
-      const middle = last.flatMap((axis) => {
-        const [samples, length] = [moved, taps].map(({ shape }) => shape.at(axis) as number);
-        return length > samples ? [samples >> 1, length] : [(length - 1) >> 1, samples];
-      });
-      const attrs = { mode, method, dims, range: mode === 'same' ? middle : undefined };
-      return run('Convolve', { x: moved, kernel: reverse(conj(taps), last) }, attrs);
-    }),
-  );
-}
+export const correlate = /* @__PURE__ */ checked(
+  'correlate(x, kernel, {mode, axes, method})',
+  (x: Operand, kernel: Operand, { mode = 'full', axes, method }: ConvolveOptions = {}): Tensor => {
+    return withTensors('correlate', [x, kernel], ([signal, taps]) =>
+      withAxesLast('correlate', signal, taps, axes ?? -1, (moved, dims) => {
+        const last = Array.from({ length: dims }, (_, i) => i - dims);
+        // Where the kernel is the longer, NumPy's 'same' rounds its middle the other way.
+        const middle = last.flatMap((axis) => {
+          const [samples, length] = [moved, taps].map(({ shape }) => shape.at(axis) as number);
+          return length > samples ? [samples >> 1, length] : [(length - 1) >> 1, samples];
+        });
+        const attrs = { mode, method, dims, range: mode === 'same' ? middle : undefined };
+        return run('Convolve', { x: moved, kernel: reverse(conj(taps), last) }, attrs);
+      }),
+    );
+  },
+);

@@ -1,13 +1,15 @@
 // SciPy's cosine transforms. Each is the real part of a Fourier transform of twice the length.
+
 import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { axisOf } from '../api/axes.js';
 import { arange } from '../api/create.js';
 import { equal, where } from '../api/logic.js';
 import { imag, mul, polar, real } from '../api/math.js';
 import { type Operand, withTensors } from '../api/operands.js';
-import { optionsOf, requireOneOf, requireWhole, unlessMapped } from '../api/options.js';
+import { requireOneOf, requireWhole } from '../api/options.js';
 import { fft, irfft, type Norm, rfft } from '../api/spectral.js';
 import { cast, complex } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { isComplex, isDouble, precisionOf } from '../dtypes.js';
 import { lengthOf, padAxis, sliceAxis, transpose } from '../kernels/movement.js';
 
@@ -69,37 +71,37 @@ function transformRows(x: Tensor, type: DctType, scale: number, isOrthogonal: bo
 const INVERSE_TYPE = { 1: 1, 2: 3, 3: 2, 4: 4 } as const;
 
 function cosineTransform(name: string, isInverse: boolean) {
-  const usage = `${name}(x, {type, n, axis, norm})`;
-  return <R extends Rank = Rank>(
-    x: Operand<R>,
-    options?: DctOptions | number,
-    ...rest: unknown[]
-  ): Tensor<R> => {
-    const { type = 2, n, axis = -1, norm: given } = optionsOf(usage, unlessMapped(options, rest));
-    const norm = given ?? 'backward';
-    requireOneOf(name, 'type', type, [1, 2, 3, 4]);
-    requireOneOf(name, 'norm', norm, ['backward', 'ortho', 'forward']);
-    return withTensors(name, [x], ([values]) => {
-      const [along, last] = [axisOf(name, values, axis), values.rank - 1];
-      const length = n ?? values.shape[along];
-      requireWhole(name, `the length for type ${type}`, length, type === 1 ? 2 : 1);
-      const period = 2 * (type === 1 ? length - 1 : length);
-      const isScaled = (norm === 'forward') !== isInverse;
-      const scale = norm === 'ortho' ? period ** -0.5 : isScaled ? 1 / period : 1;
+  return checked(
+    `${name}(x, {type, n, axis, norm})`,
+    <R extends Rank = Rank>(
+      x: Operand<R>,
+      { type = 2, n, axis = -1, norm: given }: DctOptions = {},
+    ): Tensor<R> => {
+      const norm = given ?? 'backward';
+      requireOneOf(name, 'type', type, [1, 2, 3, 4]);
+      requireOneOf(name, 'norm', norm, ['backward', 'ortho', 'forward']);
+      return withTensors(name, [x], ([values]) => {
+        const [along, last] = [axisOf(name, values, axis), values.rank - 1];
+        const length = n ?? values.shape[along];
+        requireWhole(name, `the length for type ${type}`, length, type === 1 ? 2 : 1);
+        const period = 2 * (type === 1 ? length - 1 : length);
+        const isScaled = (norm === 'forward') !== isInverse;
+        const scale = norm === 'ortho' ? period ** -0.5 : isScaled ? 1 / period : 1;
 
-      const swap = [...values.shape.keys()].with(along, last).with(last, along);
-      const kept = Math.min(length, values.shape[along]);
-      const rows = padAxis(sliceAxis(transpose(values, swap), -1, 0, kept), -1, 0, length - kept);
-      const transform = (part: Tensor) =>
-        tidy(() =>
-          transformRows(part, isInverse ? INVERSE_TYPE[type] : type, scale, norm === 'ortho'),
-        );
-      const result = isComplex(rows.dtype)
-        ? complex(transform(real(rows)), transform(imag(rows)))
-        : transform(rows);
-      return transpose(result, swap) as Tensor<R>;
-    });
-  };
+        const swap = [...values.shape.keys()].with(along, last).with(last, along);
+        const kept = Math.min(length, values.shape[along]);
+        const rows = padAxis(sliceAxis(transpose(values, swap), -1, 0, kept), -1, 0, length - kept);
+        const transform = (part: Tensor) =>
+          tidy(() =>
+            transformRows(part, isInverse ? INVERSE_TYPE[type] : type, scale, norm === 'ortho'),
+          );
+        const result = isComplex(rows.dtype)
+          ? complex(transform(real(rows)), transform(imag(rows)))
+          : transform(rows);
+        return transpose(result, swap) as Tensor<R>;
+      });
+    },
+  );
 }
 
 export const dct = /* @__PURE__ */ cosineTransform('dct', false);

@@ -1,4 +1,5 @@
 import { requireWhole } from '../api/options.js';
+import { checked } from '../arguments.js';
 
 const LARGEST = 2 ** 40;
 
@@ -6,7 +7,7 @@ const LARGEST = 2 ** 40;
  * The least length from `n` up at which the FFT is fast: a multiple of 32 with no prime factor above
  * 5. Below 256 such lengths are too far apart, and a smaller power of two takes the place of 32.
  */
-export function nextFastLength(n: number): number {
+export const nextFastLength = /* @__PURE__ */ checked('nextFastLength(n)', (n: number): number => {
   requireWhole('nextFastLength', 'n', n, 0);
   if (n > LARGEST) throw new Error(`nextFastLength: n must be at most 2^40, not ${n}.`);
   if (n === 0) return 0;
@@ -21,4 +22,4 @@ export function nextFastLength(n: number): number {
     }
   }
   return best * step;
-}
+});

@@ -27,6 +27,10 @@ export interface StftOptions {
 
 export const FRAMING = 'frameLength, frameStep, fftLength, window, center, padMode, windowAlign';
 
+/** A signal and its window's values, if it has any: those may decide the precision of plain numbers. */
+export const withWindow = (x: Operand, window?: Window | null): Operand[] =>
+  typeof window === 'object' && window !== null ? [x, window] : [x];
+
 /** Runs a kernel that takes a signal or spectrum `x`, these options, and `attrs` of its own. */
 export function runFramed(
   caller: string,
@@ -39,7 +43,7 @@ export function runFramed(
   const given = options.window ?? 'hann';
   const windowAlign = options.windowAlign ?? 'start';
   requireOneOf(caller, 'windowAlign', windowAlign, ['start', 'center']);
-  return withTensors(caller, typeof given === 'string' ? [x] : [x, given], ([signal, values]) => {
+  return withTensors(caller, withWindow(x, given), ([signal, values]) => {
     let { frameLength, fftLength } = options;
     let window = typeof given === 'string' ? given : values;
     if (windowAlign === 'center' && fftLength !== frameLength) {

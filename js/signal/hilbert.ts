@@ -3,21 +3,25 @@ import { imag, neg, real } from '../api/math.js';
 import { type Operand, withTensors } from '../api/operands.js';
 import { irfft, rfft } from '../api/spectral.js';
 import { complex } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { isComplex } from '../dtypes.js';
 import { lengthOf } from '../kernels/movement.js';
 
 /** The analytic signal: its real part is `x`, and it has no negative frequencies. */
-export function hilbert<R extends Rank = Rank>(x: Operand<R>): Tensor<R> {
-  return withTensors('hilbert', [x], ([signal]) => {
-    if (isComplex(signal.dtype))
-      throw new Error(`hilbert: needs a real signal, not dtype ${signal.dtype}.`);
-    if (!(lengthOf(signal) > 0))
-      throw new Error(`hilbert: the signal has no samples: its shape is [${signal.shape}].`);
-    // A quarter turn back. That makes the bins at 0 and at Nyquist imaginary, and irfft ignores those.
-    const turned = tidy(() => {
-      const bins = rfft(signal);
-      return complex(imag(bins), neg(real(bins)));
+export const hilbert = /* @__PURE__ */ checked(
+  'hilbert(x)',
+  <R extends Rank = Rank>(x: Operand<R>): Tensor<R> => {
+    return withTensors('hilbert', [x], ([signal]) => {
+      if (isComplex(signal.dtype))
+        throw new Error(`hilbert: needs a real signal, not dtype ${signal.dtype}.`);
+      if (!(lengthOf(signal) > 0))
+        throw new Error(`hilbert: the signal has no samples: its shape is [${signal.shape}].`);
+      // A quarter turn back. That makes the bins at 0 and at Nyquist imaginary, and irfft ignores those.
+      const turned = tidy(() => {
+        const bins = rfft(signal);
+        return complex(imag(bins), neg(real(bins)));
+      });
+      return complex<R>(signal, irfft(turned, { n: lengthOf(signal) }));
     });
-    return complex<R>(signal, irfft(turned, { n: lengthOf(signal) }));
-  });
-}
+  },
+);

@@ -1,10 +1,11 @@
 // Recursive filters. They compute in double, and their results have the precision of the signal.
+
 import { type Rank, reshape, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { equal } from '../api/logic.js';
 import { div, mul, sub } from '../api/math.js';
 import type { Operand } from '../api/operands.js';
-import { optionsOf } from '../api/options.js';
 import { cast } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { isComplex, isDouble } from '../dtypes.js';
 import { lengthOf, reverse, sliceAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
@@ -15,19 +16,21 @@ export interface SosfiltOptions {
   state?: Operand;
 }
 
-/** Filters by a cascade of second-order sections, each `[b0, b1, b2, 1, a1, a2]`. */
-export function sosfilt<R extends Rank = Rank>(
+function filterBySections<R extends Rank = Rank>(
   sos: Operand,
   x: Operand<R>,
   options: { state: Operand },
 ): [y: Tensor<R>, state: Tensor];
-export function sosfilt<R extends Rank = Rank>(
+function filterBySections<R extends Rank = Rank>(
   sos: Operand,
   x: Operand<R>,
   options?: { state?: undefined },
 ): Tensor<R>;
-export function sosfilt(sos: Operand, x: Operand, options?: SosfiltOptions): Tensor | Tensor[] {
-  const { state } = optionsOf('sosfilt(sos, x, {state})', options);
+function filterBySections(
+  sos: Operand,
+  x: Operand,
+  { state }: SosfiltOptions = {},
+): Tensor | Tensor[] {
   const signals = state === undefined || state === null ? [x] : [x, state];
   return withCoefficients('sosfilt', [sos], signals, ([sections], [signal, given]) => {
     const inputs = { sos: sections, x: signal, ...(given && { state: given }) };
@@ -36,12 +39,18 @@ export function sosfilt(sos: Operand, x: Operand, options?: SosfiltOptions): Ten
   });
 }
 
+/** Filters by a cascade of second-order sections, each `[b0, b1, b2, 1, a1, a2]`. */
+export const sosfilt = /* @__PURE__ */ checked('sosfilt(sos, x, {state})', filterBySections);
+
 /** Filters by the transfer function `b / a`. At high orders `sosfilt` is more accurate. */
-export function lfilter<R extends Rank = Rank>(b: Operand, a: Operand, x: Operand<R>): Tensor<R> {
-  return withCoefficients('lfilter', [b, a], [x], ([numerator, denominator], [signal]) =>
-    run<Tensor<R>>('Lfilter', { b: numerator, a: denominator, x: signal }),
-  );
-}
+export const lfilter = /* @__PURE__ */ checked(
+  'lfilter(b, a, x)',
+  <R extends Rank = Rank>(b: Operand, a: Operand, x: Operand<R>): Tensor<R> => {
+    return withCoefficients('lfilter', [b, a], [x], ([numerator, denominator], [signal]) =>
+      run<Tensor<R>>('Lfilter', { b: numerator, a: denominator, x: signal }),
+    );
+  },
+);
 
 const inDouble = (x: Tensor): Tensor => cast(x, isComplex(x.dtype) ? 'complex128' : 'float64');
 
@@ -70,35 +79,38 @@ function steadyState(sections: Tensor): Tensor {
 }
 
 /** Filters forwards and then backwards, which squares the gain and leaves no delay. */
-export function sosfiltfilt<R extends Rank = Rank>(sos: Operand, x: Operand<R>): Tensor<R> {
-  return withCoefficients('sosfiltfilt', [sos], [x], ([given], [signal]) => {
-    if (given.rank > 2 || lengthOf(given) !== 6 || given.size === 0)
-      throw new Error(`sosfiltfilt: sos must have shape [sections, 6], not [${given.shape}].`);
-    const sections = reshape(inDouble(given), [-1, 6]);
-    const [length, padding] = [lengthOf(signal) ?? 0, paddingOf(sections)];
-    if (length <= padding)
-      throw new Error(
-        `sosfiltfilt: the signal's length must be greater than the padding of ${padding}, not ${length}.`,
-      );
+export const sosfiltfilt = /* @__PURE__ */ checked(
+  'sosfiltfilt(sos, x)',
+  <R extends Rank = Rank>(sos: Operand, x: Operand<R>): Tensor<R> => {
+    return withCoefficients('sosfiltfilt', [sos], [x], ([given], [signal]) => {
+      if (given.rank > 2 || lengthOf(given) !== 6 || given.size === 0)
+        throw new Error(`sosfiltfilt: sos must have shape [sections, 6], not [${given.shape}].`);
+      const sections = reshape(inDouble(given), [-1, 6]);
+      const [length, padding] = [lengthOf(signal) ?? 0, paddingOf(sections)];
+      if (length <= padding)
+        throw new Error(
+          `sosfiltfilt: the signal's length must be greater than the padding of ${padding}, not ${length}.`,
+        );
 
-    const part = (of: Tensor, first: number, count = 1) =>
-      inDouble(sliceAxis(of, -1, first, count));
-    // Each end is continued by its reflection through the end sample.
-    const extension = (end: number, first: number) =>
-      sub(mul(part(signal, end), 2), reverse(part(signal, first, padding), [-1]));
-    const steady = reshape(steadyState(sections), [-1, ...signal.shape.slice(1).fill(1), 2]);
-    const pass = (samples: Tensor, state: Tensor, backward = false) =>
-      run<Tensor[]>('Sosfilt', { sos: sections, x: samples, state }, { backward });
+      const part = (of: Tensor, first: number, count = 1) =>
+        inDouble(sliceAxis(of, -1, first, count));
+      // Each end is continued by its reflection through the end sample.
+      const extension = (end: number, first: number) =>
+        sub(mul(part(signal, end), 2), reverse(part(signal, first, padding), [-1]));
+      const steady = reshape(steadyState(sections), [-1, ...signal.shape.slice(1).fill(1), 2]);
+      const pass = (samples: Tensor, state: Tensor, backward = false) =>
+        run<Tensor[]>('Sosfilt', { sos: sections, x: samples, state }, { backward });
 
-    const result = tidy(() => {
-      const [before, after] = [extension(0, 1), extension(length - 1, length - 1 - padding)];
-      const [, atStart] = pass(before, mul(steady, part(before, 0)));
-      const [middle, atEnd] = tidy(() => pass(inDouble(signal), atStart));
-      const [tail] = pass(after, atEnd);
-      const [, returning] = pass(tail, mul(steady, part(tail, padding - 1)), true);
-      return pass(middle, returning, true)[0];
+      const result = tidy(() => {
+        const [before, after] = [extension(0, 1), extension(length - 1, length - 1 - padding)];
+        const [, atStart] = pass(before, mul(steady, part(before, 0)));
+        const [middle, atEnd] = tidy(() => pass(inDouble(signal), atStart));
+        const [tail] = pass(after, atEnd);
+        const [, returning] = pass(tail, mul(steady, part(tail, padding - 1)), true);
+        return pass(middle, returning, true)[0];
+      });
+      if (isDouble(signal.dtype)) return result as Tensor<R>;
+      return cast(result, isComplex(result.dtype) ? 'complex64' : 'float32') as Tensor<R>;
     });
-    if (isDouble(signal.dtype)) return result as Tensor<R>;
-    return cast(result, isComplex(result.dtype) ? 'complex64' : 'float32') as Tensor<R>;
-  });
-}
+  },
+);

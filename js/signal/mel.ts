@@ -1,17 +1,19 @@
 // Mel spectrograms and what is made of them, with librosa's conventions and defaults.
+
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
 import { eye } from '../api/create.js';
 import { abs, log10, maximum, mul, sub } from '../api/math.js';
 import { type Operand, runKernel, withTensors } from '../api/operands.js';
-import { optionsOf, requireWhole, unlessMapped, warnOnce } from '../api/options.js';
+import { requireWhole, warnOnce } from '../api/options.js';
 import { matMul } from '../api/products.js';
 import type { TensorOf } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { activeBackend } from '../current_backend.js';
 import { type DType, isComplex } from '../dtypes.js';
 import { lengthOf } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { idct } from './dct.js';
-import { FRAMING, runFramed, type StftOptions } from './framing.js';
+import { FRAMING, runFramed, type StftOptions, withWindow } from './framing.js';
 
 interface BankOptions {
   sampleRate: number;
@@ -61,15 +63,20 @@ function bankOf(caller: string, options: Partial<BankOptions>, fftLength: number
 }
 
 /** Triangular weights as `[fftLength / 2 + 1, bands]`, to multiply a spectrogram by. */
-export function melFilterbank<D extends DType = 'float32'>(
-  options: MelFilterbankOptions<D>,
-): TensorOf<D, Rank.R2> {
-  const known = optionsOf(`melFilterbank({fftLength, ${BANK}, dtype})`, options);
-  const { bank, warnIfEmpty } = bankOf('melFilterbank', known, known.fftLength);
-  const weights = runKernel('melFilterbank', 'MelFilterbank', {}, { ...bank, dtype: known.dtype });
-  warnIfEmpty();
-  return weights as TensorOf<D, Rank.R2>;
-}
+export const melFilterbank = /* @__PURE__ */ checked(
+  `melFilterbank({fftLength, ${BANK}, dtype})`,
+  <D extends DType = 'float32'>(options: MelFilterbankOptions<D>): TensorOf<D, Rank.R2> => {
+    const { bank, warnIfEmpty } = bankOf('melFilterbank', options, options.fftLength);
+    const weights = runKernel(
+      'melFilterbank',
+      'MelFilterbank',
+      {},
+      { ...bank, dtype: options.dtype },
+    );
+    warnIfEmpty();
+    return weights as TensorOf<D, Rank.R2>;
+  },
+);
 
 function melBands(caller: string, x: Operand, options: Partial<MelSpectrogramOptions>): Tensor {
   const frameLength = options.frameLength ?? options.fftLength ?? 2048;
@@ -78,9 +85,7 @@ function melBands(caller: string, x: Operand, options: Partial<MelSpectrogramOpt
   const framing = { frameLength, frameStep, fftLength, window, center, padMode, windowAlign };
   const { bank, warnIfEmpty } = bankOf(caller, options, fftLength);
   const span = windowAlign === 'center' ? fftLength : frameLength;
-  // The window goes along, since it may decide the precision of a signal of plain numbers.
-  const operands = typeof window === 'object' && window !== null ? [x, window] : [x];
-  return withTensors(caller, operands, ([signal]) => {
+  return withTensors(caller, withWindow(x, window), ([signal]) => {
     const levels = runFramed(caller, 'MelSpectrogram', signal, framing, { ...bank, power });
     warnIfEmpty();
     if (lengthOf(signal) >= span) return levels;
@@ -92,10 +97,10 @@ function melBands(caller: string, x: Operand, options: Partial<MelSpectrogramOpt
 }
 
 /** From real `[..., samples]` to `[..., frames, bands]`. */
-export function melSpectrogram(x: Operand, options: MelSpectrogramOptions): Tensor {
-  const usage = `melSpectrogram(x, {${BANK}, power, ${FRAMING}})`;
-  return melBands('melSpectrogram', x, optionsOf(usage, options));
-}
+export const melSpectrogram = /* @__PURE__ */ checked(
+  `melSpectrogram(x, {${BANK}, power, ${FRAMING}})`,
+  (x: Operand, options: MelSpectrogramOptions): Tensor => melBands('melSpectrogram', x, options),
+);
 
 export interface PowerToDbOptions {
   /** The power at 0 dB: a number, or a tensor such as `tf.max(x)`. */
@@ -107,44 +112,44 @@ export interface PowerToDbOptions {
 }
 
 /** `10 log10(x / ref)`. */
-export function powerToDb<R extends Rank = Rank>(
-  x: Operand<R>,
-  options?: PowerToDbOptions | number,
-  ...rest: unknown[]
-): Tensor<R> {
-  const known = optionsOf('powerToDb(x, {ref, floor, topDb})', unlessMapped(options, rest));
-  const { ref = 1, floor = 1e-10, topDb = 80 } = known;
-  if (!(floor > 0)) throw new Error(`powerToDb: floor must be positive, not ${floor}.`);
-  if (typeof topDb !== 'number' || !(topDb >= 0))
-    throw new Error(`powerToDb: topDb must be 0 or more, or Infinity for no limit, not ${topDb}.`);
-  return withTensors('powerToDb', [x, ref], ([given, reference]) => {
-    const isSpectrum = isComplex(given.dtype);
-    if (isSpectrum) {
-      const advice =
-        'the values are complex, so their magnitudes are used. For power, pass abs2(x).';
-      warnOnce('powerToDb of a spectrum', `powerToDb: ${advice}`);
-    }
-    const bels = (power: Tensor) => log10(maximum(power, floor));
-    const decibels = mul<R>(sub(bels(isSpectrum ? abs(given) : given), bels(abs(reference))), 10);
-    if (topDb === Number.POSITIVE_INFINITY || decibels.size === 0) return decibels;
-    const axis = [...decibels.shape.keys()].slice(-2);
-    return maximum<R>(
-      decibels,
-      sub(run('Max', { x: decibels }, { reductionIndices: axis, keepDims: true }), topDb),
-    );
-  });
-}
+export const powerToDb = /* @__PURE__ */ checked(
+  'powerToDb(x, {ref, floor, topDb})',
+  <R extends Rank = Rank>(
+    x: Operand<R>,
+    { ref = 1, floor = 1e-10, topDb = 80 }: PowerToDbOptions = {},
+  ): Tensor<R> => {
+    if (!(floor > 0)) throw new Error(`powerToDb: floor must be positive, not ${floor}.`);
+    if (typeof topDb !== 'number' || !(topDb >= 0))
+      throw new Error(
+        `powerToDb: topDb must be 0 or more, or Infinity for no limit, not ${topDb}.`,
+      );
+    return withTensors('powerToDb', [x, ref], ([given, reference]) => {
+      if (isComplex(given.dtype))
+        throw new Error('powerToDb: the values are complex. Pass abs2(x), which is their power.');
+      const bels = (power: Tensor) => log10(maximum(power, floor));
+      const decibels = mul<R>(sub(bels(given), bels(abs(reference))), 10);
+      if (topDb === Number.POSITIVE_INFINITY || decibels.size === 0) return decibels;
+      const axis = [...decibels.shape.keys()].slice(-2);
+      return maximum<R>(
+        decibels,
+        sub(run('Max', { x: decibels }, { reductionIndices: axis, keepDims: true }), topDb),
+      );
+    });
+  },
+);
 
 /** From real `[..., samples]` to `[..., frames, coefficients]`: the DCT of the mel bands in decibels. */
-export function mfcc(x: Operand, options: MfccOptions): Tensor {
-  const known = optionsOf(`mfcc(x, {coefficients, ${BANK}, power, ${FRAMING}})`, options);
-  const { coefficients = 20 } = known;
-  requireWhole('mfcc', 'coefficients', coefficients);
-  return withTensors('mfcc', [], () => {
-    const decibels = powerToDb(melBands('mfcc', x, known));
-    const n = lengthOf(decibels);
-    // Few coefficients are wanted, so a product with their cosines beats a whole DCT, in memory too.
-    const cosines = idct(eye(Math.min(coefficients, n), decibels.dtype), { n, norm: 'ortho' });
-    return matMul(decibels, cosines, { transposeB: true });
-  });
-}
+export const mfcc = /* @__PURE__ */ checked(
+  `mfcc(x, {coefficients, ${BANK}, power, ${FRAMING}})`,
+  (x: Operand, options: MfccOptions): Tensor => {
+    const { coefficients = 20 } = options;
+    requireWhole('mfcc', 'coefficients', coefficients);
+    return withTensors('mfcc', [], () => {
+      const decibels = powerToDb(melBands('mfcc', x, options));
+      const n = lengthOf(decibels);
+      // Few coefficients are wanted, so a product with their cosines beats a whole DCT, in memory too.
+      const cosines = idct(eye(Math.min(coefficients, n), decibels.dtype), { n, norm: 'ortho' });
+      return matMul(decibels, cosines, { transposeB: true });
+    });
+  },
+);

@@ -2,9 +2,10 @@ import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { fftfreq, rfftfreq } from '../api/create.js';
 import { abs2, add, div, mul, sub } from '../api/math.js';
 import { type Operand, withTensors } from '../api/operands.js';
-import { optionsOf, requireWhole, unlessMapped, warnOnce } from '../api/options.js';
+import { requireWhole, warnOnce } from '../api/options.js';
 import { fft, rfft } from '../api/spectral.js';
 import { cast } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { isComplex, isInteger, precisionOf } from '../dtypes.js';
 import { lengthOf, sliceAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
@@ -49,37 +50,39 @@ function meanPower(signal: Tensor, window: Tensor, frameStep: number): Tensor {
  * Welch's estimate of the power spectral density, as `[frequencies, density]`. It is one-sided for a
  * real signal, and two-sided, in the order of `fftfreq`, for a complex one.
  */
-export function welch(
-  x: Operand,
-  options?: WelchOptions | number,
-  ...rest: unknown[]
-): [frequencies: Tensor, density: Tensor] {
-  const usage = 'welch(x, {sampleRate, frameLength, frameStep, window})';
-  const known = optionsOf(usage, unlessMapped(options, rest));
-  const { sampleRate = 1, window: given = 'hann' } = known;
-  if (!(sampleRate > 0)) throw new Error(`welch: sampleRate must be positive, not ${sampleRate}.`);
-  return withTensors('welch', typeof given === 'string' ? [x] : [x, given], ([samples, values]) => {
-    const wanted = known.frameLength ?? values?.size ?? 256;
-    requireWhole('welch', 'frameLength', wanted);
-    const frameLength = Math.min(wanted, lengthOf(samples) ?? 0);
-    if (frameLength < wanted) {
-      const message = `welch: the signal of ${frameLength} samples is shorter than a frame of ${wanted}`;
-      if (values || frameLength === 0) throw new Error(`${message}.`);
-      warnOnce('welch of a short signal', `${message}, so frameLength ${frameLength} is used.`);
-    }
-    const { frameStep = Math.ceil(frameLength / 2) } = known;
-    requireWhole('welch', 'frameStep', frameStep);
+export const welch = /* @__PURE__ */ checked(
+  'welch(x, {sampleRate, frameLength, frameStep, window})',
+  (x: Operand, options: WelchOptions = {}): [frequencies: Tensor, density: Tensor] => {
+    const { sampleRate = 1, window: given = 'hann' } = options;
+    if (!(sampleRate > 0))
+      throw new Error(`welch: sampleRate must be positive, not ${sampleRate}.`);
+    return withTensors(
+      'welch',
+      typeof given === 'string' ? [x] : [x, given],
+      ([samples, values]) => {
+        const wanted = options.frameLength ?? values?.size ?? 256;
+        requireWhole('welch', 'frameLength', wanted);
+        const frameLength = Math.min(wanted, lengthOf(samples) ?? 0);
+        if (frameLength < wanted) {
+          const message = `welch: the signal of ${frameLength} samples is shorter than a frame of ${wanted}`;
+          if (values || frameLength === 0) throw new Error(`${message}.`);
+          warnOnce('welch of a short signal', `${message}, so frameLength ${frameLength} is used.`);
+        }
+        const { frameStep = Math.ceil(frameLength / 2) } = options;
+        requireWhole('welch', 'frameStep', frameStep);
 
-    const dtype = precisionOf(samples.dtype);
-    const signal = isInteger(samples.dtype) ? cast(samples, dtype) : samples;
-    const window = cast(windowValues('welch', values ?? given, frameLength, dtype), dtype);
-    const energy = run('Sum', { x: abs2(window) });
-    const density = div(meanPower(signal, window, frameStep), mul(energy, sampleRate));
-    if (isComplex(signal.dtype)) return [fftfreq(frameLength, 1 / sampleRate, dtype), density];
-    // Each bin but those at 0 and at Nyquist also stands for its negative frequency.
-    const sides = Array.from({ length: lengthOf(density) }, (_, k) =>
-      (2 * k) % frameLength ? 2 : 1,
+        const dtype = precisionOf(samples.dtype);
+        const signal = isInteger(samples.dtype) ? cast(samples, dtype) : samples;
+        const window = cast(windowValues('welch', values ?? given, frameLength, dtype), dtype);
+        const energy = run('Sum', { x: abs2(window) });
+        const density = div(meanPower(signal, window, frameStep), mul(energy, sampleRate));
+        if (isComplex(signal.dtype)) return [fftfreq(frameLength, 1 / sampleRate, dtype), density];
+        // Each bin but those at 0 and at Nyquist also stands for its negative frequency.
+        const sides = Array.from({ length: lengthOf(density) }, (_, k) =>
+          (2 * k) % frameLength ? 2 : 1,
+        );
+        return [rfftfreq(frameLength, 1 / sampleRate, dtype), mul(density, sides)];
+      },
     );
-    return [rfftfreq(frameLength, 1 / sampleRate, dtype), mul(density, sides)];
-  });
-}
+  },
+);

@@ -1,7 +1,8 @@
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
 import { runKernel } from '../api/operands.js';
-import { optionsOf, requireWhole } from '../api/options.js';
+import { requireWhole } from '../api/options.js';
 import type { TensorOf } from '../api/tensors.js';
+import { checked } from '../arguments.js';
 import { type DType, isComplex } from '../dtypes.js';
 import { run } from '../tfjs/engine.js';
 
@@ -19,17 +20,18 @@ export interface WindowOptions<D extends DType = DType> {
   dtype?: D;
 }
 
-export function getWindow<D extends DType = 'float32'>(
-  name: WindowName | 'kaiser',
-  length: number,
-  options?: WindowOptions<D>,
-): TensorOf<D, Rank.R1> {
-  const usage = 'getWindow(name, length, {periodic, beta, dtype})';
-  const { periodic = true, beta, dtype } = optionsOf(usage, options);
-  requireWhole('getWindow', 'length', length, 0);
-  const attrs = { window: name, frameLength: length, symmetric: !periodic, beta, dtype };
-  return runKernel('getWindow', 'FrameWindow', {}, attrs) as TensorOf<D, Rank.R1>;
-}
+export const getWindow = /* @__PURE__ */ checked(
+  'getWindow(name, length, {periodic, beta, dtype})',
+  <D extends DType = 'float32'>(
+    name: WindowName | 'kaiser',
+    length: number,
+    { periodic = true, beta, dtype }: WindowOptions<D> = {},
+  ): TensorOf<D, Rank.R1> => {
+    requireWhole('getWindow', 'length', length, 0);
+    const attrs = { window: name, frameLength: length, symmetric: !periodic, beta, dtype };
+    return runKernel('getWindow', 'FrameWindow', {}, attrs) as TensorOf<D, Rank.R1>;
+  },
+);
 
 /** A named window in this dtype, or a given one, checked. */
 export function windowValues(

@@ -1,8 +1,9 @@
 import type { PlainValues } from '../api/values.js';
+import { checked } from '../arguments.js';
 import { PROCESSOR_SOURCE } from '../builds/processor.js';
 import { activeBackend } from '../current_backend.js';
 import { PROCESSOR_NAME } from './messages.js';
-import { planStream, type StreamOptions, type StreamProcess } from './plan.js';
+import { planStream, STREAM_OPTIONS, type StreamOptions, type StreamProcess } from './plan.js';
 import { ProcessorLink } from './processor_link.js';
 import { type Data, runnerInNewInstance } from './runner.js';
 import { newState } from './state.js';
@@ -67,14 +68,13 @@ function controlsOf(node: AudioWorkletNode, link: ProcessorLink, state: Data[]) 
   };
 }
 
-/** Gives a node that runs `process` on the audio thread, as `createStream` would. */
-export async function createAudioNode(
+async function openNode(
   context: BaseAudioContext,
   process: StreamProcess,
   options: StreamOptions,
 ): Promise<StreamNode> {
   checkContext(context);
-  const plan = planStream(`${CALLER}(context, process, options)`, process, options);
+  const plan = planStream(CALLER, process, options);
   const { runtime } = activeBackend(CALLER);
   const added = contextsWithProcessor.get(context) ?? addProcessor(context);
   contextsWithProcessor.set(context, added);
@@ -102,3 +102,8 @@ export async function createAudioNode(
     throw new Error(`${CALLER}: the audio thread did not start the stream: ${link.ending}.`);
   return Object.assign(node, { latency }, controlsOf(node, link, plan.state));
 }
+
+/** Gives a node that runs `process` on the audio thread, as `createStream` would. */
+export const createAudioNode: typeof openNode = async (...args) =>
+  // Checked inside the promise, so that bad arguments reject it as every other failure does.
+  checked(`${CALLER}(context, process, {${STREAM_OPTIONS}})`, openNode)(...args);

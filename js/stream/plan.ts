@@ -2,7 +2,7 @@
 import { env, Tensor, tidy, type Variable } from '@tensorflow/tfjs-core';
 import { zeros } from '../api/create.js';
 import { type Operand, withTensors } from '../api/operands.js';
-import { optionsOf, requireWhole } from '../api/options.js';
+import { requireWhole } from '../api/options.js';
 import { withRecording } from '../compile/compile.js';
 import type { Recording } from '../compile/record.js';
 import type { Source } from '../compile/recorder.js';
@@ -30,7 +30,7 @@ export interface StreamOptions {
 /** Takes `[channels, bins]` or `[channels, frameStep]`. If it returns only that, the state stays. */
 export type StreamProcess = (x: Tensor, ...state: Tensor[]) => Tensor | readonly Tensor[];
 
-const OPTIONS = 'frameStep, frameLength, fftLength, window, channels, state';
+export const STREAM_OPTIONS = 'frameStep, frameLength, fftLength, window, channels, state';
 
 /** The most that Web Audio is sure to allow is 32. */
 const MAX_CHANNELS = 1024;
@@ -113,14 +113,12 @@ function portableSource(store: DataStore, caller: string, source: Source) {
 }
 
 export function planStream(
-  usage: string,
+  caller: string,
   process: StreamProcess,
-  given: StreamOptions,
+  options: StreamOptions,
 ): StreamPlan {
-  const caller = usage.slice(0, usage.indexOf('('));
   if (typeof process !== 'function')
     throw new Error(`${caller}: needs a function, not ${typeof process}.`);
-  const options = optionsOf(usage.replace('options', `{${OPTIONS}}`), given);
   const { channels, frameStep, frameLength, fftLength } = framingOf(caller, options);
   const { state = [], window = 'hann' } = options;
   if (!Array.isArray(state)) throw new Error(`${caller}: state must be an array of tensors.`);

@@ -18,5 +18,9 @@ export function newState(state: Data[], index: number, values: PlainValues): Dat
   if (given.flat.length !== needed)
     throw new Error(`setState: state ${index} needs ${needed} numbers, not ${given.flat.length}.`);
   // A copy, because posting a view would post its whole buffer.
-  return { dtype, size, bytes: bytesOf(roundedTo(given.flat, dtype as NumericDType)).slice() };
+  return {
+    dtype,
+    size,
+    bytes: bytesOf(roundedTo('setState', given.flat, dtype as NumericDType)).slice(),
+  };
 }

@@ -1,7 +1,8 @@
 import type { PlainValues } from '../api/values.js';
+import { checked } from '../arguments.js';
 import type { BackendWasm } from '../backend.js';
 import { activeBackend } from '../current_backend.js';
-import { planStream, type StreamOptions, type StreamProcess } from './plan.js';
+import { planStream, STREAM_OPTIONS, type StreamOptions, type StreamProcess } from './plan.js';
 import { type Data, type StreamPlan, StreamRunner } from './runner.js';
 import { newState } from './state.js';
 
@@ -79,7 +80,10 @@ class OpenStream implements Stream {
  * Runs `process` on each frame of a signal that arrives in blocks, and overlap-adds its results.
  * The function is compiled now, strictly, with the values that its variables have now.
  */
-export function createStream(process: StreamProcess, options: StreamOptions): Stream {
-  const plan = planStream('createStream(process, options)', process, options);
-  return new OpenStream(activeBackend('createStream'), plan);
-}
+export const createStream = /* @__PURE__ */ checked(
+  `createStream(process, {${STREAM_OPTIONS}})`,
+  (process: StreamProcess, options: StreamOptions): Stream => {
+    const plan = planStream('createStream', process, options);
+    return new OpenStream(activeBackend('createStream'), plan);
+  },
+);

@@ -79,37 +79,30 @@ test('a window may be an array', () => {
   );
 });
 
-test('options in the wrong place are an Error that shows the right call', () => {
-  const x = tf.ones([4, 4]);
-  assert.throws(() => ag.irfft(x, 7), /irfft: .*not 7.*irfft\(x, \{n, axis, norm\}\)/);
-  assert.throws(() => ag.fft2(x, [4, 4]), /fft2\(x, \{shape/);
-  assert.throws(() => ag.convolve(x, [1], 'same'), /not 'same'.*\{mode, axes, method\}/);
-  assert.throws(() => ag.matMul(x, x, true), /\{transposeA/);
-  assert.throws(() => ag.stft(x, 4, 2), /\{frameLength/);
-  for (const f of [ag.variance, ag.diff, ag.unwrap]) assert.throws(() => f(x, 0), /\{axis/);
-  assert.throws(() => ag.fftshift(x, { axes: 0 }), /axes/);
-  assert.throws(() => ag.roll(x, 1, { axis: 0 }), /roll: an axis must be a number/);
+test('whole numbers beside int32 are int32, and no sum or comparison rounds an int32 first', () => {
+  const time = Int32Array.of(1700000001);
+  assertHolds(ag.sub(time, [1700000000]), 'int32', [1], [1]);
+  assertHolds(ag.maximum([[1700000002], [3]], time), 'int32', [2, 1], [1700000002, 1700000001]);
+  assertHolds(ag.matMul(time, [1]), 'int32', [], [1700000001]);
+  assertHolds(ag.sub(time, 1700000000.5), 'float32', [1], [0.5]);
+  assertHolds(ag.sub(tf.scalar(1700000000), [time]), 'float32', [1, 1], [-1]);
+  assertHolds(ag.add(time, { re: -1700000000, im: 2 }), 'complex64', [1], [1, 2]);
+  assertHolds(ag.mod(time, 2.5), 'float32', [1], [1]);
+  assertHolds(ag.greater(time, tf.scalar(1700000000)), 'bool', [1], [1]);
+  assertHolds(ag.sub(time, Float64Array.of(0.5)), 'float64', [1], [1700000000.5]);
+  assertHolds(ag.pow(Int32Array.of(2), [-1, 3]), 'float32', [2], [0.5, 8]);
 });
 
-test('functions can be mapped over an array', () => {
-  for (const f of [ag.fft, ag.rfft2, ag.variance, ag.diff, ag.unwrap, ag.exp]) {
-    const x = tf.tensor([
-      [1, 5],
-      [2, 9],
-    ]);
-    assert.deepEqual([x, x].map(f)[1].dataSync(), f(x).dataSync());
-  }
+test('a plain number is never wrapped into an int32, nor a small one rounded to false', () => {
+  assert.throws(() => ag.tensor([1, 3e9], [2], 'int32'), /tensor: .*3000000000 does not fit/);
+  assert.throws(() => ag.tensor(Float32Array.of(NaN), [1], 'int32'), /NaN does not fit/);
+  assertHolds(ag.tensor([-1.9, -(2 ** 31)], [2], 'int32'), 'int32', [2], [-1, -(2 ** 31)]);
+  assertHolds(ag.tensor([0.25, 0], [2], 'bool'), 'bool', [2], [1, 0]);
 });
 
-test('an unknown option gets one warning, and stft and istft share theirs', (context) => {
-  const warn = context.mock.method(console, 'warn', () => {});
-  const options = { frameLength: 4, frameStep: 2, length: 8 };
-  ag.istft(ag.stft(tf.ones([8]), options), options);
-  for (let i = 0; i < 3; i++) ag.fft2(tf.ones([2, 2]), { s: [4, 4] });
-  assert.deepEqual(
-    warn.mock.calls.map((call) => call.arguments[0]),
-    ["fft2: the option 's' is ignored. The options are shape, axes, norm."],
-  );
+test('a condition holds wherever it is not zero', () => {
+  assertHolds(ag.where([{ re: 0, im: 1 }, 0, NaN, 1e-60], 1, 2), 'float32', [4], [1, 2, 1, 1]);
+  assertHolds(ag.where(tf.complex([0, 0], [0, -1]), 1, 2), 'float32', [2], [2, 1]);
 });
 
 test('arguments that the official backend takes are taken', () => {

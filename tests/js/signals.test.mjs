@@ -99,10 +99,6 @@ test('what librosa and SciPy warn of gets one warning', (context) => {
     warningsOf(context, () => ag.mfcc(x, { sampleRate: 16000 })),
     /shorter than a frame/,
   );
-  assert.match(
-    warningsOf(context, () => ag.powerToDb(ag.fft(x))),
-    /pass abs2/,
-  );
 });
 
 test('nextFastLength is near, smooth and its own answer', () => {

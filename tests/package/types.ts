@@ -27,6 +27,13 @@ export const narrow: Float32Array = double.dataSync();
 // @ts-expect-error: options are an object
 ag.convolve(double, double, 'same');
 
+// @ts-expect-error: the length is an option
+ag.fft(double, 8);
+// @ts-expect-error: there is no such option
+ag.fft(double, { length: 8 });
+// @ts-expect-error: it rounds to whole numbers only
+ag.round(double, 2);
+
 export const singular: tf.Tensor = linalg.svd(tf.eye(2), { fullMatrices: false })[1];
 // @ts-expect-error: there are two modes
 linalg.qr(tf.eye(2), { mode: 'r' });
