@@ -10,7 +10,7 @@ import {
 import { arrayTypeOf, type DType, isComplex, type Values } from './dtypes.js';
 import { addRules } from './gradients/rules.js';
 import { Caller } from './kernels/caller.js';
-import type { BuildName, WasmModule } from './runtime/module.js';
+import type { BuildName, TypeRow, WasmModule } from './runtime/module.js';
 import type { Runtime } from './runtime/start.js';
 import { DataStore } from './store.js';
 import { checkMoveOut, moveIn, withMissingZeros } from './tfjs/data_moves.js';
@@ -51,9 +51,16 @@ export class BackendWasm extends KernelBackend {
    */
   readonly forExtensions = { addRules, outputOf };
 
+  /**
+   * The types of values in files. It is read at once, because later the heap may have no room for it.
+   * @internal
+   */
+  readonly typeTable: TypeRow[];
+
   /** @internal */
   constructor(runtime: Runtime) {
     super();
+    this.typeTable = JSON.parse(runtime.wasm.dtypeTable());
     const store = new DataStore(runtime.wasm, (dataId) => moveIn(this, dataId));
     this.live = { runtime, store, caller: new Caller(store) };
   }
@@ -99,6 +106,7 @@ export class BackendWasm extends KernelBackend {
   }
 
   override write(values: BackendValues, shape: number[], dtype: DataType): DataId {
+    this.caller.listener?.onWrite();
     if (dtype === 'string') return this.store.add({ dtype, refCount: 1, values });
     const size = util.sizeFromShape(shape);
     const length = isComplex(dtype) ? 2 * size : size;

@@ -7,9 +7,11 @@ import { registerKernels } from './kernels/register.js';
 import type { Builds } from './runtime/builds.js';
 import { registerFlags } from './runtime/settings.js';
 import { startRuntime } from './runtime/start.js';
+import { mendComplexScalars } from './tfjs/complex_scalars.js';
 import { refuseDoubleVariables } from './tfjs/doubles.js';
-import { checkInternals } from './tfjs/engine.js';
+import { checkInternals, isRegistered } from './tfjs/engine.js';
 import { hookTape } from './tfjs/tape.js';
+import { watchRegistrations } from './tfjs/user_gradients.js';
 
 /** Above the cpu backend and level with WebGL, as the official package is. */
 const PRIORITY = 2;
@@ -21,6 +23,18 @@ let initializing: Promise<BackendWasm> | undefined;
 let isHooked = false;
 let isInstalled = false;
 
+const isOurs = (backend: unknown) => backend instanceof BackendWasm;
+
+/**
+ * tfjs drops a backend without disposing it if it was removed, or another was chosen, while it started.
+ * It takes one at once, so this need wait only for a later task.
+ */
+function endWorkersUnlessTaken(backend: BackendWasm): void {
+  if (backend.threads === 1) return;
+  const { threads } = backend.runtime;
+  setTimeout(() => isRegistered(backend) || threads.end());
+}
+
 async function initialize(builds: Builds): Promise<BackendWasm> {
   checkInternals();
   const backend = new BackendWasm(await startRuntime(builds));
@@ -29,8 +43,10 @@ async function initialize(builds: Builds): Promise<BackendWasm> {
     registerKernels(backend);
     installDoubleMethods();
     refuseDoubleVariables();
-    hookTape(RULEBOOK, (current) => current instanceof BackendWasm);
+    mendComplexScalars(isOurs);
+    hookTape(RULEBOOK, isOurs);
   }
+  endWorkersUnlessTaken(backend);
   return backend;
 }
 
@@ -46,5 +62,7 @@ export function install(builds: Builds): void {
   // An app and a library in it may import different entries.
   if (isInstalled) return;
   isInstalled = true;
-  if (registerBackend(BACKEND_NAME, () => factory(builds), PRIORITY)) registerFlags();
+  if (!registerBackend(BACKEND_NAME, () => factory(builds), PRIORITY)) return;
+  registerFlags();
+  watchRegistrations();
 }

@@ -1,8 +1,9 @@
-import type { DataId } from '@tensorflow/tfjs-core';
-import type { DType, Values } from './dtypes.js';
+import type { DataId, TensorInfo } from '@tensorflow/tfjs-core';
+import { arrayTypeOf, type DType, type Values } from './dtypes.js';
 import { checked } from './runtime/message.js';
 import type { WasmModule } from './runtime/module.js';
-import { bytesOf, upload } from './transfer.js';
+import { dtypeToRead } from './tfjs/labels.js';
+import { bytesOf, download, upload } from './transfer.js';
 
 /** What a data id stands for. It has no shape, because reshaped tensors share it. */
 export interface Stored {
@@ -14,6 +15,8 @@ export interface Stored {
   values?: Values | Uint8Array[];
   /** For many strings, the tensor of their ids in WebAssembly, once a kernel has needed it. */
   idsHandle?: number;
+  /** The same values in other dtypes. The cpu backend casts by giving data a second label. */
+  casts?: Map<DType, number>;
 }
 
 /** The data behind tfjs's data ids, with their reference counts. */
@@ -57,23 +60,36 @@ export class DataStore {
     return this.find(dataId, opName);
   }
 
-  /** The handle of numeric data, which is uploaded at its first use. */
-  handleOf(stored: Stored): number {
+  /** The dtype of a tensor's values, whatever its label. */
+  dtypeOf(x: TensorInfo, opName: string): DType {
+    return dtypeToRead(x.dtype, this.find(x.dataId, opName).dtype);
+  }
+
+  /** The handle of numeric data in this dtype. It is uploaded, and converted, at its first use. */
+  handleOf(stored: Stored, dtype: DType): number {
+    const { wasm } = this;
     if (stored.handle === undefined) {
-      stored.handle = upload(this.wasm, bytesOf(stored.values as Values), stored.dtype);
+      stored.handle = upload(wasm, bytesOf(stored.values as Values), stored.dtype);
       stored.values = undefined;
     }
-    return stored.handle;
+    if (dtype === stored.dtype) return stored.handle;
+    stored.casts ??= new Map();
+    if (!stored.casts.has(dtype)) {
+      const values = new (arrayTypeOf(dtype))(download(wasm, stored.handle, stored.dtype));
+      stored.casts.set(dtype, upload(wasm, bytesOf(values), dtype));
+    }
+    return stored.casts.get(dtype) as number;
   }
 
-  /** The same by data id. `opName` is for the error. */
-  handleAt(dataId: DataId, opName: string): number {
-    return this.handleOf(this.find(dataId, opName));
+  /** The handle of a numeric tensor's values, in the dtype that `dtypeOf` gives. */
+  handleAt(x: TensorInfo, opName: string): number {
+    const stored = this.find(x.dataId, opName);
+    return this.handleOf(stored, dtypeToRead(x.dtype, stored.dtype));
   }
 
-  /** Another handle on the same numeric data, which the caller must release. */
-  newHandleOf(dataId: DataId, opName: string): number {
-    return checked(this.wasm, this.wasm.duplicate(this.handleAt(dataId, opName)));
+  /** Another handle on the same values, which the caller must release. */
+  newHandleOf(x: TensorInfo, opName: string): number {
+    return checked(this.wasm, this.wasm.duplicate(this.handleAt(x, opName)));
   }
 
   retain(dataId: DataId): void {
@@ -87,6 +103,7 @@ export class DataStore {
     if (--stored.refCount > 0 && !force) return false;
     if (stored.handle !== undefined) this.wasm._releaseTensor(stored.handle);
     if (stored.idsHandle !== undefined) this.wasm._releaseTensor(stored.idsHandle);
+    if (stored.casts) for (const handle of stored.casts.values()) this.wasm._releaseTensor(handle);
     this.entries.delete(dataId);
     this.size--;
     return true;

@@ -73,14 +73,17 @@ int duplicate(int handle) {
   return session.guarded("tensor", [&] { return session.store().add(session.store().at(handle)); });
 }
 
-/// Empty if memory runs out.
-std::string describe(int program) {
+// To return a std::string, Embind would allocate, and memory may have run out.
+
+val error() { return val::u8string(session.error()); }
+
+val describe(int program) {
   std::string text;
-  session.guarded("explain", [&] {
+  const int status = session.guarded("explain", [&] {
     text = session.programAt(program).describe();
     return 0;
   });
-  return text;
+  return status == Session::kFailed ? val::null() : val::u8string(text.c_str());
 }
 
 val bytesOf(int handle, int plane) {
@@ -146,7 +149,7 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("kernelTable", kernelTable);
   function("dtypeTable", dtypeTable);
   function("message", message);
-  function("error", +[] { return std::string(session.error()); });
+  function("error", error);
   function("allocate", allocate);
   function("duplicate", duplicate);
   function("compile", +[](int length) { return session.compile(length); });

@@ -1,5 +1,5 @@
 // What a compiled function knows about each signature that it has lately been called with.
-import { dispose, type Tensor } from '@tensorflow/tfjs-core';
+import { dispose, type Optimizer, type Tensor } from '@tensorflow/tfjs-core';
 import type { Program } from './program.js';
 
 const MIN_ENTRIES = 8;
@@ -13,6 +13,8 @@ export interface Entry {
   /** Why there will be no program. */
   obstacle?: string;
   heldCopies: Tensor[];
+  /** Those that its last run used. */
+  optimizers: Optimizer[];
 }
 
 export class SignatureCache {
@@ -22,7 +24,7 @@ export class SignatureCache {
 
   /** The signature's entry, which is new if it had none. */
   use(signature: string): Entry {
-    const entry = this.entries.get(signature) ?? { runs: 0, heldCopies: [] };
+    const entry = this.entries.get(signature) ?? { runs: 0, heldCopies: [], optimizers: [] };
     if (entry === this.latest) return entry;
     this.latest = entry;
     this.entries.delete(signature);

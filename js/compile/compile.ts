@@ -1,21 +1,23 @@
-import { dispose, env, type Tensor, Variable } from '@tensorflow/tfjs-core';
+import { dispose, env, type Tensor } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
 import { BackendWasm } from '../backend.js';
 import { activeBackend } from '../current_backend.js';
-import { currentBackend, isUnderTape, tapeNodeCount } from '../tfjs/engine.js';
+import { currentBackend, isUnderTape } from '../tfjs/engine.js';
+import { type OptimizerUses, watchingOptimizers } from '../tfjs/optimizers.js';
 import { type Entry, SignatureCache } from './cache.js';
-import { isInCompiledFunction, type Outcome, runEagerly } from './eager.js';
+import { EagerFunction, isInCompiledFunction, type Outcome } from './eager.js';
 import { Program } from './program.js';
 import { type History, type Recording, record } from './record.js';
-import { signatureOf } from './structure.js';
+import { withRollback } from './rollback.js';
+import { type Arguments, areUnchanged, argumentsOf } from './structure.js';
 
 export interface CompileOptions {
   /** Throw, instead of warning, if the function cannot be replayed. */
   strict?: boolean;
 }
 
-export interface Compiled<Args extends unknown[], Result> {
-  (...args: Args): Result;
+export interface Compiled<Args extends unknown[], Result, This = unknown> {
+  (this: This, ...args: Args): Result;
   /** For each signature so far, the steps of its program, or why it has none. */
   explain(): string;
   /** Frees the programs. */
@@ -28,62 +30,48 @@ const MAX_RUNS = 3;
 /** Gradients and debug mode need to see each kernel, and an outer function records them itself. */
 const mustRunEagerly = () => isUnderTape() || isInCompiledFunction() || env().getBool('DEBUG');
 
-/** For a signature: which tensors are variables or repeats. Empty if none is. */
-function identitiesOf(tensors: Tensor[]): string {
-  const identities = tensors.map((x, position) => {
-    if (x instanceof Variable) return ` #${position} is variable ${x.id}`;
-    return tensors.indexOf(x) < position ? ` #${position} is #${tensors.indexOf(x)}` : '';
-  });
-  return identities.join('');
-}
-
 class CompiledFunction {
   readonly cache = new SignatureCache();
-  private readonly history: History = {
-    passed: new WeakSet(),
-    produced: new WeakSet(),
-    takesGradients: false,
-  };
+  private readonly fn: EagerFunction;
+  private readonly history: History = { passed: new WeakSet(), produced: new WeakSet() };
   private backend: BackendWasm | undefined;
   private hasWarned = false;
 
   constructor(
-    private readonly fn: (...args: unknown[]) => unknown,
+    fn: (...args: never[]) => unknown,
     private readonly isStrict: boolean,
     private readonly caller = 'compile',
-  ) {}
+  ) {
+    this.fn = new EagerFunction(fn as (...args: unknown[]) => unknown);
+  }
 
-  call(args: unknown[]): unknown {
+  call(values: unknown[]): unknown {
     const backend = currentBackend();
-    if (!(backend instanceof BackendWasm) || mustRunEagerly())
-      return runEagerly(() => this.fn(...args)).result;
+    if (!(backend instanceof BackendWasm) || mustRunEagerly()) return this.fn.run(values).result;
     if (backend !== this.backend) this.cache.clear();
     this.backend = backend;
 
-    const tensors: Tensor[] = [];
-    const signature = signatureOf(args, tensors);
-    let entry = this.entryFor(
-      signature + (this.history.takesGradients ? identitiesOf(tensors) : ''),
-    );
+    const args = argumentsOf(values);
+    const { signature, tensors } = args;
+    let entry = this.entryFor(signature);
     if (entry.program && !entry.program.suits(tensors))
-      entry = this.entryFor(`${signature}, where${identitiesOf(tensors) || ' none is a variable'}`);
-    if (entry.program) return entry.program.replay(tensors);
-
-    return this.runItself(backend, entry, args, tensors).result;
+      entry = this.entryFor(`${signature}, where ${entry.program.identitiesOf(tensors)}`);
+    if (entry.program) return this.replay(entry.program, args);
+    return this.runItself(backend, entry, args).result;
   }
 
   /** Runs the function, and records it if the entry is due for that. */
-  runItself(backend: BackendWasm, entry: Entry, args: unknown[], tensors: Tensor[]): Outcome {
+  runItself(backend: BackendWasm, entry: Entry, args: Arguments): Outcome {
     if (entry.obstacle && this.isStrict) throw this.refusal(entry.obstacle);
-    const tapeNodes = tapeNodeCount();
-    const outcome =
-      entry.runs === 0 || entry.obstacle
-        ? runEagerly(() => this.fn(...args))
-        : this.record(backend, entry, args, tensors);
+    const hadObstacle = entry.obstacle !== undefined;
+    let outcome: Outcome;
+    if (hadObstacle) outcome = this.fn.run(args.values);
+    else if (entry.runs === 0) outcome = this.runFirst(entry, args);
+    else outcome = this.record(backend, entry, args);
+    if (entry.obstacle && !hadObstacle) this.report(entry.obstacle, outcome);
     entry.runs++;
     const { history } = this;
-    history.takesGradients ||= tapeNodeCount() > tapeNodes;
-    for (const x of tensors) history.passed.add(x).add(x.dataId);
+    for (const x of args.tensors) history.passed.add(x).add(x.dataId);
     for (const x of outcome.tensors) {
       history.produced.add(x);
       if (backend.store.get(x.dataId)?.refCount === 1) history.produced.add(x.dataId);
@@ -109,16 +97,41 @@ class CompiledFunction {
     return entry;
   }
 
-  private record(backend: BackendWasm, entry: Entry, args: unknown[], tensors: Tensor[]): Outcome {
+  /** If a kernel throws, the function itself runs, because it may catch the Error. */
+  private replay(program: Program, { values, tensors }: Arguments): unknown {
+    try {
+      return program.replay(tensors);
+    } catch {
+      const optimizers = [...program.recording.steps.keys()];
+      return withRollback(
+        program.assignedVariables(tensors),
+        optimizers,
+        () => this.fn.run(values).result,
+      );
+    }
+  }
+
+  private runFirst(entry: Entry, args: Arguments): Outcome {
+    const optimizers: OptimizerUses = new Map();
+    const outcome = watchingOptimizers([], optimizers, () => this.fn.run(args.values));
+    entry.optimizers = [...optimizers.keys()];
+    if (args.opaque)
+      entry.obstacle = `a change inside an argument of type ${args.opaque} would not be seen`;
+    else if (!areUnchanged(args)) entry.obstacle = 'it changes its arguments';
+    return outcome;
+  }
+
+  private record(backend: BackendWasm, entry: Entry, args: Arguments): Outcome {
     const { history } = this;
+    const { optimizers } = entry;
     const isLastAttempt = entry.runs + 1 >= MAX_RUNS;
-    const attempt = record(backend, this.fn, { args, tensors }, { history, isLastAttempt });
+    const attempt = record(backend, this.fn, args, { history, optimizers, isLastAttempt });
     dispose(entry.heldCopies);
     entry.heldCopies = attempt.heldCopies;
+    entry.optimizers = attempt.optimizers;
     entry.obstacle = attempt.obstacle;
     if (attempt.recording)
       entry.program = new Program(backend.store, backend.caller, attempt.recording);
-    if (attempt.obstacle) this.report(attempt.obstacle, attempt);
     return attempt;
   }
 
@@ -146,32 +159,43 @@ export function withRecording<Result>(
 ): Result {
   if (isUnderTape() || isInCompiledFunction())
     throw new Error(`${caller}: cannot be called under a gradient tape or in a compiled function.`);
-  const compiled = new CompiledFunction(fn as (...args: unknown[]) => unknown, true, caller);
+  const compiled = new CompiledFunction(fn, true, caller);
   const entry = compiled.cache.use('');
   try {
     while (!entry.program)
-      dispose(compiled.runItself(activeBackend(caller), entry, args, args).tensors);
+      dispose(compiled.runItself(activeBackend(caller), entry, argumentsOf(args)).tensors);
     return use(entry.program.recording);
   } finally {
     compiled.cache.clear();
   }
 }
 
+/** By its source. An arrow function starts with its parameters, and has the `this` of its maker. */
+function usesThis(fn: (...args: never[]) => unknown): boolean {
+  const source = Function.prototype.toString.call(fn);
+  return /\b(this|super)\b/.test(source) && !/^(\(|[^\s(]+\s*=>)/.test(source);
+}
+
 /**
  * Gives a function that does what `fn` does, faster. For each signature of its arguments, it records
  * the kernels that `fn` runs, optimises them as a whole, and from then on replays them in one call.
- * What `fn` closes over is constant, except for variables.
+ * What `fn` closes over is constant, except for variables and optimisers.
  */
 export const compile = /* @__PURE__ */ checked(
   'compile(fn, {strict})',
-  <Args extends unknown[], Result>(
-    fn: (...args: Args) => Result,
-    options: CompileOptions = {},
-  ): Compiled<Args, Result> => {
+  <Args extends unknown[], Result, This = unknown>(
+    fn: (this: This, ...args: Args) => Result,
+    { strict = false }: CompileOptions = {},
+  ): Compiled<Args, Result, This> => {
     if (typeof fn !== 'function') throw new Error(`compile: needs a function, not ${typeof fn}.`);
-    const { strict = false } = options;
-    const compiled = new CompiledFunction(fn as (...args: unknown[]) => unknown, strict);
-    return Object.assign((...args: Args) => compiled.call(args) as Result, {
+    // The object of a method is one more argument, so that a change in it is seen.
+    const isMethod = usesThis(fn);
+    const withObject = (object: This, ...args: Args) => fn.apply(object, args);
+    const compiled = new CompiledFunction(isMethod ? withObject : fn, strict);
+    function call(this: This, ...args: Args): Result {
+      return compiled.call(isMethod ? [this, ...args] : args) as Result;
+    }
+    return Object.assign(call, {
       explain: () => compiled.explain(),
       dispose: () => compiled.cache.clear(),
     });

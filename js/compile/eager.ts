@@ -1,7 +1,8 @@
 // Running the function itself, with the ownership of results that a replay has.
 import { Tensor, tidy } from '@tensorflow/tfjs-core';
-import { belongsToCurrentScope, run } from '../tfjs/engine.js';
-import { mapTensors } from './structure.js';
+import { belongsToCurrentScope, currentScope, nextTensorId, run } from '../tfjs/engine.js';
+import { KeptResults } from './kept_results.js';
+import { argumentsOf, mapTensors } from './structure.js';
 
 export interface Outcome {
   result: unknown;
@@ -26,23 +27,40 @@ function checkConstant(result: unknown): void {
   );
 }
 
-/** Frees the intermediates, and clones each result that is not simply the caller's to dispose. */
-export function runEagerly(call: () => unknown): Outcome {
-  const tensors = new Set<Tensor>();
-  const own = (x: Tensor) => {
-    const owned = belongsToCurrentScope(x) && !tensors.has(x) ? x : run('Identity', { x });
-    tensors.add(owned);
-    return owned;
-  };
-  let result: unknown;
-  depth++;
-  try {
-    tidy(() => {
-      result = mapTensors(call(), own, checkConstant);
-      return [...tensors];
-    });
-  } finally {
-    depth--;
+/** A user's function, which gives the caller results to dispose as a replay does. */
+export class EagerFunction {
+  private readonly kept = new KeptResults();
+
+  constructor(private readonly fn: (...args: unknown[]) => unknown) {}
+
+  /** Frees the intermediates, and clones each result that is not simply the caller's to dispose. */
+  run(args: unknown[]): Outcome {
+    const { fn, kept } = this;
+    const [firstNewId, callerScope] = [nextTensorId(), currentScope()];
+    const seen = new Set<Tensor>();
+    const tensors: Tensor[] = [];
+    const owned = (x: Tensor) => {
+      if (seen.has(x)) return run('Identity', { x });
+      if (x.kept && x.id > firstNewId)
+        return kept.resultFor(x, tensors.length, argumentsOf(args).signature, callerScope);
+      return belongsToCurrentScope(x) ? x : run('Identity', { x });
+    };
+    const handOver = (x: Tensor) => {
+      const result = owned(x);
+      seen.add(x);
+      tensors.push(result);
+      return result;
+    };
+    let result: unknown;
+    depth++;
+    try {
+      tidy(() => {
+        result = mapTensors(fn(...args), handOver, checkConstant);
+        return tensors;
+      });
+    } finally {
+      depth--;
+    }
+    return { result, tensors };
   }
-  return { result, tensors: [...tensors] };
 }

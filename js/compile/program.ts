@@ -5,8 +5,10 @@ import { DTYPES } from '../runtime/protocol.js';
 import type { DataStore } from '../store.js';
 import { trackedTensor } from '../tfjs/doubles.js';
 import { isLive } from '../tfjs/engine.js';
-import { isRepeated, type Recording, variableOrNothing } from './record.js';
+import { countSteps } from '../tfjs/optimizers.js';
+import { isRepeated, knownAs, type Recording } from './record.js';
 import { type Input, releaseSources } from './recorder.js';
+import { holds } from './settings.js';
 import { fillTemplate } from './structure.js';
 
 /** A variable that changes again within this many calls is not worth folding. */
@@ -20,6 +22,9 @@ interface Weight {
   unchangedCalls: number;
   isFolded: boolean;
 }
+
+const tensorAt = (input: Input, tensors: Tensor[]) =>
+  typeof input === 'number' ? tensors[input] : input;
 
 export class Program {
   private readonly weights = new Map<Variable, Weight>();
@@ -48,17 +53,18 @@ export class Program {
     return body.byteLength + constantBytes + (this.built?.bytes ?? 0);
   }
 
-  /** Whether something that the function closes over has been disposed. */
+  /** Whether something that the function closes over has been disposed, or a setting has changed. */
   get isStale(): boolean {
-    const { closedOver, readData } = this.recording;
+    const { closedOver, readData, settings } = this.recording;
     for (const variable of this.closedOverVariables) if (variable.isDisposed) return true;
-    return closedOver.some((x) => x.isDisposed) || !readData.every(isLive);
+    for (const x of closedOver) if (x.isDisposed) return true;
+    return !readData.every(isLive) || !settings.every(holds);
   }
 
-  /** False if an assignment would reach other variables among the arguments than it did. */
+  /** False if an assignment or a gradient would reach other tensors than it did when recorded. */
   suits(tensors: Tensor[]): boolean {
-    const { pinned, assigned } = this.recording;
-    if (pinned) return tensors.every((x, position) => variableOrNothing(x) === pinned[position]);
+    const { pinned, assigned, closedOver } = this.recording;
+    if (pinned) return tensors.every((x, position) => knownAs(x, closedOver) === pinned[position]);
     return assigned.every((target) => {
       if (typeof target !== 'number') return !tensors.includes(target);
       const x = tensors[target];
@@ -66,26 +72,42 @@ export class Program {
     });
   }
 
+  /** For a signature: which of the arguments are variables, or tensors that the function closes over. */
+  identitiesOf(tensors: Tensor[]): string {
+    const { closedOver } = this.recording;
+    const known = tensors.flatMap((x, at) =>
+      knownAs(x, closedOver) ? `#${at} has id ${x.id}` : [],
+    );
+    return known.join(' and ') || 'none is a variable or closed over';
+  }
+
+  assignedVariables(tensors: Tensor[]): Variable[] {
+    return this.recording.assigned.map((input) => tensorAt(input, tensors) as Variable);
+  }
+
   /** Assigns the variables only once every kernel has succeeded. */
   replay(tensors: Tensor[]): unknown {
     if (this.followWeights()) this.releaseBuilt();
     const { number, inputs } = this.build();
-    const tensorAt = (input: Input) => (typeof input === 'number' ? tensors[input] : input);
-    const handles = inputs.map((input) => this.handleOf(tensorAt(input)));
+    const handles = inputs.map((input) => this.handleOf(tensorAt(input, tensors)));
     const outputs = this.caller.replay(number, handles).map(trackedTensor);
 
-    const { assigned, disposed, template } = this.recording;
+    const { assigned, steps, disposed, template } = this.recording;
     for (const [k, value] of outputs.splice(outputs.length - assigned.length).entries()) {
-      (tensorAt(assigned[k]) as Variable).assign(value);
+      (tensorAt(assigned[k], tensors) as Variable).assign(value);
       value.dispose();
     }
+    for (const [optimizer, count] of steps) countSteps(optimizer, count);
     for (const position of disposed) tensors[position].dispose();
     return fillTemplate(template, outputs);
   }
 
   /** A line for each step. */
   describe(): string {
-    return this.store.wasm.describe(this.build().number);
+    const { wasm } = this.store;
+    const lines = wasm.describe(this.build().number);
+    if (lines === null) throw new Error(wasm.error());
+    return lines;
   }
 
   dispose(): void {
@@ -130,8 +152,8 @@ export class Program {
     return this.built;
   }
 
-  private handleOf({ dataId }: Tensor): number {
-    return this.store.handleAt(dataId, 'compile');
+  private handleOf(x: Tensor): number {
+    return this.store.handleAt(x, 'compile');
   }
 
   private releaseBuilt(): void {

@@ -1,14 +1,23 @@
 // Runs a function once under a recorder, and judges whether that run can stand for later ones.
-import { type DataId, dispose, keep, type Tensor, Variable } from '@tensorflow/tfjs-core';
+import {
+  type DataId,
+  dispose,
+  keep,
+  type Optimizer,
+  type Tensor,
+  Variable,
+} from '@tensorflow/tfjs-core';
 import type { BackendWasm } from '../backend.js';
 import { runsInModule } from '../kernels/register.js';
 import type { DataStore } from '../store.js';
 import { tensorOf } from '../tfjs/doubles.js';
-import { isLive, tensorCount, watchingKernels } from '../tfjs/engine.js';
+import { isLive, tapeNodeCount, tensorCount, watchingKernels } from '../tfjs/engine.js';
+import { type OptimizerUses, STEP_COUNT, watchingOptimizers } from '../tfjs/optimizers.js';
 import { allVariables, PassedVariable } from '../tfjs/variables.js';
-import { type Outcome, runEagerly } from './eager.js';
+import type { EagerFunction, Outcome } from './eager.js';
 import { type Input, Recorder, releaseSources, type Source } from './recorder.js';
-import { fillTemplate } from './structure.js';
+import { holds, type Setting, settingOf, settingsOfOptimizer } from './settings.js';
+import { type Arguments, fillTemplate } from './structure.js';
 
 export interface Recording {
   sources: Source[];
@@ -21,10 +30,14 @@ export interface Recording {
   template: unknown;
   constantBytes: number;
   /** It is good only as long as these are not disposed. */
-  closedOver: Tensor[];
+  closedOver: Set<Tensor>;
   readData: DataId[];
-  /** If it is good for these passed variables only: the variable at each position, if any. */
-  pinned?: (Variable | undefined)[];
+  /** And as long as these hold. */
+  settings: Setting[];
+  /** How many steps each optimiser takes in a call. */
+  steps: Map<Optimizer, number>;
+  /** If it matters which variables and closed-over tensors are passed: the one at each position. */
+  pinned?: (Tensor | undefined)[];
 }
 
 /** What a function's earlier runs have shown. */
@@ -32,8 +45,6 @@ export interface History {
   /** Their tensors, and the ids of those. If the function uses them again, it has kept them. */
   passed: WeakSet<object>;
   produced: WeakSet<object>;
-  /** The tape goes by the identity of tensors, so then it matters which arguments are the same. */
-  takesGradients: boolean;
 }
 
 export interface Attempt extends Outcome {
@@ -42,15 +53,16 @@ export interface Attempt extends Outcome {
   obstacle?: string;
   /** Copies of the arguments that the function may have kept. They must outlive its next call. */
   heldCopies: Tensor[];
+  optimizers: Optimizer[];
 }
 
-const STATE = 'it keeps state in tensors that are not variables';
+const STATE = "it keeps state outside variables, in tensors or in an optimiser's settings";
 
 /** The same values under a data id that nothing else has. No data is copied. */
-function privateCopy(store: DataStore, { dataId, shape, dtype }: Tensor): Tensor {
-  const handle = store.newHandleOf(dataId, 'compile');
-  const stored = { dtype: store.find(dataId, 'compile').dtype, refCount: 1, handle };
-  return tensorOf(store.add(stored), shape, dtype);
+function privateCopy(store: DataStore, x: Tensor): Tensor {
+  const handle = store.newHandleOf(x, 'compile');
+  const stored = { dtype: store.dtypeOf(x, 'compile'), refCount: 1, handle };
+  return tensorOf(store.add(stored), x.shape, x.dtype);
 }
 
 function separateVariables(store: DataStore, variables: Variable[]): void {
@@ -64,7 +76,7 @@ function separateVariables(store: DataStore, variables: Variable[]): void {
 }
 
 /** tfjs draws every unseeded random number, or its seed, from `Math.random`. */
-function runWatched(backend: BackendWasm, recorder: Recorder, call: () => unknown): Outcome {
+function runWatched(backend: BackendWasm, recorder: Recorder, call: () => Outcome): Outcome {
   const { random } = Math;
   Math.random = () => {
     recorder.refuse('it draws random numbers without a seed');
@@ -77,7 +89,7 @@ function runWatched(backend: BackendWasm, recorder: Recorder, call: () => unknow
       recorder.refuse(`the kernel ${name} runs outside the backend's own module`);
   };
   try {
-    return watchingKernels(onKernel, () => runEagerly(call));
+    return watchingKernels(onKernel, call);
   } finally {
     Math.random = random;
     backend.caller.listener = undefined;
@@ -89,6 +101,7 @@ function runWatched(backend: BackendWasm, recorder: Recorder, call: () => unknow
 class RecordedRun {
   readonly copies: Tensor[] = [];
   readonly recorder: Recorder;
+  readonly optimizers: OptimizerUses = new Map();
   private readonly inputs = new Map<DataId, Input>();
   private readonly firstDataIds = new Map<Variable, DataId>();
   private readonly passed = new Map<Variable, PassedVariable>();
@@ -96,23 +109,31 @@ class RecordedRun {
   private absent: Variable[] = [];
   private disposed: number[] = [];
   private newTensors = 0;
+  private takesGradients = false;
+  private hasChangedSettings = false;
 
   constructor(
     private readonly backend: BackendWasm,
     private readonly tensors: Tensor[],
-    private readonly keepsRepeats: boolean,
   ) {
     this.recorder = new Recorder(backend.store, this.inputs);
   }
 
-  run(call: (tensors: Tensor[]) => unknown): Outcome {
+  /** `optimizers` are those that the function used in its last run. */
+  run(call: (tensors: Tensor[]) => Outcome, optimizers: Optimizer[]): Outcome {
     this.separateInputs();
-    const before = tensorCount();
+    const [before, tapeNodes] = [tensorCount(), tapeNodeCount()];
+    // Not its tensors: `setLearningRate` makes a new one even for the same rate.
+    const rates = optimizers
+      .flatMap(settingsOfOptimizer)
+      .filter(({ value }) => typeof value !== 'object');
     try {
-      const standIns = this.tensors.map((x, position) =>
-        this.standInFor(x, this.keepsRepeats ? this.tensors.indexOf(x) : position),
+      const standIns = this.standIns();
+      const outcome = watchingOptimizers(optimizers, this.optimizers, () =>
+        runWatched(this.backend, this.recorder, () => call(standIns)),
       );
-      const outcome = runWatched(this.backend, this.recorder, () => call(standIns));
+      this.takesGradients = tapeNodeCount() > tapeNodes;
+      this.hasChangedSettings = !rates.every(holds);
       this.disposed = [...this.copies.keys()].filter((k) => this.copies[k].isDisposed);
       this.newTensors = tensorCount() - before - outcome.tensors.length + this.disposed.length;
       for (const position of this.disposed) this.tensors[position].dispose();
@@ -122,11 +143,12 @@ class RecordedRun {
     }
   }
 
-  /** Whether the function left tensors or variables behind, or disposed some that it had. */
+  /** Whether it left tensors or variables behind, disposed some that it had, or changed an optimiser. */
   get changedState(): boolean {
     const { closedOver, readData } = this.recorder;
     const hasDisposed = [...closedOver].some((x) => x.isDisposed) || ![...readData].every(isLive);
-    return this.newTensors > 0 || hasDisposed || this.copies.some((x) => x.kept);
+    const hasKept = this.newTensors > 0 || this.copies.some((x) => x.kept);
+    return hasKept || hasDisposed || this.hasChangedSettings;
   }
 
   get movedVariables(): boolean {
@@ -137,10 +159,12 @@ class RecordedRun {
     const changed = [...this.firstDataIds]
       .filter(([variable, dataId]) => variable.dataId !== dataId && !variable.isDisposed)
       .map(([variable]) => variable);
-    const isPinned = [...this.passed].some(([variable, { isNamed, isUsedDirectly }]) => {
-      const isAliased = isUsedDirectly || isRepeated(this.tensors, variable);
-      return isNamed || (changed.includes(variable) && isAliased);
-    });
+    const isPinned =
+      this.takesGradients ||
+      [...this.passed].some(([variable, { isNamed, isUsedDirectly }]) => {
+        const isAliased = isUsedDirectly || isRepeated(this.tensors, variable);
+        return isNamed || (changed.includes(variable) && isAliased);
+      });
     const { recorder } = this;
     const body = recorder.finish([...tensors, ...changed]);
     return {
@@ -150,16 +174,31 @@ class RecordedRun {
       disposed: this.disposed,
       template: result,
       constantBytes: recorder.constantBytes,
-      closedOver: [...recorder.closedOver],
+      closedOver: recorder.closedOver,
       readData: [...recorder.readData],
-      pinned: isPinned ? this.tensors.map(variableOrNothing) : undefined,
+      settings: this.settings(),
+      steps: new Map([...this.optimizers].map(([optimizer, { steps }]) => [optimizer, steps])),
+      pinned: isPinned ? this.tensors.map((x) => knownAs(x, recorder.closedOver)) : undefined,
     };
+  }
+
+  private settings(): Setting[] {
+    const ofOptimizers = [...this.optimizers].flatMap(([optimizer, { readsCount }]) => [
+      ...settingsOfOptimizer(optimizer),
+      ...(readsCount ? [settingOf(optimizer, STEP_COUNT)] : []),
+    ]);
+    if (!this.takesGradients) return ofOptimizers;
+    const inputs = this.recorder.sources.map((source) => 'input' in source && source.input);
+    const variables = [...inputs.filter((x) => x instanceof Variable), ...this.passed.keys()];
+    return [...ofOptimizers, ...variables.map((variable) => settingOf(variable, 'trainable'))];
   }
 
   /** Arguments, variables and constants can share a data id, and the recorder goes by those. */
   private separateInputs(): void {
     const { store } = this.backend;
-    for (const x of this.tensors) this.copies.push(privateCopy(store, x));
+    // The tape goes by ids, so it takes a copy for its argument, which may be closed over too.
+    for (const x of this.tensors)
+      this.copies.push(Object.assign(privateCopy(store, x), { id: x.id }));
     for (const [position, { dataId }] of this.copies.entries()) this.inputs.set(dataId, position);
     const variables = allVariables();
     separateVariables(store, variables);
@@ -170,9 +209,19 @@ class RecordedRun {
     this.absent = variables.filter(({ dataId }) => !store.get(dataId));
   }
 
+  /** A tensor that is passed twice has one stand-in, which is that of its first position. */
+  private standIns(): Tensor[] {
+    const byTensor = new Map<Tensor, Tensor>();
+    return this.tensors.map((x, position) => {
+      const standIn = byTensor.get(x) ?? this.standInFor(x, position);
+      byTensor.set(x, standIn);
+      return standIn;
+    });
+  }
+
   private standInFor(x: Tensor, position: number): Tensor {
     if (!(x instanceof Variable)) return this.copies[position];
-    const passed = this.passed.get(x) ?? new PassedVariable(x);
+    const passed = new PassedVariable(x);
     this.passed.set(x, passed);
     return passed.standIn(this.copies[position]);
   }
@@ -181,27 +230,39 @@ class RecordedRun {
 export const isRepeated = (tensors: Tensor[], x: Tensor): boolean =>
   tensors.indexOf(x) !== tensors.lastIndexOf(x);
 
-export const variableOrNothing = (x: Tensor): Variable | undefined =>
-  x instanceof Variable ? x : undefined;
+/** The tensor, if a function could also reach it by another way than as an argument. */
+export const knownAs = (x: Tensor, closedOver: Set<Tensor>): Tensor | undefined =>
+  x instanceof Variable || closedOver.has(x) ? x : undefined;
 
 /**
- * Calls `fn`, whose arguments have `tensors` in them. What looks like state may be the filling of a
- * cache, or chance, so it is an obstacle only in the last attempt.
+ * Calls `fn` and records it. What looks like state may be the filling of a cache, and an Error may be
+ * rare, so those are an obstacle only in the last attempt.
  */
 export function record(
   backend: BackendWasm,
-  fn: (...args: unknown[]) => unknown,
-  { args, tensors }: { args: unknown[]; tensors: Tensor[] },
-  { history, isLastAttempt }: { history: History; isLastAttempt: boolean },
+  fn: EagerFunction,
+  { values, tensors, optimizers: passed }: Arguments,
+  {
+    history,
+    optimizers,
+    isLastAttempt,
+  }: { history: History; optimizers: Optimizer[]; isLastAttempt: boolean },
 ): Attempt {
   if (tensors.some(({ dtype }) => dtype === 'string'))
-    return { ...runEagerly(() => fn(...args)), obstacle: 'it takes strings', heldCopies: [] };
+    return { ...fn.run(values), obstacle: 'it takes strings', heldCopies: [], optimizers };
 
-  const run = new RecordedRun(backend, tensors, history.takesGradients);
+  const run = new RecordedRun(backend, tensors);
   const { recorder, copies } = run;
+  for (const optimizer of passed) run.optimizers.set(optimizer, { steps: 0, readsCount: false });
   let attempt: Attempt | undefined;
   try {
-    attempt = { ...run.run((standIns) => fn(...fillTemplate(args, standIns))), heldCopies: [] };
+    const outcome = run.run((standIns) => fn.run(fillTemplate(values, standIns)), optimizers);
+    attempt = { ...outcome, heldCopies: [], optimizers: [...run.optimizers.keys()] };
+    if ([...run.optimizers.values()].some(({ steps, readsCount }) => steps > 0 && readsCount))
+      recorder.refuse('it reads the step count of an optimiser that it advances');
+    if (outcome.tensors.some(({ kept }) => kept)) recorder.refuse('it calls tf.keep on a result');
+    const hasCaught = recorder.unfinishedCalls > 0;
+    if (hasCaught && isLastAttempt) recorder.refuse('it catches the Error of a kernel');
     const closesOver = (known: WeakSet<object>) =>
       [...recorder.closedOver, ...recorder.readData].some((x) => known.has(x));
     const mayKeepArguments = closesOver(history.passed) && !isLastAttempt;
@@ -211,7 +272,7 @@ export function record(
     if (mayKeepArguments || recorder.obstacle) {
       attempt.heldCopies = copies.filter((x) => !x.kept && !x.isDisposed).map(keep);
       for (const x of copies) history.produced.add(x).add(x.dataId);
-    } else if (!changedState && !run.movedVariables) {
+    } else if (!changedState && !hasCaught && !run.movedVariables) {
       const recording = run.finish(attempt);
       if (!recorder.obstacle) attempt.recording = recording;
     }

@@ -4,8 +4,8 @@ import { bytesPerElement, type DType, isComplex } from '../dtypes.js';
 import type { KernelRow, Listener } from '../kernels/caller.js';
 import { DTYPES } from '../runtime/protocol.js';
 import type { DataStore } from '../store.js';
+import { isReadingPixels } from '../tfjs/composites.js';
 import { nextTensorId } from '../tfjs/engine.js';
-import { dtypeToRead } from '../tfjs/labels.js';
 
 /** A position among the tensors of the arguments, or a variable that the function closes over. */
 export type Input = number | Variable;
@@ -35,6 +35,8 @@ export class Recorder implements Listener {
   /** For the store to fill. */
   readonly created = new Set<DataId>();
   constantBytes = 0;
+  /** The calls that have begun and not succeeded. After the run, these are Errors that it caught. */
+  unfinishedCalls = 0;
 
   private readonly values = new Map<DataId, Value>();
   private readonly calls: number[][] = [];
@@ -59,13 +61,19 @@ export class Recorder implements Listener {
     else if (!this.created.has(dataId)) this.readData.add(dataId);
   }
 
+  onWrite(): void {
+    if (isReadingPixels()) this.refuse('it reads pixels, which may change');
+  }
+
   onCall(row: KernelRow, tensors: TensorInfo[], message: number[]) {
     const uses = this.usesOf(tensors);
     const varies = tensors.some(({ dataId }) => this.values.get(dataId)?.varies);
     if (varies && row.shapeDependsOnValues)
       this.refuse(`the shape of the result of ${row.name} depends on values`);
 
+    this.unfinishedCalls++;
     return (outputs?: TensorInfo[]) => {
+      this.unfinishedCalls--;
       if (!outputs) {
         for (const { dataId } of tensors) this.onRead(dataId);
         return;
@@ -94,15 +102,15 @@ export class Recorder implements Listener {
   }
 
   private useOf(x: TensorInfo): number[] {
-    const stored = this.store.find(x.dataId, 'compile');
-    const dtype = dtypeToRead(x.dtype, stored.dtype);
+    const dtype = this.store.dtypeOf(x, 'compile');
     const value = this.values.get(x.dataId) ?? this.addSource(x, dtype);
     this.values.set(x.dataId, value);
     if (!value.varies && x instanceof Tensor && x.id < this.firstTensorId) this.closedOver.add(x);
     return [value.number, ...typeOf(dtype, x.shape)];
   }
 
-  private addSource({ dataId, shape }: TensorInfo, dtype: DType): Value {
+  private addSource(x: TensorInfo, dtype: DType): Value {
+    const { dataId, shape } = x;
     const size = util.sizeFromShape(shape);
     const input = this.inputs.get(dataId);
     if (input !== undefined)
@@ -112,11 +120,11 @@ export class Recorder implements Listener {
     const { store } = this;
     const kind = this.created.has(dataId) && !isComplex(dtype) ? `${dtype} ${size}` : undefined;
     const latest = kind && this.latestConstants.get(kind);
-    const given = store.handleAt(dataId, 'compile');
+    const given = store.handleAt(x, 'compile');
     const bytesOf = (handle: number) => store.wasm.bytesOf(handle, 0);
     if (latest && haveSameBytes(bytesOf(given), bytesOf(latest.handle))) return latest.value;
 
-    const handle = store.newHandleOf(dataId, 'compile');
+    const handle = store.newHandleOf(x, 'compile');
     const value = { number: -this.sources.push({ dtype, size, handle }), varies: false };
     this.constantBytes += size * bytesPerElement(dtype);
     if (kind) this.latestConstants.set(kind, { handle, value });

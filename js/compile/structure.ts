@@ -1,10 +1,10 @@
 // Arguments and results: tensors and other values, nested in arrays and plain objects.
-import { Tensor } from '@tensorflow/tfjs-core';
+import { Optimizer, Tensor } from '@tensorflow/tfjs-core';
 
 const MAX_DEPTH = 64;
 
 /** By the length of its prototype chain, so that objects of other realms count too. */
-function isPlainObject(value: unknown): value is Record<string, unknown> {
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;
@@ -58,22 +58,66 @@ function textOfLeaf(value: unknown): string {
   return Object.is(value, -0) ? '-0' : String(value);
 }
 
-/**
- * Text that is equal for values that one program serves. It has the dtypes and shapes of tensors,
- * which it appends to `tensors`, the contents of typed arrays, and the identity of other objects.
- */
-export function signatureOf(value: unknown, tensors: Tensor[], depth = 0): string {
+/** The arguments of a call, and what a program must know of them. */
+export interface Arguments {
+  values: unknown[];
+  /** Text that is equal for the calls that one program serves. */
+  signature: string;
+  tensors: Tensor[];
+  optimizers: Optimizer[];
+  /** The kind of an argument that could change inside without being seen, if there is one. */
+  opaque?: string;
+}
+
+function textOf(value: unknown, found: Arguments, depth = 0): string {
   if (value instanceof Tensor) {
-    tensors.push(value);
+    found.tensors.push(value);
     return `${value.dtype}[${value.shape}]`;
   }
-  const textOf = (item: unknown) => signatureOf(item, tensors, deeper(depth));
-  if (Array.isArray(value)) return `[${value.map(textOf).join(', ')}]`;
+  const textOfItem = (item: unknown) => textOf(item, found, deeper(depth));
+  if (Array.isArray(value)) return `[${value.map(textOfItem).join(', ')}]`;
   if (isPlainObject(value)) {
-    const fields = Object.keys(value).map((key) => `${JSON.stringify(key)}: ${textOf(value[key])}`);
+    const fields = Object.keys(value).map(
+      (key) => `${JSON.stringify(key)}: ${textOfItem(value[key])}`,
+    );
     return `{${fields.join(', ')}}`;
   }
-  if (ArrayBuffer.isView(value) && !(value instanceof DataView))
+  if (ArrayBuffer.isView(value) && 'length' in value)
     return `${value.constructor.name}(${Array.from(value as Uint8Array, textOfLeaf)})`;
-  return textOfLeaf(value);
+  if (typeof value !== 'object' || value === null) return textOfLeaf(value);
+  if (value instanceof Optimizer) {
+    found.optimizers.push(value);
+    return textOfLeaf(value);
+  }
+  found.opaque = value.constructor?.name || 'class';
+  return found.opaque;
+}
+
+/** Which tensors are an earlier one again. Empty if none is. */
+function repeatsAmong(tensors: Tensor[]): string {
+  if (tensors.length < 2 || new Set(tensors).size === tensors.length) return '';
+  const firsts = tensors.map((x) => tensors.indexOf(x));
+  return firsts.map((first, at) => (first < at ? `, where #${at} is #${first}` : '')).join('');
+}
+
+/**
+ * The signature has the dtypes and shapes of tensors and which of them are the same, the contents of
+ * typed arrays, and the identity of functions and optimisers.
+ */
+export function argumentsOf(values: unknown[]): Arguments {
+  const found: Arguments = {
+    values,
+    signature: '',
+    tensors: [],
+    optimizers: [],
+    opaque: undefined,
+  };
+  found.signature = textOf(values, found) + repeatsAmong(found.tensors);
+  return found;
+}
+
+/** Whether a call has left its arguments as they were. */
+export function areUnchanged({ values, signature, tensors }: Arguments): boolean {
+  const now = argumentsOf(values);
+  return now.signature === signature && now.tensors.every((x, at) => x === tensors[at]);
 }

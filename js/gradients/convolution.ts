@@ -1,4 +1,4 @@
-// Convolutions and poolings. Unlike core's rules, these pass every attribute on.
+// Convolutions and poolings. Each rule passes every attribute on to its kernels.
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { channelsLast, type WindowAttrs } from './attributes.js';
 import { withBias } from './fusion.js';

@@ -3,21 +3,43 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import {
   add,
   and,
+  conj,
   div,
+  divOrZero,
   exp,
   less,
   lessEqual,
+  minimum,
   mul,
   neg,
   rsqrt,
   run,
   square,
   sub,
+  toTensor,
   where,
 } from './ops.js';
-import { broadcasting, derivatives, type Formula, type Rule, type Rules } from './rule.js';
+import {
+  broadcasting,
+  derivatives,
+  dividingBy,
+  type Formula,
+  type Rule,
+  type Rules,
+} from './rule.js';
 
 const derivative = (x: Formula) => derivatives({ x });
+
+const inverseDerivative = (divisor: Formula) => broadcasting({ x: dividingBy(divisor) });
+
+/** The magnitude of a complex number, which is found without squares that could overflow. */
+const hypot = (real: Tensor, imag: Tensor) => run('Abs', { x: run('Complex', { real, imag }) });
+
+/** `part / (a^2 + b^2)`, and 0 at the origin, as for `angle`. */
+function overSquaredRadius(part: Tensor, a: Tensor, b: Tensor): Tensor {
+  const radius = hypot(a, b);
+  return divOrZero(divOrZero(part, radius), radius);
+}
 
 /** Factored, which keeps its digits near ±1. */
 const oneLessSquare = (x: Tensor) => mul(sub(1, x), add(1, x));
@@ -26,11 +48,11 @@ const gaussian = (x: Tensor) => mul(2 / Math.sqrt(Math.PI), exp(neg(square(x))))
 export const ELEMENTARY: Rules = {
   Exp: derivative(({ y }) => y),
   Expm1: derivative(({ x }) => exp(x)),
-  Log: derivative(({ x }) => div(1, x)),
-  Log1p: derivative(({ x }) => div(1, add(1, x))),
-  Log2: derivative(({ x }) => div(Math.LOG2E, x)),
-  Log10: derivative(({ x }) => div(Math.LOG10E, x)),
-  Sqrt: derivative(({ y }) => div(0.5, y)),
+  Log: inverseDerivative(({ x }) => x),
+  Log1p: inverseDerivative(({ x }) => add(1, x)),
+  Log2: inverseDerivative(({ x }) => mul(x, Math.LN2)),
+  Log10: broadcasting({ x: ({ x, dy }) => div(mul(dy, Math.LOG10E), conj(x)) }),
+  Sqrt: inverseDerivative(({ y }) => mul(2, y)),
   Rsqrt: derivative(({ x, y }) => div(mul(-0.5, y), x)),
   Sin: derivative(({ x }) => run('Cos', { x })),
   Cos: derivative(({ x }) => neg(run('Sin', { x }))),
@@ -41,14 +63,14 @@ export const ELEMENTARY: Rules = {
   Asin: derivative(({ x }) => rsqrt(oneLessSquare(x))),
   Acos: derivative(({ x }) => neg(rsqrt(oneLessSquare(x)))),
   Atan: derivative(({ x }) => div(1, add(1, square(x)))),
-  Asinh: derivative(({ x }) => rsqrt(add(1, square(x)))),
-  Acosh: derivative(({ x }) => rsqrt(mul(sub(x, 1), add(x, 1)))),
+  Asinh: inverseDerivative(({ x }) => hypot(x, toTensor(1, x))),
+  Acosh: derivative(({ x }) => mul(rsqrt(sub(x, 1)), rsqrt(add(x, 1)))),
   Atanh: derivative(({ x }) => div(1, oneLessSquare(x))),
   Erf: derivative(({ x }) => gaussian(x)),
   Erfc: derivative(({ x }) => neg(gaussian(x))),
   Atan2: derivatives({
-    a: ({ a, b }) => div(b, add(square(a), square(b))),
-    b: ({ a, b }) => div(neg(a), add(square(a), square(b))),
+    a: ({ a, b }) => overSquaredRadius(b, a, b),
+    b: ({ a, b }) => overSquaredRadius(neg(a), a, b),
   }),
 };
 
@@ -60,7 +82,7 @@ const eluGrad: Rule = ({ inputs, dy }) => ({
   y: () => where(less(inputs.y, 0), mul(dy, inputs.dy), 0),
 });
 
-/** At a corner, each takes the side that core's rule takes. */
+/** At a corner, each takes the slope on its left. */
 export const ACTIVATIONS: Rules = {
   Relu: broadcasting({ x: ({ x, dy }) => where(less(0, x), dy, 0) }),
   Relu6: broadcasting({ x: ({ x, dy }) => where(and(less(0, x), lessEqual(x, 6)), dy, 0) }),
@@ -71,7 +93,9 @@ export const ACTIVATIONS: Rules = {
   }),
   Elu: broadcasting({ x: ({ y, dy }) => run('EluGrad', { dy, y }) }),
   EluGrad: eluGrad,
-  Selu: derivative(({ x, y }) => where(less(0, x), SELU_SCALE, add(y, SELU_SCALE_TIMES_ALPHA))),
+  Selu: derivative(({ x }) =>
+    where(less(0, x), SELU_SCALE, mul(exp(minimum(x, 0)), SELU_SCALE_TIMES_ALPHA)),
+  ),
   Sigmoid: derivative(({ y }) => mul(y, sub(1, y))),
   Softplus: derivative(({ x }) => run('Sigmoid', { x })),
 };

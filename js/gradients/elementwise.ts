@@ -1,12 +1,13 @@
 // Arithmetic, rounding, selection and the parts of complex numbers.
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { isComplex } from '../dtypes.js';
+import { isComplex, isDouble, isInteger } from '../dtypes.js';
 import {
   and,
   cast,
   conj,
   div,
   divOrZero,
+  equal,
   imag,
   less,
   lessEqual,
@@ -27,6 +28,7 @@ import {
 import {
   broadcasting,
   derivatives,
+  dividingBy,
   eachInput,
   piecewiseConstant,
   type Rule,
@@ -68,12 +70,21 @@ export const LINEAR_ELEMENTWISE: Rules = {
   Round: piecewiseConstant,
   Sign: piecewiseConstant,
   Step: piecewiseConstant,
-  FloorDiv: piecewiseConstant,
+  OneHot: piecewiseConstant,
 };
 
-const magnitude = broadcasting({
-  x: ({ x, y, dy }) => mul(dy, isComplex(x.dtype) ? divOrZero(x, y) : run('Sign', { x })),
-});
+const complexMagnitude = broadcasting({ x: ({ x, y, dy }) => mul(dy, divOrZero(x, y)) });
+
+/**
+ * The slope at 0 is 0, as in TensorFlow. But the cross-entropies of core and of tfjs-layers are
+ * `relu(x) + log1p(exp(-abs(x)))`, which is smooth only if both corners take the same side.
+ */
+const magnitude: Rule<Record<string, number>> = (call) => {
+  const { inputs, dy } = call;
+  if (isComplex(inputs.x.dtype)) return complexMagnitude(call);
+  if (call.isRectified('x')) return { x: () => where(less(0, inputs.x), dy, neg(dy)) };
+  return { x: () => mul(dy, run('Sign', inputs)) };
+};
 
 /** A tie goes to `a`, as in TensorFlow. */
 function choosing(choosesA: (a: Tensor, b: Tensor) => Tensor): Rule<never> {
@@ -91,13 +102,33 @@ function logOfBase(base: Tensor, power: Tensor): Tensor {
   return run('Log', { x });
 }
 
+/** The 0th power is flat, but its slope would be 0 times a reciprocal that may be infinite. */
+function baseOfSlope(base: Tensor, exponent: Tensor): Tensor {
+  const leastNormal = isDouble(base.dtype) ? 2 ** -1022 : 2 ** -126;
+  const isTiny = less(run('Abs', { x: base }), leastNormal);
+  return where(and(equal(exponent, 0), isTiny), 1, base);
+}
+
+const division = broadcasting({
+  a: dividingBy(({ b }) => b),
+  b: ({ b, y, dy }) => neg(mul(dy, conj(div(y, b)))),
+});
+
+/** Integers have the gradient of the same op on floats, and `tf.div` of integers runs this kernel. */
+const flooredDivision: Rule<Record<string, number>> = (call) => {
+  const { inputs, y } = call;
+  if (!isInteger(y.dtype)) return piecewiseConstant(call);
+  return division({ ...call, y: div(inputs.a, inputs.b) });
+};
+
 export const NONLINEAR_ELEMENTWISE: Rules = {
   Multiply: derivatives({ a: ({ b }) => b, b: ({ a }) => a }),
-  RealDiv: derivatives({ a: ({ b }) => div(1, b), b: ({ b, y }) => neg(div(y, b)) }),
+  RealDiv: division,
+  FloorDiv: flooredDivision,
   Square: derivatives({ x: ({ x }) => mul(2, x) }),
   Reciprocal: derivatives({ x: ({ y }) => neg(square(y)) }),
   Pow: derivatives({
-    a: ({ a, b }) => mul(b, pow(a, sub(b, 1))),
+    a: ({ a, b }) => mul(b, pow(baseOfSlope(a, b), sub(b, 1))),
     b: ({ a, y }) => mul(y, logOfBase(a, y)),
   }),
   Mod: broadcasting({

@@ -4,7 +4,6 @@ import { listOf } from '../api/axes.js';
 import { axesOf, axisOf, type Numbers } from './attributes.js';
 import { fill, integers, pad, run, segmentSum, slice, sub, sumTo, transpose } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
-import { isPinnedMirrorPad, warnOfPinnedMirrorPad } from './specs.js';
 
 /**
  * For any kernel that only copies the elements of the inputs named, to the output at that index.
@@ -61,17 +60,9 @@ const slicing: Rule<{ begin: Numbers }> = ({ inputs: { x }, attrs, dy }) => {
   return { x: () => pad(dy, paddings) };
 };
 
-type Padding = Rule<{ paddings: number[][]; mode?: string }>;
-
-const padding: Padding = ({ inputs: { x }, attrs, dy }) => {
+const padding: Rule<{ paddings: number[][] }> = ({ inputs: { x }, attrs, dy }) => {
   const begin = attrs.paddings.map(([before]) => before);
   return { x: () => slice(dy, begin, x.shape) };
-};
-
-const mirroring: Padding = (call) => {
-  if (!isPinnedMirrorPad(call)) return copying(['x'])(call);
-  warnOfPinnedMirrorPad();
-  return padding(call);
 };
 
 /** Each axis of the output is split in two, the copy and the place in it, and the copies are summed. */
@@ -97,7 +88,7 @@ export const MOVEMENT: Rules = {
   Unpack: unstacking,
   Slice: slicing,
   PadV2: padding,
-  MirrorPad: mirroring,
+  MirrorPad: copying(['x']),
   Tile: tiling,
   StridedSlice: copying(['x']),
   Diag: copying(['x']),

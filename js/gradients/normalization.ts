@@ -1,10 +1,21 @@
-import { backend_util } from '@tensorflow/tfjs-core';
+import { backend_util, logSoftmax, reshape } from '@tensorflow/tfjs-core';
 import { add, mul, neg, rsqrt, run, square, sub, sum, sumTo, widened } from './ops.js';
 import type { Rule, Rules } from './rule.js';
 
 const softmax: Rule<{ dim: number }> = ({ attrs, y, dy }) => ({
   logits: () => mul(y, sub(dy, sum(mul(dy, y), [attrs.dim]))),
 });
+
+/** The labels need not add up to 1. */
+const softmaxCrossEntropy: Rule = ({ inputs, y, dy }) => {
+  const [labels, logits] = [inputs.labels, inputs.logits].map((x) => widened(x, y));
+  const weights = reshape(dy, [...dy.shape, 1]);
+  const probabilities = () => run('Softmax', { logits }, { dim: logits.rank - 1 });
+  return {
+    labels: () => mul(weights, neg(logSoftmax(logits))),
+    logits: () => mul(weights, sub(mul(probabilities(), sum(labels, [-1])), labels)),
+  };
+};
 
 const batchNorm: Rule<{ varianceEpsilon?: number }> = ({ inputs, attrs, dy }) => {
   const { x, mean, variance, scale, offset } = inputs;
@@ -29,6 +40,7 @@ const localResponseNorm: Rule = ({ inputs: { x }, attrs, y, dy }) => ({
 
 export const NORMALIZATION: Rules = {
   Softmax: softmax,
+  SoftmaxCrossEntropy: softmaxCrossEntropy,
   FusedBatchNorm: batchNorm,
   LRN: localResponseNorm,
 };

@@ -15,7 +15,6 @@ import {
   where,
 } from './ops.js';
 import type { Call, Rule, Rules } from './rule.js';
-import { sharesTies } from './specs.js';
 
 interface ReductionAttrs {
   axis?: Numbers;
@@ -65,12 +64,13 @@ const prod: Rule<ReductionAttrs> = (call) => ({
     mul(withReducedAxes(call.dy, call), conj(productOfOthers(call.inputs.x, reducedAxes(call)))),
 });
 
+/** Equal values share the gradient, as in TensorFlow. */
 const extreme: Rule<ReductionAttrs> = (call) => ({
   x: () => {
     const { x } = call.inputs;
     const dy = withReducedAxes(call.dy, call);
     const isExtreme = equal(x, withReducedAxes(call.y, call));
-    return where(isExtreme, sharesTies(x) ? div(dy, sumTo(isExtreme, dy.shape)) : dy, 0);
+    return where(isExtreme, div(dy, sumTo(isExtreme, dy.shape)), 0);
   },
 });
 

@@ -1,6 +1,6 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { type Call, eachInput, type Gradients, type Inputs } from '../tfjs/tape.js';
-import { conj, mul, sumTo, widened, zerosLike } from './ops.js';
+import { conj, div, mul, sumTo, widened, zerosLike } from './ops.js';
 
 export { type Call, eachInput };
 
@@ -34,6 +34,12 @@ export function derivatives(slopes: Record<string, Formula>): Rule<Record<string
   ]);
   return broadcasting(Object.fromEntries(chained));
 }
+
+/** For a derivative of `1 / divisor`. Dividing `dy` overflows only where the gradient itself does. */
+export const dividingBy =
+  (divisor: Formula): Formula =>
+  (tensors, attrs) =>
+    div(tensors.dy, conj(divisor(tensors, attrs)));
 
 /** For a kernel that is constant between its jumps. */
 export const piecewiseConstant: Rule = ({ inputs }) => eachInput(inputs, zerosLike);

@@ -1,6 +1,5 @@
 import type { Rulebook } from '../tfjs/tape.js';
 import { CONVOLUTION } from './convolution.js';
-import { CORE_FAULTS } from './core_faults.js';
 import { ACTIVATIONS, ELEMENTARY } from './elementary.js';
 import { LINEAR_ELEMENTWISE, NONLINEAR_ELEMENTWISE } from './elementwise.js';
 import { FILTERS, RESAMPLING } from './filters.js';
@@ -46,5 +45,4 @@ export function addRules(rules: Rules): void {
 export const RULEBOOK: Rulebook = {
   ruleFor: (kernel) => RULES[kernel] as Rule | undefined,
   isLinear: (kernel) => kernel in LINEAR_RULES,
-  replacesStock: (call) => CORE_FAULTS[call.kernel]?.(call as never) ?? false,
 };

@@ -17,11 +17,8 @@ export interface DTypeInfo {
   isComplex: boolean;
 }
 
-let table: TypeRow[] | undefined;
-
 export function findType(caller: string, matches: (type: TypeRow) => boolean): TypeRow | undefined {
-  table ??= JSON.parse(activeBackend(caller).wasm.dtypeTable()) as TypeRow[];
-  return table.find(matches);
+  return activeBackend(caller).typeTable.find(matches);
 }
 
 export function numpyCodeOf(type: TypeRow): string {

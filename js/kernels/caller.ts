@@ -1,9 +1,10 @@
 import type { DataId, TensorInfo } from '@tensorflow/tfjs-core';
-import { type DType, isList } from '../dtypes.js';
+import { type DType, isComplex, isList } from '../dtypes.js';
 import { checked, Message } from '../runtime/message.js';
 import type { KernelDescription, WasmModule } from '../runtime/module.js';
 import { DTYPES, Reply, Tag } from '../runtime/protocol.js';
 import type { DataStore } from '../store.js';
+import { refuseComplexInRealOps } from '../tfjs/composites.js';
 import { outputOf } from '../tfjs/doubles.js';
 import { dtypeToRead } from '../tfjs/labels.js';
 import { StringIds } from './string_ids.js';
@@ -25,6 +26,8 @@ export interface Listener {
     message: number[],
   ): (outputs?: TensorInfo[]) => void;
   onRead(dataId: DataId): void;
+  /** Before tfjs makes a tensor of values from JavaScript. */
+  onWrite(): void;
 }
 
 type Named = Record<string, unknown> | undefined;
@@ -157,13 +160,15 @@ export class Caller {
 
   private putTensor(tensor: TensorInfo): void {
     const stored = this.store.find(tensor.dataId, this.name);
+    const dtype = dtypeToRead(tensor.dtype, stored.dtype);
+    if (isComplex(dtype)) refuseComplexInRealOps();
     if (this.listener) this.handlePositions.push(this.length);
     if (stored.dtype === 'string') {
       this.put(this.stringIds().upload(stored));
     } else {
-      this.put(this.store.handleOf(stored));
+      this.put(this.store.handleOf(stored, dtype));
     }
-    this.put(DTYPES.indexOf(dtypeToRead(tensor.dtype, stored.dtype)));
+    this.put(DTYPES.indexOf(dtype));
     this.put(tensor.shape.length);
     for (const extent of tensor.shape) this.put(extent);
     this.inputs.push(tensor);

@@ -7,7 +7,7 @@ import {
 } from '@tensorflow/tfjs-core';
 import type { BackendWasm } from '../backend.js';
 import { BACKEND_NAME } from '../current_backend.js';
-import { isFusedKernel, noteFusedCall } from '../tfjs/fused_ops.js';
+import { isFusedKernel, noteFusedCall } from '../tfjs/composites.js';
 import type { Inputs } from '../tfjs/tape.js';
 import { HOST_KERNELS } from './host_kernels.js';
 

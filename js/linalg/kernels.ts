@@ -40,7 +40,7 @@ function copyIn({ wasm, store }: BackendWasm, x: TensorInfo, to: LinalgModule): 
   if (dtype === 'string') throw new Error('it takes numbers, not strings');
   const index = to.push({ dtype, shape: x.shape });
   for (const plane of planesOf(dtype)) {
-    const bytes = wasm.bytesOf(store.handleOf(stored), plane);
+    const bytes = wasm.bytesOf(store.handleOf(stored, dtype), plane);
     to.plane(index, plane, bytes.length).set(bytes);
   }
 }

@@ -38,7 +38,7 @@ export interface WasmModule {
   compile(length: number): number;
   /** As `_runKernel`, for a message of the handles of the program's inputs. */
   replay(program: number, length: number): number;
-  describe(program: number): string;
+  describe(program: number): string | null;
   programBytes(program: number): number;
   releaseProgram(program: number): void;
 

@@ -49,6 +49,13 @@ function checkContext(context: BaseAudioContext): void {
   if (context.state === 'closed') throw new Error(`${CALLER}: the audio context is closed.`);
 }
 
+/** A closed context runs its processors no more, so nothing else would free the heap or answer. */
+function endWithContext(context: BaseAudioContext, link: ProcessorLink): void {
+  const closeIfClosed = () =>
+    context.state === 'closed' && link.close('the audio context is closed');
+  context.addEventListener('statechange', closeIfClosed, { signal: link.ended });
+}
+
 function controlsOf(node: AudioWorkletNode, link: ProcessorLink, state: Data[]) {
   return {
     setState(index: number, values: PlainValues): Promise<void> {
@@ -62,8 +69,7 @@ function controlsOf(node: AudioWorkletNode, link: ProcessorLink, state: Data[]) 
     },
     dispose(): void {
       node.disconnect();
-      link.ask({ kind: 'dispose' });
-      link.end('it is disposed');
+      link.close('it is disposed');
     },
   };
 }
@@ -94,10 +100,8 @@ async function openNode(
     for (const type of ['processorerror', 'error'])
       node.dispatchEvent(new ErrorEvent(type, { message, error: new Error(message) }));
   });
-  const endIfClosed = () => context.state === 'closed' && link.end('the audio context is closed');
-  context.addEventListener('statechange', endIfClosed);
+  endWithContext(context, link);
   const latency = await link.ask({ kind: 'open', compiled: build.compiled, plan, blockLength });
-  context.removeEventListener('statechange', endIfClosed);
   if (latency === undefined)
     throw new Error(`${CALLER}: the audio thread did not start the stream: ${link.ending}.`);
   return Object.assign(node, { latency }, controlsOf(node, link, plan.state));

@@ -68,6 +68,8 @@ function windowOf(caller: string, window: Window, length: number): Tensor {
 function stateOf(caller: string, values: Operand): Tensor {
   return withTensors(caller, [values], ([x]) => {
     if (x.dtype === 'string') throw new Error(`${caller}: the state cannot hold strings.`);
+    if (run('Any', { x: run('IsNan', { x }) }).dataSync()[0])
+      throw new Error(`${caller}: the state cannot hold NaN.`);
     return run('Identity', { x });
   });
 }
@@ -97,10 +99,10 @@ function checked(caller: string, process: StreamProcess) {
   };
 }
 
-function dataOf(store: DataStore, caller: string, { dataId, size }: Tensor): Data {
-  const stored = store.find(dataId, caller);
-  const { dtype } = stored;
-  return { dtype, size, bytes: bytesOf(download(store.wasm, store.handleOf(stored), dtype)) };
+function dataOf(store: DataStore, caller: string, x: Tensor): Data {
+  const dtype = store.dtypeOf(x, caller);
+  const bytes = bytesOf(download(store.wasm, store.handleAt(x, caller), dtype));
+  return { dtype, size: x.size, bytes };
 }
 
 /** Variables become constants, with the values that they have now. */

@@ -1,5 +1,6 @@
 // The script of the audio thread: an instance of the module and a stream in it, without tfjs.
 import { createModule } from '../builds/glue.js';
+import { LoadMeter } from './load_meter.js';
 import { type Command, PROCESSOR_NAME, type Report, type Request } from './messages.js';
 import { runnerInNewInstance, type StreamRunner } from './runner.js';
 
@@ -12,17 +13,10 @@ declare function registerProcessor(name: string, processor: typeof AudioWorkletP
 /** Short, because other nodes may be playing. The page has warmed the WebAssembly already. */
 const WARM_UP_MS = 2;
 
-interface Measurement {
-  id: number;
-  samplesWanted: number;
-  samples: number;
-  busyMs: number;
-}
-
 class StreamProcessor extends AudioWorkletProcessor {
   private runner: StreamRunner | undefined;
   private isEnded = false;
-  private measurements: Measurement[] = [];
+  private meter = new LoadMeter();
 
   constructor() {
     super();
@@ -34,7 +28,7 @@ class StreamProcessor extends AudioWorkletProcessor {
   /** The browser hands over outputs that are silent already. */
   process(inputs: Float32Array[][], outputs: Float32Array[][]): boolean {
     try {
-      if (this.measurements.length > 0) this.processMeasured(inputs[0], outputs[0]);
+      if (this.meter.isMeasuring) this.processMeasured(inputs[0], outputs[0]);
       else this.runner?.process(inputs[0], outputs[0]);
     } catch (error) {
       this.fail(error);
@@ -42,18 +36,8 @@ class StreamProcessor extends AudioWorkletProcessor {
     return !this.isEnded;
   }
 
-  /** A worklet's only clock counts whole milliseconds, but its errors cancel over many blocks. */
   private processMeasured(inputs: Float32Array[], outputs: Float32Array[]): void {
-    const start = Date.now();
-    this.runner?.process(inputs, outputs);
-    const elapsed = Date.now() - start;
-    this.measurements = this.measurements.filter((it) => {
-      it.busyMs += elapsed;
-      it.samples += outputs[0].length;
-      if (it.samples < it.samplesWanted) return true;
-      this.report({ id: it.id, value: it.busyMs / ((1000 * it.samples) / sampleRate) });
-      return false;
-    });
+    this.meter.time(outputs[0].length / sampleRate, () => this.runner?.process(inputs, outputs));
   }
 
   private async obey(id: number, command: Command): Promise<void> {
@@ -71,12 +55,7 @@ class StreamProcessor extends AudioWorkletProcessor {
         this.runner?.reset();
         break;
       case 'measureLoad':
-        this.measurements.push({
-          id,
-          samplesWanted: command.seconds * sampleRate,
-          samples: 0,
-          busyMs: 0,
-        });
+        this.meter.measure(command.seconds, (value) => this.report({ id, value }));
         return;
       case 'dispose':
         return this.end();
@@ -92,7 +71,7 @@ class StreamProcessor extends AudioWorkletProcessor {
   /** Nothing else refers to the instance, so this lets go of its heap. */
   private end(): void {
     this.runner = undefined;
-    this.measurements = [];
+    this.meter = new LoadMeter();
     this.isEnded = true;
     this.port.onmessage = this.port.onmessageerror = null;
   }

@@ -1,5 +1,5 @@
 // Checks and converts the new values of a stream's state.
-import { type PlainValues, parseValues, roundedTo } from '../api/values.js';
+import { allOf, type PlainValues, parseValues, roundedTo } from '../api/values.js';
 import { isComplex, isList, type NumericDType } from '../dtypes.js';
 import { bytesOf } from '../transfer.js';
 import type { Data } from './runner.js';
@@ -17,6 +17,8 @@ export function newState(state: Data[], index: number, values: PlainValues): Dat
   const needed = isComplex(dtype) ? 2 * size : size;
   if (given.flat.length !== needed)
     throw new Error(`setState: state ${index} needs ${needed} numbers, not ${given.flat.length}.`);
+  if (!allOf(given.flat, (value) => !Number.isNaN(value)))
+    throw new Error(`setState: state ${index} cannot hold NaN.`);
   // A copy, because posting a view would post its whole buffer.
   return {
     dtype,

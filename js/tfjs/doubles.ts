@@ -24,7 +24,7 @@ class DoubleTensor extends Tensor {
     this.carrier?.dispose();
   }
 
-  /** Complex values are interleaved along the last axis. A complex scalar gives `[re, im]`. */
+  /** Complex values are interleaved along the last axis. */
   override arraySync(): ReturnType<Tensor['arraySync']> {
     const values = this.dataSync();
     if (this.rank === 0 && isComplex(this.dtype)) return Array.from(values);

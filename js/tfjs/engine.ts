@@ -20,6 +20,9 @@ export const isUnderTape = (): boolean => internals().state.gradientDepth > 0;
 export const initializedBackend = (name: string): KernelBackend | undefined =>
   internals().registry[name];
 
+export const isRegistered = (backend: KernelBackend): boolean =>
+  Object.values(internals().registry).includes(backend);
+
 /** Unlike `getBackend`, this is safe while a backend is being initialised. */
 export const currentBackendName = (): string | null => internals().backendName;
 
@@ -45,7 +48,13 @@ export function watchingKernels<Result>(
 
 /** Whether the end of the innermost `tidy` would dispose the tensor. */
 export const belongsToCurrentScope = (x: Tensor): boolean =>
-  !x.kept && x.scopeId === internals().state.activeScope?.id;
+  !x.kept && x.scopeId === currentScope();
+
+/** The id of the innermost `tidy`, if one is running. */
+export const currentScope = (): number | undefined => internals().state.activeScope?.id;
+
+export const isScopeOpen = (scope: number): boolean =>
+  internals().state.scopeStack.some(({ id }) => id === scope);
 
 /** Whether some tensor, on any backend, has this data. */
 export const isLive = (dataId: DataId): boolean => internals().state.tensorInfo.has(dataId);

@@ -2,6 +2,7 @@
 import {
   type DataId,
   engine,
+  type GradConfig,
   type KernelBackend,
   type Tensor,
   type TensorInfo,
@@ -34,6 +35,7 @@ export interface EngineInternals {
   state: {
     activeTape?: TapeNode[] | null;
     activeScope: { id: number } | null;
+    scopeStack: { id: number; name: string }[];
     numTensors: number;
     nextTapeNodeId: number;
     registeredVariables: Record<string, Variable>;
@@ -49,7 +51,8 @@ export interface EngineInternals {
   nextTensorId(): number;
   isTapeOn(): boolean;
   clone(x: Tensor): Tensor;
-  saveTensorsForBackwardMode(tensors: Tensor[]): Tensor[];
+  /** Those that the registered gradient wants saved. */
+  getTensorsForGradient(kernel: string, inputs: Inputs, outputs: Tensor[]): Tensor[];
   addTapeNode(
     name: string,
     inputs: Inputs,
@@ -58,10 +61,24 @@ export interface EngineInternals {
     saved: Tensor[],
     attrs?: object,
   ): void;
-  gradients(...args: unknown[]): { value: Tensor; grads: Tensor[] };
+  gradients(
+    f: () => Tensor,
+    xs: Tensor[],
+    dy?: Tensor,
+    allowsNone?: boolean,
+  ): { value: Tensor; grads: (Tensor | undefined)[] };
 }
 
 export const internals = (): EngineInternals => engine() as unknown as EngineInternals;
+
+/** Where `registerGradient` puts its argument. Every copy of tfjs-core shares it. */
+export function gradientRegistry(): Map<string, GradConfig> | undefined {
+  const globals: Map<string, Map<string, GradConfig>> | undefined = Reflect.get(
+    globalThis,
+    '_tfGlobals',
+  );
+  return globals?.get('gradRegistry');
+}
 
 /** The type makes this list whole. Members that a fresh engine lacks are left out. */
 const REQUIRED: Record<
@@ -78,7 +95,7 @@ const REQUIRED: Record<
   nextTensorId: 'function',
   isTapeOn: 'function',
   clone: 'function',
-  saveTensorsForBackwardMode: 'function',
+  getTensorsForGradient: 'function',
   addTapeNode: 'function',
   gradients: 'function',
 };
@@ -87,6 +104,7 @@ const REQUIRED_STATE: Record<
   Exclude<keyof EngineInternals['state'], 'activeTape' | 'activeScope'>,
   string
 > = {
+  scopeStack: 'object',
   numTensors: 'number',
   nextTapeNodeId: 'number',
   registeredVariables: 'object',
@@ -106,6 +124,7 @@ export function checkInternals(): void {
   const missing = [
     ...missingFrom(internals(), REQUIRED, 'engine.'),
     ...missingFrom(internals().state, REQUIRED_STATE, 'engine.state.'),
+    ...(gradientRegistry() ? [] : ['gradRegistry']),
   ];
   if (missing.length === 0) return;
   throw new Error(

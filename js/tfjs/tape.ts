@@ -4,16 +4,12 @@
 // backends would get them too. Instead, each node that needs one is amended as it is recorded.
 import { type KernelBackend, keep, reshape, type Tensor } from '@tensorflow/tfjs-core';
 import type { DType } from '../dtypes.js';
+import { takeHiddenCall } from './composites.js';
 import { run } from './engine.js';
-import { takeFusedCall } from './fused_ops.js';
-import {
-  type GivenGradient,
-  type Gradients,
-  type Inputs,
-  internals,
-  type TapeNode,
-} from './internals.js';
+import { type Gradients, type Inputs, internals, type TapeNode } from './internals.js';
 import { isBeyondCore, isMislabelled, relabelled, trueDType } from './labels.js';
+import { cut, sourcesOf } from './tape_cuts.js';
+import { hasUserGradient } from './user_gradients.js';
 
 export type { Gradients, Inputs };
 
@@ -33,6 +29,8 @@ export interface Call<Attrs> extends Recorded<Attrs> {
   dy: Tensor;
   /** The gradients with respect to every output, each in its output's dtype. */
   dys: Tensor[];
+  /** Whether the tape also has a Relu of this input. */
+  isRectified(name: string): boolean;
 }
 
 /** What the tape needs to know of the rules. */
@@ -40,8 +38,6 @@ export interface Rulebook {
   ruleFor(kernel: string): ((call: Call<object>) => Gradients) | undefined;
   /** Whether the rule reads only the shapes of float and complex tensors, so they need not be kept. */
   isLinear(kernel: string): boolean;
-  /** Whether the rule is needed even though tfjs has a gradient, and the call has only its dtypes. */
-  replacesStock(call: Recorded<object>): boolean;
 }
 
 /** The gradients of a kernel that treats all its inputs alike. */
@@ -61,6 +57,16 @@ let isInRule = false;
 
 /** While the engine clones a tensor to save it, for which it records a node with a given gradient. */
 let isCloning = false;
+
+const rectifiedByTape = new WeakMap<TapeNode[], Set<number>>();
+
+/** The ids of the tensors that the current tape has a Relu of. */
+function rectifiedOnTape(): Set<number> {
+  const tape = internals().state.activeTape as TapeNode[];
+  const ids = rectifiedByTape.get(tape) ?? new Set();
+  rectifiedByTape.set(tape, ids);
+  return ids;
+}
 
 const isDiscrete = ({ dtype }: Tensor) => dtype !== 'float32' && !isBeyondCore(dtype);
 
@@ -110,9 +116,9 @@ function setGradient(node: TapeNode, backward: (dys: Tensor[]) => Gradients): vo
     });
     const gradients = backward(dys);
     return eachInput(node.inputs, (x, name) => {
+      if (gradients[name]) return alias(typedLike(gradients[name](), x), 'float32');
       if (isDiscrete(x)) return zeros(x.shape, 'float32');
-      if (!gradients[name]) throw failure(node, `it has none with respect to ${name}`);
-      return alias(typedLike(inRule(gradients[name]), x), 'float32');
+      throw failure(node, `it has none with respect to ${name}`);
     });
   };
 }
@@ -124,7 +130,7 @@ function applyRule(node: TapeNode, call: Recorded<object>, shape?: number[]): vo
   const save = (x: Tensor): Tensor => {
     // The ragged kernels have inputs that are lists of tensors.
     if (Array.isArray(x)) return x.map(save) as unknown as Tensor;
-    if (isLinear && !isDiscrete(x)) return x;
+    if (call.kernel === 'Identity' || (isLinear && !isDiscrete(x))) return x;
     const kept = keep(alias(x));
     node.saved.push(kept);
     return kept;
@@ -134,53 +140,46 @@ function applyRule(node: TapeNode, call: Recorded<object>, shape?: number[]): vo
   node.inputs = Object.fromEntries(present);
   const inputs = Object.fromEntries(present.map(([name, x]) => [name, save(x)]));
   const ys = call.ys.map(save);
-  setGradient(node, (dys) =>
-    inRule(() => {
+  const isRectified = (name: string) => rectifiedOnTape().has(call.inputs[name].id);
+  setGradient(node, (dys) => {
+    const gradients = inRule(() => {
       const dy = shape ? reshape(dys[0], shape) : dys[0];
-      return rule({ ...call, inputs, ys, y: ys[0], dy, dys });
-    }),
-  );
+      return rule({ ...call, inputs, ys, y: ys[0], dy, dys, isRectified });
+    });
+    const later = Object.entries(gradients).map(([name, of]) => [name, () => inRule(of)]);
+    return Object.fromEntries(later);
+  });
 }
 
 const hasDTypeBeyondCore = ({ inputs, outputs }: TapeNode) =>
   [...Object.values(inputs), ...outputs].some((x) => x && isBeyondCore(trueDType(x)));
 
-const suitsStock = (node: TapeNode) => !isInRule && !hasDTypeBeyondCore(node);
+/** A gradient that is not ours is left as it is, unless its tensors need their true dtypes. */
+function adapt(node: TapeNode): void {
+  const { gradient } = node;
+  if (gradient && hasDTypeBeyondCore(node)) setGradient(node, gradient);
+}
 
 /** A node of `customGrad`, or of the engine's clone of a tensor that it saves. */
-function amendCustom(node: TapeNode, given: GivenGradient): void {
-  const { inputs, outputs: ys, saved } = node;
-  const fused = isCloning ? undefined : takeFusedCall(node);
-  const fusedCall = fused && { ...fused, ys };
-  if (suitsStock(node) && !(fusedCall && rules.replacesStock(fusedCall))) return;
-
-  if (fusedCall) {
-    applyRule(node, fusedCall, fusedCall.shape);
-  } else if (isCloning) {
-    applyRule(node, { kernel: 'Identity', inputs, attrs: {}, ys });
-  } else {
-    setGradient(node, ([dy]) => given(dy, saved));
-  }
+function amendCustom(node: TapeNode): void {
+  const { inputs, outputs: ys } = node;
+  const hidden = isCloning ? undefined : takeHiddenCall(node);
+  if (hidden) applyRule(node, { ...hidden, ys }, hidden.shape);
+  else if (isCloning) applyRule(node, { kernel: 'Identity', inputs, attrs: {}, ys });
+  else adapt(node);
 }
+
+/** The kernels that a rule runs are not the user's, so they keep our rules. */
+const followsUser = (kernel: string) => !isInRule && hasUserGradient(kernel);
 
 function amendKernel(node: TapeNode, attrs: object): void {
   const { kernelName: kernel, inputs, outputs: ys } = node;
-  const call = { kernel, inputs, attrs, ys };
-  const hasStock = node.gradient !== undefined;
-  if (hasStock && suitsStock(node) && !rules.replacesStock(call)) return;
-
-  if (ys.every(isDiscrete)) {
-    // A comparison ends the path, as in TensorFlow: zeros would become NaN at an infinite slope.
-    // Those with a gradient in tfjs, or in a rule, stay connected for gradients of higher order.
-    if (!hasStock && !isInRule) node.inputs = {};
-    setGradient(node, () => eachInput(inputs, ({ shape }) => zeros(shape, 'float32')));
-  } else if (rules.ruleFor(kernel)) {
-    applyRule(node, call);
-  } else if (hasDTypeBeyondCore(node)) {
-    node.gradient = () => {
-      throw failure(node, 'it has none for complex or double tensors');
-    };
-  }
+  if (kernel === 'Relu') rectifiedOnTape().add(inputs.x.id);
+  if (followsUser(kernel)) adapt(node);
+  else if (ys.every(isDiscrete) && Object.values(inputs).some((x) => x && !isDiscrete(x)))
+    cut(node);
+  else if (rules.ruleFor(kernel)) applyRule(node, { kernel, inputs, attrs, ys });
+  else node.gradient = undefined;
 }
 
 /**
@@ -198,6 +197,15 @@ function releaseTape(): void {
   if (state.gradientDepth > 0) return;
   for (const node of state.activeTape ?? []) for (const x of node.saved) x.dispose();
   state.activeTape = null;
+}
+
+/** Fills in the gradient of each `x` that reaches `y` only through cut nodes. Core refuses the rest. */
+function withZeros(grads: (Tensor | undefined)[], xs: Tensor[], y: Tensor, tape: TapeNode[]) {
+  if (grads.every(Boolean)) return grads;
+  const sources = sourcesOf(y, tape);
+  return xs.map(
+    (x, k) => grads[k] ?? (sources.has(x.id) ? zeros(x.shape, gradientDType(x)) : undefined),
+  );
 }
 
 /** Call it once: the engine outlives `reset`. The hooks do nothing on a backend that is not ours. */
@@ -219,10 +227,10 @@ export function hookTape(
     }
   };
 
-  // Core's gradient of batch normalisation asks to save a scale, even if there is none.
-  const saveTensors = host.saveTensorsForBackwardMode.bind(host);
-  host.saveTensorsForBackwardMode = (tensors) =>
-    saveTensors(isActive() ? tensors.filter(Boolean) : tensors);
+  // Our rules save what they need themselves.
+  const tensorsToSave = host.getTensorsForGradient.bind(host);
+  host.getTensorsForGradient = (kernel, inputs, outputs) =>
+    isActive() && !followsUser(kernel) ? [] : tensorsToSave(kernel, inputs, outputs);
 
   const addTapeNode = host.addTapeNode.bind(host);
   host.addTapeNode = (name, inputs, outputs, given, saved, attrs) => {
@@ -231,19 +239,25 @@ export function hookTape(
     const tape = host.state.activeTape as TapeNode[];
     const node = tape.at(-1) as TapeNode;
     if (host.state.gradientDepth > 1) moveBeforeSavedClones(tape);
-    if (given) amendCustom(node, given);
+    if (given) amendCustom(node);
     else amendKernel(node, attrs ?? {});
   };
 
   const gradients = host.gradients.bind(host);
-  host.gradients = (...args) => {
+  host.gradients = (f, xs, dy, allowsNone) => {
+    if (!isActive()) return gradients(f, xs, dy, allowsNone);
+    let tape: TapeNode[] = [];
+    const forward = () => {
+      tape = host.state.activeTape as TapeNode[];
+      return f();
+    };
     try {
-      const { value, grads } = gradients(...args);
-      const results = grads.map(withTrueLabel);
-      for (const gradient of grads) if (isMislabelled(gradient)) gradient.dispose();
-      return { value, grads: results };
+      const { value, grads } = gradients(forward, xs, dy, true);
+      const results = grads.map((gradient) => gradient && withTrueLabel(gradient));
+      for (const gradient of grads) if (gradient && isMislabelled(gradient)) gradient.dispose();
+      return { value, grads: allowsNone ? results : withZeros(results, xs, value, tape) };
     } catch (error) {
-      if (isActive()) releaseTape();
+      releaseTape();
       throw error;
     }
   };

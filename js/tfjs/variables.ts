@@ -1,6 +1,7 @@
 // What recording a function needs to know about tfjs's variables.
 import { type Tensor, Variable } from '@tensorflow/tfjs-core';
 import { internals } from './internals.js';
+import { watch } from './watch.js';
 
 export const allVariables = (): Variable[] => Object.values(internals().state.registeredVariables);
 
@@ -15,22 +16,6 @@ export function forbidAssignments(refuse: (variable: Variable) => never): () => 
   return () => {
     Variable.prototype.assign = assign;
   };
-}
-
-/** Calls `onUse` with the object through which a property is read or set. Returns the undoing. */
-function watch(owner: object, key: string, onUse: (through: object) => void): () => void {
-  let value: unknown = Reflect.get(owner, key);
-  Object.defineProperty(owner, key, {
-    get() {
-      onUse(this);
-      return value;
-    },
-    set(given) {
-      onUse(this);
-      value = given;
-    },
-  });
-  return () => Object.defineProperty(owner, key, { value, writable: true });
 }
 
 /**

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 
 #include "core/parallel.h"
 
@@ -55,13 +56,17 @@ void overlapAdd(const Framing& framing, const T* frames, T* samples) {
   });
 }
 
-void synthesisWindow(const float* window, Index length, Index step, float* result) {
+double synthesisWindow(const float* window, Index length, Index step, float* result) {
+  double least = std::numeric_limits<double>::infinity(), greatest = 0;
   for (Index phase = 0; phase < step; ++phase) {
     double weight = 0;
     for (Index i = phase; i < length; i += step) weight += double{window[i]} * window[i];
     for (Index i = phase; i < length; i += step)
       result[i] = weight != 0 ? static_cast<float>(window[i] / weight) : 0;
+    least = std::min(weight, least);
+    greatest = std::max(weight, greatest);
   }
+  return least / greatest;
 }
 
 template <class T>

@@ -29,8 +29,9 @@ template <class T>
 void overlapAdd(const Framing& framing, const T* frames, T* samples);
 
 /// The window over the summed squares of its copies `step` apart, or zero where that sum is. Frames
-/// that were cut with the window, times this, add up to their signal.
-void synthesisWindow(const float* window, Index length, Index step, float* result);
+/// that were cut with the window, times this, add up to their signal. Returns the least of those
+/// sums over the greatest.
+double synthesisWindow(const float* window, Index length, Index step, float* result);
 
 /// `totals[i] += a[i] * b[i]`.
 template <class T>

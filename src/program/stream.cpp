@@ -4,12 +4,25 @@
 #include <numeric>
 
 #include "compute/fft/plans.h"
+#include "compute/finite.h"
 #include "compute/framing.h"
 #include "core/error.h"
 #include "ops/signal/stft.h"
 
 namespace argand::program {
 namespace {
+
+// Overlap-adding divides by the summed squared window, and so amplifies any change to a frame where
+// that sum is small.
+constexpr double kLeastEvenness = 1e-3;
+
+bool hasNan(const Tensor& x) {
+  if (!isFloat(realOf(x.dtype()))) return false;
+  return dispatchFloat(realOf(x.dtype()), [&]<class T> {
+    return compute::hasNan(x.data<T>(0), x.size()) ||
+           (isComplex(x.dtype()) && compute::hasNan(x.data<T>(1), x.size()));
+  });
+}
 
 Index lengthOf(const char* name, Int value) {
   ops::requireLength(name, value);
@@ -51,8 +64,15 @@ void Stream::prepareTransforms(const Tensor& window, Int fftLength) {
   fftLength_ = lengthOf("fftLength", fftLength);
   fft_ = compute::planOf<compute::RealFft, float>(fftLength_);
   scratch_ = Array<float>(compute::planePitch(fftLength_) + fft_->scratchCount());
-  synthesisWindow_ = Array<float>(frameLength_);
-  compute::synthesisWindow(window.data<float>(), frameLength_, step_, synthesisWindow_.data());
+
+  // A shorter transform drops the end of each frame.
+  const Index used = std::min(frameLength_, fftLength_);
+  synthesisWindow_ = Array<float>(used);
+  const double evenness =
+      compute::synthesisWindow(window.data<float>(), used, step_, synthesisWindow_.data());
+  require(evenness >= kLeastEvenness, "frames of ", used, " samples at frameStep ", step_,
+          " overlap too little to be put together again, with this window. Use a smaller frameStep",
+          used < frameLength_ ? ", or an fftLength of at least frameLength" : "");
 }
 
 float* Stream::blockOf(Index channel) const { return &block_[channel * blockLength_]; }
@@ -77,8 +97,8 @@ void Stream::process(Index count) {
 /// The samples lie within one step.
 void Stream::exchange(Index offset, Index count) {
   for (Index channel = 0; channel < channels_; ++channel) {
-    std::copy_n(blockOf(channel) + offset, count,
-                historyOf(channel) + frameLength_ - step_ + filled_);
+    compute::copyFinite(blockOf(channel) + offset, count,
+                        historyOf(channel) + frameLength_ - step_ + filled_);
   }
   const bool isFrameComplete = filled_ + count == step_;
   if (isFrameComplete) runFrame();
@@ -103,6 +123,12 @@ void Stream::runFrame() {
               results[0].size() == frame.size(),
           "the program does not give a frame and the state");
   synthesize(results[0]);
+  require(!compute::hasNan(totals_.data(), channels_ * (step_ + frameLength_)),
+          "the function left NaN in the output");
+  for (std::size_t k = 0; k < state_.size(); ++k) {
+    const Tensor& next = results[k + 1];
+    require(next.sharesDataWith(state_[k]) || !hasNan(next), "the function left NaN in state ", k);
+  }
   std::move(results.begin() + 1, results.end(), state_.begin());
 }
 

@@ -31,8 +31,9 @@ class Stream {
   /// A row of `blockLength` samples for each channel.
   [[nodiscard]] std::span<float> block() const { return {block_.begin(), block_.end()}; }
 
-  /// Replaces the first `count` samples of each row of the block by the output. If the program
-  /// throws, the signal starts again from silence, and the state is as before that frame.
+  /// Replaces the first `count` samples of each row of the block by the output. One that is
+  /// not finite counts as 0. If the program throws, or leaves NaN in the output or the state, this
+  /// throws: the signal starts again from silence, and the state is as before that frame.
   void process(Index count);
 
   /// The delay of the output, in samples. It is the least that blocks of such lengths allow.

@@ -136,6 +136,44 @@ test('a running node takes new state, and measures its load', async () => {
   assert(load > 0, `the load is ${load}`);
 });
 
+test('nodes end with their context, and what was asked of them settles', async () => {
+  const { settled, made } = await run('closed', async (tf, ag) => {
+    const options = { frameStep: 128, state: [tf.scalar(1)] };
+    const make = (context) => ag.createAudioNode(context, (x, gain) => tf.mul(x, gain), options);
+    const context = new AudioContext();
+    const node = await make(context);
+    const pending = node.measureLoad(100);
+    await context.close();
+    const settled = await Promise.all([pending, node.setState(0, [2]), node.reset()]);
+    // Chromium has address space for about 120 heaps.
+    let made = 0;
+    for (; made < 140; made++) {
+      const offline = new OfflineAudioContext(1, 128, 48000);
+      (await make(offline)).connect(offline.destination);
+      await offline.startRendering();
+    }
+    return { settled, made };
+  });
+  assert.deepEqual([settled, made], [[0, null, null], 140]);
+});
+
+test('a compiled function sees a canvas change', async () => {
+  const { seen } = await run('pixels', async (tf, ag) => {
+    const canvas = Object.assign(document.createElement('canvas'), { width: 1, height: 1 });
+    const pen = canvas.getContext('2d');
+    const brightest = (source) => tf.max(tf.browser.fromPixels(source));
+    const [closing, taking] = [ag.compile(() => brightest(canvas)), ag.compile(brightest)];
+    console.warn = () => {};
+    const seen = [10, 20, 30, 40].map((level) => {
+      pen.fillStyle = `rgb(${level}, 0, 0)`;
+      pen.fillRect(0, 0, 1, 1);
+      return ag.item(tf.add(closing(), taking(canvas)));
+    });
+    return { seen };
+  });
+  assert.deepEqual(seen, [20, 40, 60, 80]);
+});
+
 test('a disposed node lets go of its heap', async () => {
   const { counts } = await run('dispose', async (_, ag) => {
     const context = new AudioContext();

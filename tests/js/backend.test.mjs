@@ -1,6 +1,7 @@
 // Storage, limits, and life beside other backends.
 import assert from 'node:assert/strict';
 import '@tensorflow/tfjs-backend-cpu';
+import * as linalg from 'tfjs-backend-argand/linalg';
 import { ag, tf } from './support/backend.mjs';
 import { assertTensor, test } from './support/check.mjs';
 import { seeded } from './support/random.mjs';
@@ -80,6 +81,26 @@ test('real and string tensors move both ways, and complex ones only in', async (
   assertTensor(tf.div(relabelled, 2), 'float32', [2], [3.5, 4.5]);
   assert.deepEqual(tf.concat([words, ['c']]).arraySync(), ['b', 'a', 'c']);
   assertTensor(tf.neg(staying), 'complex64', [1], [-1, -2]);
+});
+
+test('a tensor that the cpu backend cast is read as its values, by every reader', async () => {
+  await tf.setBackend('cpu');
+  const whole = tf.tensor([[2]], [1, 1], 'int32');
+  const [cast, fromBool] = [tf.cast(whole, 'float32'), tf.cast(tf.tensor([[true]]), 'float32')];
+  const gain = tf.variable(cast);
+  await tf.setBackend('wasm');
+
+  assertTensor(linalg.inv(cast), 'float32', [1, 1], [0.5]);
+  assertTensor(linalg.inv(fromBool), 'float32', [1, 1], [1]);
+  assertTensor(ag.decodeNpy(ag.encodeNpy(cast)), 'float32', [1, 1], [2]);
+  const scale = (x, by) => [cast, fromBool, gain, by].reduce(ag.mul, x);
+  const stream = ag.createStream(scale, { frameStep: 1, state: [cast] });
+  const block = [Float32Array.of(3)];
+  stream.process(block, block);
+  assert.equal(block[0][0], 24);
+  const compiled = ag.compile(scale, { strict: true });
+  for (let call = 0; call < 4; call++) assertTensor(compiled(cast, whole), 'float32', [1, 1], [16]);
+  for (const each of [stream, compiled, gain]) each.dispose();
 });
 
 test('the heap stays flat over 100,000 ops with changing shapes and constants', () => {

@@ -20,6 +20,7 @@ const LEFT_OUT =
 function argumentsOf(t) {
   const ints = (values) => tf.tensor(values, undefined, 'int32');
   const [x, image, volume, scalar] = [t(2, 2), t(1, 2, 2, 1), t(1, 2, 2, 2, 1), t()];
+  const spectrum = ag.fft(x);
   const same = [1, 'same'];
   const filter = t(1, 1, 1, 1);
   const fused = [{ x: image, filter, strides: 1, pad: 'same' }];
@@ -43,7 +44,7 @@ function argumentsOf(t) {
     conv3dTranspose: [volume, t(1, 1, 1, 1, 1), volume.shape, ...same], dilation2d: [image, t(1, 1, 1), ...same],
     avgPool: [image, 2, ...same], maxPool: [image, 2, ...same], maxPoolWithArgmax: [image, 2, ...same],
     avgPool3d: [volume, 2, ...same], maxPool3d: [volume, 2, ...same], pool: [image, 2, 'avg', 'same', 1, 1],
-    fft: [ag.complex(x, x)], ifft: [ag.complex(x, x)], irfft: [ag.complex(x, x)],
+    fft: [spectrum], ifft: [spectrum], irfft: [spectrum],
     raggedGather: [[ints([0, 2])], t(2), ints([0]), 1], raggedRange: [scalar, scalar, scalar],
     raggedTensorToTensor: [ints([1, 2]), t(2), scalar, [ints([0, 2])], ['ROW_SPLITS']],
     'linalg.bandPart': [x, 0, 0], 'signal.frame': [t(4), 2, 1], 'signal.stft': [t(4), 2, 1],
@@ -109,51 +110,45 @@ test('each op gives doubles or refuses them, and the page lists those that refus
   assert.equal(listedUnder('Ops that refuse doubles').join(' '), refusing.sort().join(' '));
 });
 
-test('the page lists what misleads on complex tensors, and its replacements are right', () => {
+test('ops whose formula holds only for reals refuse complex tensors', () => {
   const z = tf.complex([0, 0], [1, -1]);
-  const pair = tf.complex(
-    [
-      [1, 0],
-      [0, 1],
-    ],
-    [
-      [0, 2],
-      [0, 0],
-    ],
-  );
-  const misleads = {
-    moments() {
-      assertClose(tf.moments(z).variance, [0, 0]);
-      assertClose(ag.variance(z), [1]);
-    },
-    'linalg.gramSchmidt'() {
-      const [first, second] = tf.unstack(tf.linalg.gramSchmidt(pair));
-      assert(ag.item(ag.abs(ag.vdot(first, second))) > 0.1);
-    },
-    'losses.cosineDistance'() {
-      const unit = ag.div(z, Math.SQRT2);
-      assertClose(ag.real(tf.losses.cosineDistance(unit, unit, 0)), [2]);
-      assertClose(
-        ag
-          .sub(1, ag.real(ag.vdot(unit, unit)))
-          .dataSync()
-          .map(Math.round),
-        [0],
-      );
-    },
-    transpose() {
-      assertClose(tf.transpose(z, [0], true), z);
-      const wide = ag.cast(pair, 'complex128');
-      assertClose(tf.transpose(wide, [0, 1], true), wide);
-    },
-    arraySync() {
-      assert.equal(tf.complex(1, 2).arraySync(), 1);
-      assert.deepEqual(ag.item(tf.complex(1, 2)), { re: 1, im: 2 });
-    },
-  };
-  for (const show of Object.values(misleads)) show();
+  assert.throws(() => tf.moments(z), /^Error: moments: .*complex.*ag\.variance/);
+  assert.throws(() => tf.losses.cosineDistance(z, z, 0), /^Error: cosineDistance: .*ag\.vdot/);
+  assert.throws(() => tf.linalg.gramSchmidt([z, ag.mul(z, z)]), /^Error: gramSchmidt: .*qr/);
+  assert.throws(() => tf.moments(ag.cast(z, 'complex128')), /^Error: moments: /);
+  assertClose(tf.moments(tf.imag(z)).variance, [1]);
+});
+
+test('no op drops the imaginary part of its operands on the way', (context) => {
+  const [real, complex] = [
+    makerOf('float32'),
+    (...shape) => ag.mul(makerOf('float32')(...shape), { re: 1, im: 2 }),
+  ];
+  const table = argumentsOf(complex);
+  const runKernel = context.mock.method(tf.engine(), 'runKernel');
+  const dropsPart = ({ arguments: [kernel, inputs, attrs] }) =>
+    kernel === 'Cast' && inputs.x.dtype === 'complex64' && attrs.dtype !== 'complex64';
+  const dropping = Object.entries(OPS).filter(([name, f]) => {
+    if (LEFT_OUT.test(name)) return false;
+    const args = table[name] ?? Array(resultOf(f, [real(2, 2)]).error ? 2 : 1).fill(complex(2, 2));
+    runKernel.mock.resetCalls();
+    return !resultOf(f, args).error && runKernel.mock.calls.some(dropsPart);
+  });
   assert.deepEqual(
-    listedUnder('Ops that mislead on complex tensors'),
-    Object.keys(misleads).sort(),
+    dropping.map(([name]) => name),
+    [],
   );
+});
+
+test('a complex scalar is read as both its parts', async () => {
+  const z = tf.sum(tf.complex([3], [4]));
+  assert.deepEqual([z.arraySync(), await z.array(), tf.scalar(3).arraySync()], [[3, 4], [3, 4], 3]);
+});
+
+test('the page says when transpose loses its conjugate flag', () => {
+  const z = tf.complex([0, 0], [1, -1]);
+  assertClose(tf.transpose(z, [0], true), z);
+  const wide = ag.cast(tf.reshape(z, [1, 2]), 'complex128');
+  assertClose(tf.transpose(wide, [0, 1], true), wide);
+  assert.match(PAGE, /`tf\.transpose`[^|]*conjugate[^|]*complex128[^|]*rank 1/);
 });

@@ -83,16 +83,25 @@ test('a customGrad takes and gives doubles', () => {
   checkGradients(cube, [realOf(3)]);
 });
 
-test('a kernel without a rule is refused by name, even if it has a real gradient', () => {
+test("a user's kernel has the user's gradient, for complex tensors too, or else is refused by name", () => {
   const kernelFunc = ({ inputs: { x }, backend }) => {
     backend.incRef(x.dataId);
     return { dataId: x.dataId, shape: x.shape, dtype: x.dtype };
   };
   tf.registerKernel({ kernelName: 'Echo', backendName: 'wasm', kernelFunc });
-  tf.registerGradient({ kernelName: 'Echo', gradFunc: (dy) => ({ x: () => tf.clone(dy) }) });
   const gradient = tf.grad((x) => ag.abs(kernel('Echo', { x })));
+  assert.throws(() => gradient(realOf(2)), /gradient function not found for Echo/);
+  tf.registerGradient({ kernelName: 'Echo', gradFunc: (dy) => ({ x: () => tf.clone(dy) }) });
   assertClose(gradient(tf.tensor([-2, 3])), [-1, 1]);
-  assert.throws(() => gradient(complexOf(2)), /gradient of Echo: it has none for complex/);
+  assertTensor(gradient(tf.complex([3], [4])), 'complex64', [1], [0.6, 0.8]);
+});
+
+test("a user's gradient takes and gives doubles", () => {
+  const stock = tf.getGradient('Round');
+  const gradFunc = (dy, [x]) => ({ x: () => ag.mul(dy, x) });
+  tf.registerGradient({ kernelName: 'Round', inputsToSave: ['x'], gradFunc });
+  assertTensor(tf.grad(ag.round)(ag.tensor([0.1], [1], 'float64')), 'float64', [1], [0.1], 0);
+  tf.registerGradient(stock);
 });
 
 test('a transform kernel that repeats an axis is refused', () => {
@@ -178,14 +187,14 @@ nodeTest('gradients survive a reset and a removal of the backend', async () => {
   assert.deepEqual(reports, ['6.0000', '6.0000', '6.0000']);
 });
 
-nodeTest('real programs and the cpu backend keep the stock gradients', async () => {
+nodeTest("a user's gradient replaces ours, and the cpu backend keeps the stock ones", async () => {
   const reports = await reportsOf(
     ...[LAYERS, "await import('@tensorflow/tfjs-backend-cpu')", ARGAND, START],
     "tf.registerGradient({ kernelName: 'Neg', gradFunc: (dy) => ({ x: () => tf.mul(dy, 7) }) })",
     'report(tf.neg); report((x) => hypot(tf.neg(x))); report((x) => tf.real(tf.neg(tf.complex(x, x))))',
     "await tf.setBackend('cpu'); report(tf.neg); report((x) => tf.real(tf.complex(x, x)))",
   );
-  assert.deepEqual(reports.slice(0, 4), ['7.0000', '-4.2000', '-1.0000', '7.0000']);
+  assert.deepEqual(reports.slice(0, 4), ['7.0000', '-4.2000', '7.0000', '7.0000']);
   assert.match(reports[4], /gradient function not found for Real/);
 });
 
@@ -196,6 +205,40 @@ nodeTest("a user's gradient is kept for a kernel that core has none for", async 
     "report((x) => tf.cast(tf.greater(x, 0), 'float32'))",
   );
   assert.deepEqual(reports, ['7.0000']);
+});
+
+nodeTest('no gradient depends on whether tfjs-layers is loaded, or when', async () => {
+  const corners = [
+    'report((x) => tf.abs(tf.sub(x, 3)))',
+    'report((x) => tf.losses.sigmoidCrossEntropy([1], tf.sub(x, 3)))',
+    'report((x) => tf.max(tf.concat([x, [3]])))',
+    'report((x) => tf.pow(tf.sub(x, 3), 0))',
+  ];
+  const right = ['0.0000', '-0.5000', '0.5000', '0.0000'];
+  assert.deepEqual(await reportsOf(LAYERS, ARGAND, START, ...corners), right);
+  assert.deepEqual(await reportsOf(ARGAND, START, ...corners, LAYERS, ...corners), [
+    ...right,
+    ...right,
+  ]);
+});
+
+nodeTest("a user's gradient is told from the stock, whenever each is registered", async () => {
+  const own = (name) =>
+    `tf.registerGradient({ kernelName: '${name}', gradFunc: (dy) => ({ x: () => tf.mul(dy, 7) }) })`;
+  const both = 'report(tf.abs); report(tf.zerosLike)';
+  assert.deepEqual(await reportsOf(own('Abs'), own('ZerosLike'), ARGAND, START, both), [
+    '7.0000',
+    '7.0000',
+  ]);
+  assert.deepEqual(await reportsOf(ARGAND, LAYERS, own('Abs'), START, both), ['7.0000', '0.0000']);
+  const undone = [
+    "const stock = tf.getGradient('Max')",
+    own('Max'),
+    'report((x) => tf.max(x, 0, true))',
+    'tf.registerGradient(stock)',
+  ];
+  const tie = 'report((x) => tf.max(tf.concat([x, [3]])))';
+  assert.deepEqual(await reportsOf(LAYERS, ARGAND, START, ...undone, tie), ['7.0000', '0.5000']);
 });
 
 nodeTest('complex and double gradients work in debug mode', async () => {

@@ -125,3 +125,18 @@ test('idle workers sleep, and removing the backend ends them', async () => {
   clearInterval(stayAlive);
   assert.throws(() => x.dataSync(), /has been removed/);
 });
+
+test('a backend that is removed while it starts ends its workers', async () => {
+  const exits = [];
+  const watch = (worker) => exits.push(new Promise((resolve) => worker.once('exit', resolve)));
+  process.on('worker', watch);
+  ag.setThreadsCount(3);
+  tf.registerBackend('wasm', factory);
+  const starting = tf.setBackend('wasm');
+  tf.removeBackend('wasm');
+  assert.equal(await starting, false);
+  process.off('worker', watch);
+  const stayAlive = setTimeout(() => {}, 10_000);
+  assert.equal((await Promise.all(exits)).length, 2);
+  clearTimeout(stayAlive);
+});

@@ -121,3 +121,20 @@ testOnNewHeap('a refused variable of doubles leaves nothing behind', () => {
   assert.deepEqual(tf.memory(), before);
   tf.variable(tf.scalar(1), true, 'name').dispose();
 });
+
+testOnNewHeap('on a heap with no room at all, a call works or says that memory ran out', () => {
+  const x = tf.ones([4096]);
+  const f = ag.compile(tf.neg);
+  for (let call = 0; call < 3; call++) f(x);
+  // Spare handles, so that what runs out is the heap.
+  tf.dispose(Array.from({ length: 5000 }, () => tf.scalar(0)));
+  // Through the module, since zeros would have to be written, which takes seconds.
+  const { wasm } = tf.backend();
+  for (let size = 2 ** 30; size >= 1; size /= 2) while (wasm.allocate(0, size) >= 0);
+
+  const file = ag.encodeNpy(x);
+  assert.equal(ag.dtypeInfo('f4').name, 'float32');
+  for (const call of [() => ag.decodeNpy(file), () => tf.neg(x), () => f(x)]) {
+    assert.throws(call, /^Error: \w+: out of memory/);
+  }
+});

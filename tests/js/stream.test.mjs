@@ -134,6 +134,52 @@ testStream(
   },
 );
 
+for (const framing of [
+  { frameLength: 64, frameStep: 64, window: 'boxcar' },
+  { frameLength: 64, frameStep: 56 },
+  { frameLength: 64, frameStep: 8, fftLength: 32 },
+]) {
+  testStream(
+    `frames that can be put together again give back the signal: ${JSON.stringify(framing)}`,
+    () => ag.createStream((z) => z, framing),
+    (stream) => {
+      const [input] = signal(400);
+      assertClose(feed(stream, [input], 50)[0], delayed(input, stream.latency), 1e-4);
+    },
+  );
+}
+
+testStream(
+  'an input sample that is not finite counts as 0',
+  () => ag.createStream(smooth, { ...FRAMING, state: [ag.zeros([1, 33], 'complex64')] }),
+  (stream) => {
+    const withBad = (values) => [signal(400)[0].map((value, i) => values[i - 100] ?? value)];
+    const spoiled = feed(stream, withBad([NaN, Infinity, -Infinity]), 128);
+    stream.reset();
+    assert.deepEqual(spoiled, feed(stream, withBad([0, 0, 0]), 128));
+  },
+);
+
+for (const dtype of ['float32', 'float64', 'complex64']) {
+  const unit = dtype === 'complex64' ? { re: 0, im: 1 } : 1;
+  const count = (x, total) => [
+    ag.cast(ag.add(ag.abs(total), ag.sqrt(ag.add(x, 1))), 'float32'),
+    ag.add(total, ag.mul(ag.div(x, x), unit)),
+  ];
+  testStream(
+    `a frame that leaves NaN in the output or in a ${dtype} state fails, and the state is kept`,
+    () => ag.createStream(count, { frameStep: 1, state: [ag.zeros([1, 1], dtype)] }),
+    (stream) => {
+      const next = (sample) => feed(stream, [Float32Array.of(sample)], 1)[0][0];
+      assert.equal(next(3), 2);
+      assert.throws(() => next(0), /stream: the function left NaN in state 0/);
+      assert.throws(() => next(-2), /stream: the function left NaN in the output/);
+      assert.throws(() => stream.setState(0, dtype === 'complex64' ? [0, NaN] : [NaN]), /NaN/);
+      assert.equal(next(3), 3);
+    },
+  );
+}
+
 test('what cannot run as a stream is refused by its cause, and changes nothing', () => {
   const total = tf.variable(tf.scalar(0));
   const assigning = (z) => {
@@ -151,6 +197,11 @@ test('what cannot run as a stream is refused by its cause, and changes nothing',
     [same, { state: tf.ones([1]) }, /state must be an array/],
     [same, { state: [['text']] }, /cannot hold strings/],
     [same, { frameStep: 65 }, /frameStep must be at most 64/],
+    [same, { frameStep: 64 }, /overlap too little.*smaller frameStep/],
+    [same, { frameStep: 62 }, /overlap too little/],
+    [same, { frameStep: 24, fftLength: 16 }, /overlap too little.*fftLength/],
+    [same, { window: Array(64).fill(0) }, /overlap too little/],
+    [same, { state: [[1, NaN]] }, /state cannot hold NaN/],
     [same, { frameStep: undefined }, /frameStep must be a whole number/],
     [same, { frameLength: 2 ** 20 + 1 }, /frameLength must be at most/],
     [same, { channels: 0 }, /channels must be a whole number/],

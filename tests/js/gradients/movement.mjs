@@ -1,6 +1,5 @@
-import assert from 'node:assert/strict';
 import { ag, tf } from '../support/backend.mjs';
-import { assertClose, assertTensor, test } from '../support/check.mjs';
+import { assertTensor, test } from '../support/check.mjs';
 import {
   BOTH,
   complexOf as c,
@@ -84,14 +83,8 @@ test('empty tensors have empty gradients', () => {
   }
 });
 
-test('mirrorPad counts the reflections, except where the specs forbid it, which it says', (t) => {
-  const warn = t.mock.method(console, 'warn', () => {});
-  const gradient = (margins) =>
-    tf.grad((x) => tf.mirrorPad(x, [margins], 'reflect'))(tf.tensor([1, 2, 3, 4]));
-  assertClose(gradient([2, 2]), [1, 3, 3, 1]);
-  assert.equal(warn.mock.callCount(), 0);
-  assertClose(gradient([2, 1]), [1, 1, 1, 1]);
-  assert.match(warn.mock.calls[0].arguments[0], /mirrorPad: .* matrix of one row/);
+test('mirrorPad of a vector with unequal margins', () => {
+  check((x) => tf.mirrorPad(x, [[2, 1]], 'reflect'), [r(4)]);
   check((x) => tf.mirrorPad(x, [[3, 1]], 'symmetric'), [r(4)]);
 });
 

@@ -1,4 +1,3 @@
-import assert from 'node:assert/strict';
 import { ag, tf } from '../support/backend.mjs';
 import { test } from '../support/check.mjs';
 import {
@@ -113,10 +112,9 @@ test('transposed convolutions', () => {
   check(volume, [r(1, 2, 2, 2, 1), r(2, 2, 2, 2, 1)], SINGLE);
 });
 
-test('the specs keep core refusing a dilated depthwise filter that is larger than its image', () => {
+test('a dilated depthwise filter that is larger than its image', () => {
   const [x, filter] = [r(1, 2, 2, 1), r(2, 2, 1, 1)];
-  const gradient = tf.grad((x) => tf.depthwiseConv2d(x, filter, 1, 'same', 'NHWC', 2));
-  assert.throws(() => gradient(x), /dilation rates greater than 1/);
+  check((x, filter) => tf.depthwiseConv2d(x, filter, 1, 'same', 'NHWC', 2), [x, filter], SINGLE);
   check(
     (x) => tf.fused.depthwiseConv2d({ x, filter, strides: 1, pad: 'same', dilations: 2 }),
     [x],

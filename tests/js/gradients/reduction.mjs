@@ -1,5 +1,5 @@
 import { ag, tf } from '../support/backend.mjs';
-import { assertClose, test } from '../support/check.mjs';
+import { test } from '../support/check.mjs';
 import { BOTH, complexOf as c, checkGradients as check, realOf as r } from '../support/slopes.mjs';
 
 test('reductions and scans, with zeros among the factors', () => {
@@ -31,10 +31,4 @@ test('max, min and topk', () => {
   }
   for (const k of [1, 3]) check((x) => tf.topk(x, k).values, [r(2, 2, 4)]);
   check((x) => tf.topk(x, 2).values, [r(5)]);
-});
-
-test("equal doubles share a maximum's gradient; tfjs's specs give each float32 all of it", () => {
-  const ties = [1, 7, 7];
-  assertClose(tf.grad(tf.max)(ag.tensor(ties, [3], 'float64')), [0, 0.5, 0.5]);
-  assertClose(tf.grad(tf.max)(tf.tensor(ties)), [0, 1, 1]);
 });
