@@ -58,11 +58,15 @@ function factory(builds: Builds): Promise<BackendWasm> {
 }
 
 /** Registers the backend with tfjs, unless another package has taken its name. */
-export function install(builds: Builds): void {
+export function install(builds: Builds, beforeStart?: () => void): void {
   // An app and a library in it may import different entries.
   if (isInstalled) return;
   isInstalled = true;
-  if (!registerBackend(BACKEND_NAME, () => factory(builds), PRIORITY)) return;
+  const start = () => {
+    beforeStart?.();
+    return factory(builds);
+  };
+  if (!registerBackend(BACKEND_NAME, start, PRIORITY)) return;
   registerFlags();
   watchRegistrations();
 }

@@ -1,5 +1,6 @@
 // The entry for script tags. It holds the plain build, and fetches a better one from beside itself.
 import * as plain from '../builds/plain.js';
+import { type Converter, registerGraphOps } from '../graph/index.js';
 import { install } from '../install.js';
 import { inflateByStream, type PackedBuilds, unpacking } from '../runtime/builds.js';
 
@@ -13,4 +14,12 @@ for (const name of ['relaxed', 'plain-threads', 'relaxed-threads'] as const) {
   if (ownAddress) builds[name] = () => import(new URL(`builds/${name}.js`, ownAddress).href);
 }
 
-install(unpacking(builds, inflateByStream));
+/** The scripts of tfjs and of its converter both put the converter's exports on `tf`. */
+function mendConverter(): void {
+  const { tf } = globalThis as { tf?: Partial<Converter> };
+  if (tf?.GraphModel) registerGraphOps(tf as Converter);
+}
+
+mendConverter();
+// The converter's script may follow this one. No model with weights can load before a backend starts.
+install(unpacking(builds, inflateByStream), mendConverter);

@@ -25,13 +25,6 @@ const oneHot: GraphOp = (node, op) => {
   return select(tf.equal(tf.expandDims(indices, axis), classes), on, off);
 };
 
-/** The converter looks for the bounds among the attributes, and so gives zeros. */
-const randomUniformInt: GraphOp = ({ inputs }, op) => {
-  const [shape, [low], [high]] = inputs.slice(0, 3).map(integersOf);
-  if (!(low < high)) throw new Error(`${op}: minval ${low} must be less than maxval ${high}.`);
-  return tf.rand(shape, () => low + Math.floor(Math.random() * (high - low)), 'int32');
-};
-
 /** The converter gives float32. */
 const shapeN: GraphOp = ({ inputs, attrs }) =>
   inputs.slice(0, attrs.N as number).map(({ shape }) => tf.tensor1d(shape, 'int32'));
@@ -39,6 +32,5 @@ const shapeN: GraphOp = ({ inputs, attrs }) =>
 export const creationOps = (): GraphOps => ({
   Fill: fill,
   OneHot: oneHot,
-  RandomUniformInt: randomUniformInt,
   ShapeN: shapeN,
 });

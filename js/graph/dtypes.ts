@@ -1,28 +1,8 @@
-// What TensorFlow's narrow and integer dtypes do to values, which tfjs holds as int32 or float32.
+// Arithmetic that TensorFlow rounds in another way than tfjs.
 import * as tf from '@tensorflow/tfjs-core';
-import { exactDtype } from '../tfjs/graph_nodes.js';
-import { type GraphOp, type GraphOps, integersOf, select } from './node.js';
-
-/** Each with its name and number in TensorFlow's `DataType`. */
-const NARROW_INTEGERS = [
-  { name: 'DT_UINT8', code: 4, least: 0, count: 256 },
-  { name: 'DT_INT8', code: 6, least: -128, count: 256 },
-  { name: 'DT_UINT16', code: 17, least: 0, count: 65536 },
-  { name: 'DT_INT16', code: 5, least: -32768, count: 65536 },
-];
-
-/** A cast to 8 or 16 bits drops the fraction, and then wraps around. */
-const cast: GraphOp = (node, op) => {
-  const [x] = node.inputs;
-  const target = exactDtype(node, 'DstT');
-  const narrow = NARROW_INTEGERS.find(({ name, code }) => target === name || target === code);
-  if (narrow) {
-    const [least, count] = [narrow.least, narrow.count].map((n) => tf.scalar(n, 'int32'));
-    return tf.add(tf.mod(tf.sub(tf.cast(x, 'int32'), least), count), least);
-  }
-  if (!node.attrs.DstT) throw new Error(`${op}: tfjs has no dtype for ${target}.`);
-  return tf.cast(x, node.attrs.DstT as tf.DataType);
-};
+import { div } from '../api/math.js';
+import { cast } from '../api/tensors.js';
+import { type GraphOp, type GraphOps, integersOf, isActive, select } from './node.js';
 
 /** TensorFlow rounds a quotient of integers towards zero, and core downwards. */
 function divide(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
@@ -36,15 +16,16 @@ function divide(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
 const mod: GraphOp = ({ inputs: [a, b] }) => {
   if (a.dtype === 'int32') return tf.sub(a, tf.mul(divide(a, b), b));
   const magnitude = tf.mod(tf.abs(a), tf.abs(b));
-  return select(tf.less(a, 0), tf.neg(magnitude), magnitude);
+  return select(tf.less(a, tf.zerosLike(a)), tf.neg(magnitude), magnitude);
 };
 
-/** A mean of integers is an integer. */
+/** A mean of integers is an integer. TensorFlow sums them in 64 bits. */
 const mean: GraphOp = ({ inputs: [x, indices], attrs }) => {
   const [axes, keepDims] = [integersOf(indices), attrs.keep_dims === true];
   if (x.dtype !== 'int32') return tf.mean(x, axes, keepDims);
-  const sum = tf.sum(x, axes, keepDims);
-  return divide(sum, tf.scalar(x.size / sum.size || 1, 'int32'));
+  const sum = tf.sum(isActive() ? cast(x, 'float64') : x, axes, keepDims);
+  const count = tf.scalar(x.size / sum.size || 1, 'int32');
+  return isActive() ? cast(div(sum, count), 'int32') : divide(sum, count);
 };
 
 /** Rounds halves up. As in TensorFlow's FakeQuant ops, the gradient passes straight through. */
@@ -68,7 +49,6 @@ const fakeQuantWithMinMaxVars: GraphOp = ({ inputs: [x, min, max], attrs }) => {
 };
 
 export const dtypeOps = (): GraphOps => ({
-  Cast: cast,
   Div: ({ inputs: [a, b] }) => divide(a, b),
   FakeQuantWithMinMaxVars: fakeQuantWithMinMaxVars,
   Mean: mean,

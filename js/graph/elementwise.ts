@@ -3,16 +3,17 @@ import * as tf from '@tensorflow/tfjs-core';
 import { angle, conj } from '../api/math.js';
 import { runKernel } from '../api/operands.js';
 import { complex } from '../api/tensors.js';
+import { isBeyondCore } from '../tfjs/labels.js';
 import { constantOf, type GraphOp, type GraphOps, orElsewhere } from './node.js';
 
 /** The kernel that has the op's name. */
 const unaryKernel: GraphOp = ({ inputs: [x] }, op) => runKernel(op, op, { x });
 
-/** For a function that core refuses to apply to a complex tensor. */
-function alsoComplex(ofReal: (x: tf.Tensor) => tf.Tensor): GraphOp {
+/** For a function that core refuses to apply to a complex or double tensor. */
+function beyondCore(ofCore: (x: tf.Tensor) => tf.Tensor): GraphOp {
   return (node, op) => {
     const [x] = node.inputs;
-    return x.dtype === 'complex64' ? unaryKernel(node, op) : ofReal(x);
+    return isBeyondCore(x.dtype) ? unaryKernel(node, op) : ofCore(x);
   };
 }
 
@@ -34,13 +35,16 @@ export const elementwiseOps = (): GraphOps => ({
   Angle: ({ inputs: [x] }) => angle(x),
   ClipByValue: clipByValue,
   Erfc: orElsewhere(unaryKernel, ({ inputs: [x] }) => tf.sub(1, tf.erf(x))),
-  Log: alsoComplex(tf.log),
-  Sqrt: alsoComplex(tf.sqrt),
-  Rsqrt: alsoComplex(tf.rsqrt),
-  Sigmoid: alsoComplex(tf.sigmoid),
-  Sin: alsoComplex(tf.sin),
-  Cos: alsoComplex(tf.cos),
-  Tan: alsoComplex(tf.tan),
-  Cosh: alsoComplex(tf.cosh),
-  Tanh: alsoComplex(tf.tanh),
+  Ceil: beyondCore(tf.ceil),
+  Floor: beyondCore(tf.floor),
+  Erf: beyondCore(tf.erf),
+  Log: beyondCore(tf.log),
+  Sqrt: beyondCore(tf.sqrt),
+  Rsqrt: beyondCore(tf.rsqrt),
+  Sigmoid: beyondCore(tf.sigmoid),
+  Sin: beyondCore(tf.sin),
+  Cos: beyondCore(tf.cos),
+  Tan: beyondCore(tf.tan),
+  Cosh: beyondCore(tf.cosh),
+  Tanh: beyondCore(tf.tanh),
 });

@@ -1,6 +1,7 @@
 // Products of matrices, and their bands and diagonals.
 import * as tf from '@tensorflow/tfjs-core';
 import { einsum } from '../api/einsum.js';
+import { isComplex, isDouble } from '../dtypes.js';
 import { exactText } from '../tfjs/graph_nodes.js';
 import { matrixDiag, matrixDiagPart, matrixSetDiag } from './diagonals.js';
 import { type GraphOp, type GraphOps, isActive, select } from './node.js';
@@ -9,7 +10,7 @@ import { type GraphOp, type GraphOps, isActive, select } from './node.js';
 const batchMatMul: GraphOp = ({ inputs: [a, b], attrs }) => {
   const [adjointA, adjointB] = [attrs.adj_x === true, attrs.adj_y === true];
   const operand = (x: tf.Tensor, isAdjoint: boolean) =>
-    isAdjoint && x.dtype === 'complex64' ? tf.complex(tf.real(x), tf.neg(tf.imag(x))) : x;
+    isAdjoint && isComplex(x.dtype) ? tf.complex(tf.real(x), tf.neg(tf.imag(x))) : x;
   return tf.matMul(operand(a, adjointA), operand(b, adjointB), adjointA, adjointB);
 };
 
@@ -32,7 +33,7 @@ const matrixBandPart: GraphOp = ({ inputs: [x, lower, upper] }, op) => {
   const isWithin = (distance: tf.Tensor, bound: tf.Tensor) =>
     tf.logicalOr(tf.less(bound, 0), tf.lessEqual(distance, bound));
   const inBand = tf.logicalAnd(isWithin(tf.neg(above), lower), isWithin(above, upper));
-  return select(inBand, x, tf.zeros([], x.dtype));
+  return select(inBand, x, tf.zeros([], isDouble(x.dtype) ? 'float32' : x.dtype));
 };
 
 export const matrixOps = (): GraphOps => ({

@@ -1,6 +1,7 @@
 // What the families of graph ops share.
 import * as tf from '@tensorflow/tfjs-core';
 import { BackendWasm } from '../backend.js';
+import { isComplex } from '../dtypes.js';
 import { isUnderTape, run } from '../tfjs/engine.js';
 import { isConstantInput } from '../tfjs/graph_nodes.js';
 
@@ -27,7 +28,7 @@ export const integersOf = (x: tf.Tensor): number[] => Array.from(x.dataSync());
 /** The value of an input, if it is one real number that the model holds as a constant. */
 export function constantOf(node: GraphNode, index: number): number | undefined {
   const x = node.inputs[index];
-  const isReal = x.dtype !== 'complex64' && x.dtype !== 'string';
+  const isReal = !isComplex(x.dtype) && x.dtype !== 'string';
   return isReal && x.size === 1 && isConstantInput(node, index) ? x.dataSync()[0] : undefined;
 }
 
@@ -42,7 +43,7 @@ export function byPlane(
   operands: tf.Tensor[],
   move: (...parts: tf.Tensor[]) => tf.Tensor,
 ): tf.Tensor {
-  if (operands[0].dtype !== 'complex64') return move(...operands);
+  if (!isComplex(operands[0].dtype)) return move(...operands);
   const [real, imag] = [tf.real, tf.imag].map((part) => move(...operands.map((x) => part(x))));
   return tf.complex(real, imag);
 }

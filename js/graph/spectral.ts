@@ -34,6 +34,8 @@ const coreIrfft: GraphOp = ({ inputs: [x, lengths] }) => {
 
 export function spectralOps(): GraphOps {
   const ops: GraphOps = {
+    FFT: orElsewhere(transform('FFTN', 1), ({ inputs: [x] }) => tf.spectral.fft(x)),
+    IFFT: orElsewhere(transform('IFFTN', 1), ({ inputs: [x] }) => tf.spectral.ifft(x)),
     RFFT: orElsewhere(transform('RFFTN', 1), coreRfft),
     IRFFT: orElsewhere(transform('IRFFTN', 1), coreIrfft),
   };

@@ -20,4 +20,23 @@ const staticRegexReplace: GraphOp = (node) =>
     node.attrs.replace_global !== false,
   );
 
-export const stringOps = (): GraphOps => ({ StaticRegexReplace: staticRegexReplace });
+/** The converter puts the separator and the padding in lower case. */
+const stringNGrams: GraphOp = (node) => {
+  const { inputs, attrs } = node;
+  const { nGrams, nGramsSplits } = tf.string.stringNGrams(
+    inputs[0] as tf.Tensor1D,
+    inputs[1],
+    exactText(node, 'separator'),
+    (attrs.ngram_widths as number[] | undefined) ?? [],
+    exactText(node, 'left_pad'),
+    exactText(node, 'right_pad'),
+    attrs.pad_width as number,
+    attrs.preserve_short_sequences === true,
+  );
+  return [nGrams, nGramsSplits];
+};
+
+export const stringOps = (): GraphOps => ({
+  StaticRegexReplace: staticRegexReplace,
+  StringNGrams: stringNGrams,
+});

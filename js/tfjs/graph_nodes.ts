@@ -3,9 +3,13 @@
 import { util } from '@tensorflow/tfjs-core';
 
 interface ConverterNode {
+  name: string;
   inputs: { op: string }[];
   /** As in model.json: text is base64 or a list of bytes, and a dtype is a name or a number. */
-  rawAttrs: Record<string, { s?: string | number[]; type?: string | number } | undefined>;
+  rawAttrs: Record<
+    string,
+    { s?: string | number[]; i?: string | number; type?: string | number } | undefined
+  >;
 }
 
 function converterNodeOf(node: object): ConverterNode {
@@ -29,3 +33,12 @@ export const exactDtype = (node: object, name: string): string | number | undefi
 
 export const isConstantInput = (node: object, index: number): boolean =>
   converterNodeOf(node).inputs[index]?.op === 'Const';
+
+export const nameOf = (node: object): string => converterNodeOf(node).name;
+
+/** The same object at every run of a node, and another for each model. */
+export const identityOf = (node: object): object => converterNodeOf(node);
+
+/** An integer attribute with all of its 64 bits, or 0 if it is absent. */
+export const exactInteger = (node: object, name: string): bigint =>
+  BigInt(converterNodeOf(node).rawAttrs[name]?.i ?? 0);

@@ -164,7 +164,7 @@ test('a node that TensorFlow refuses is an error that names the op and the cause
     ['MatrixDiagV3', [realOf(2), ints([0, 1]), unknown, unknown, zero], {}, /rank 2/],
     ['MatrixSetDiagV3', [matrix, realOf(3), ints(0)], {}, /shape \[2\], not \[3\]/],
     ['OneHot', [ints([0]), ints(2), zero, zero], { axis: { i: '2' } }, /axis 2/],
-    ['Cast', [x], { DstT: { type: 'DT_UINT64' } }, /DT_UINT64/],
+    ['Cast', [x], { DstT: { type: 'DT_BFLOAT16' } }, /DT_BFLOAT16/],
   ];
   for (const [op, inputs, attr, cause] of refused) {
     assert.throws(() => execute(op, inputs, attr), new RegExp(`${op}: .*${cause.source}`));
