@@ -87,6 +87,34 @@ test('a second script tag adds linear algebra, under a strict policy', async () 
   assert.equal((await firstLine(site, { csp: STRICT })).line, '0.025,0,0,0.05');
 });
 
+test("a script tag mends the converter's ops, and keeps the page's own", async () => {
+  const main = async (tf) => {
+    await tf.setBackend('wasm');
+    const attr = { T: { type: 'DT_UINT8' } };
+    const node = [
+      { name: 'x', op: 'Placeholder' },
+      { name: 'wrapped', op: 'AddV2', input: ['x', 'x'], attr },
+      { name: 'added', op: 'Conj', input: ['x'] },
+      { name: 'own', op: 'Erfc', input: ['x'] },
+    ];
+    const modelTopology = { node, versions: { producer: 1 } };
+    const weightData = new ArrayBuffer(0);
+    const model = await tf.loadGraphModel(
+      tf.io.fromMemory({ modelTopology, weightSpecs: [], weightData }),
+    );
+    console.log(`${model.execute(tf.scalar(200, 'int32')).map((y) => y.dataSync())}`);
+  };
+  const converter = ['tf-converter.min.js', 'own.js'];
+  for (const place of [1, 2]) {
+    const site = scriptSite('converter', main, {
+      'index.html': page(SCRIPTS.toSpliced(place, 0, ...converter)),
+      [converter[0]]: readFileSync(`node_modules/@tensorflow/tfjs-converter/dist/${converter[0]}`),
+      'own.js': "tf.registerOp('Erfc', () => tf.scalar(7));",
+    });
+    assert.equal((await firstLine(site)).line, '144,200,7');
+  }
+});
+
 test('a classic worker starts by importScripts', async () => {
   const files = {
     'index.html': page(['main.js']),
