@@ -45,18 +45,18 @@ int guarded(const Action& action) {
   }
 }
 
-/// Passes a function as many operands as it takes, and `flag` if it takes that.
-template <class Function>
-int run(Function* function, bool flag = false) {
+/// Passes a function as many operands as it takes, and `option` if it takes that.
+template <class Function, class Option = bool>
+int run(Function* function, Option option = {}) {
   return guarded([&] {
     if constexpr (std::is_invocable_v<Function, Tensor>) {
       tensors = asList(function(tensors[0]));
-    } else if constexpr (std::is_invocable_v<Function, Tensor, bool>) {
-      tensors = asList(function(tensors[0], flag));
+    } else if constexpr (std::is_invocable_v<Function, Tensor, Option>) {
+      tensors = asList(function(tensors[0], option));
     } else if constexpr (std::is_invocable_v<Function, Tensor, Tensor>) {
       tensors = asList(function(tensors[0], tensors[1]));
     } else {
-      tensors = asList(function(tensors[0], tensors[1], flag));
+      tensors = asList(function(tensors[0], tensors[1], option));
     }
   });
 }
@@ -95,6 +95,7 @@ EMSCRIPTEN_KEEPALIVE int inv() { return run(linalg::inv); }
 EMSCRIPTEN_KEEPALIVE int cholesky() { return run(linalg::cholesky); }
 EMSCRIPTEN_KEEPALIVE int det() { return run(linalg::det); }
 EMSCRIPTEN_KEEPALIVE int slogdet() { return run(linalg::slogdet); }
+EMSCRIPTEN_KEEPALIVE int cofactors() { return run(linalg::cofactors); }
 EMSCRIPTEN_KEEPALIVE int qr(bool complete) { return run(linalg::qr, complete); }
 EMSCRIPTEN_KEEPALIVE int svd(bool fullMatrices) { return run(linalg::svd, fullMatrices); }
 EMSCRIPTEN_KEEPALIVE int svdvals() { return run(linalg::svdvals); }
@@ -103,6 +104,9 @@ EMSCRIPTEN_KEEPALIVE int pinv() { return run(linalg::pinv); }
 EMSCRIPTEN_KEEPALIVE int matrixRank() { return run(linalg::matrixRank); }
 EMSCRIPTEN_KEEPALIVE int eigh() { return run(linalg::eigh); }
 EMSCRIPTEN_KEEPALIVE int eigvalsh() { return run(linalg::eigvalsh); }
+EMSCRIPTEN_KEEPALIVE int vanishingTerms(linalg::Weighting weighting) {
+  return run(linalg::vanishingTerms, weighting);
+}
 EMSCRIPTEN_KEEPALIVE int eig() { return run(linalg::eig); }
 EMSCRIPTEN_KEEPALIVE int eigvals() { return run(linalg::eigvals); }
 

@@ -3,18 +3,23 @@ import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { isComplex } from '../dtypes.js';
 // biome-ignore format: a list of names
 import {
-  add, conj, divOrZero, imag, integers, less, lessEqual, maximum, minimum, mul, neg, run, sub, sumTo,
-  transpose, where,
+  add, and, cast, conj, div, equal, imag, integers, less, lessEqual, maximum, minimum, mul, neg, run,
+  sub, sum, sumTo, transpose, where,
 } from '../gradients/ops.js';
 import type { Rule, Rules } from '../gradients/rule.js';
 import { runFunction } from './kernels.js';
+import { WEIGHTINGS, type Weighting, weightingOf } from './weighting.js';
 
 const product = (a: Tensor, b: Tensor) => run('BatchMatMul', { a, b });
 
-function adjoint(x: Tensor): Tensor {
+const abs = (x: Tensor) => run('Abs', { x });
+
+function transposed(x: Tensor): Tensor {
   const last = x.rank - 1;
-  return conj(transpose(x, [...x.shape.keys()].with(last - 1, last).with(last, last - 1)));
+  return transpose(x, [...x.shape.keys()].with(last - 1, last).with(last, last - 1));
 }
+
+const adjoint = (x: Tensor) => conj(transposed(x));
 
 const asRow = (x: Tensor) => reshape(x, [...x.shape.slice(0, -1), 1, ...x.shape.slice(-1)]);
 const asColumn = (x: Tensor) => reshape(x, [...x.shape, 1]);
@@ -55,9 +60,15 @@ function ofSystem(
   };
 }
 
-/** From the gradient with respect to the determinant's logarithm. */
-const ofLogDeterminant = (a: Tensor, gradient: Tensor) =>
-  mul(asMatrix(gradient), adjoint(runFunction('inv', { a })));
+/** Runs `work`, whose Error would name a kernel that the program never called. */
+function inGradientOf(name: string, work: () => Tensor): Tensor {
+  try {
+    return work();
+  } catch (error) {
+    const cause = (error as Error).message.replace(/^\w+: /, '');
+    throw new Error(`Cannot compute the gradient of ${name}: ${cause}`);
+  }
+}
 
 /** u diag(s) vh */
 const recomposed = (u: Tensor, s: Tensor, vh: Tensor) => product(mul(u, asRow(s)), vh);
@@ -75,15 +86,45 @@ const inv: Rule = ({ y, dy }) => ({
   },
 });
 
-const det: Rule = ({ inputs, y, dy }) => ({
-  a: () => ofLogDeterminant(inputs.a, mul(dy, conj(y))),
+const det: Rule = ({ inputs: { a }, dy }) => ({
+  a: () => mul(asMatrix(dy), conj(runFunction('cofactors', { a }))),
 });
 
-const slogdet: Rule = ({ inputs, ys: [sign], dys: [dSign, dLog] }) => ({
+/** The derivative of the cofactors of diag(s), in a direction. It divides by nothing. */
+function slopeOfDiagonalCofactors(s: Tensor, direction: Tensor): Tensor {
+  const isDiagonal = equal(depthBelowDiagonal(direction), 0);
+  const rows = where(isDiagonal, 1, asRow(s));
+  const [before, after] = [false, true].map((reverse) =>
+    run('Cumprod', { x: rows }, { axis: s.rank, exclusive: true, reverse }),
+  );
+  // At (i, k), the product of all the values but those two.
+  const others = where(isDiagonal, 0, mul(before, after));
+  const diagonal = sum(where(isDiagonal, direction, 0), [s.rank]);
+  return where(isDiagonal, product(others, diagonal), neg(mul(others, transposed(direction))));
+}
+
+/** Second derivatives are symmetric, so this is the derivative in the direction of `dy`. */
+const cofactors: Rule = ({ inputs, dy }) => ({
   a: () => {
-    if (!isComplex(sign.dtype)) return ofLogDeterminant(inputs.a, dLog);
-    const dAngle = imag(mul(dSign, conj(sign)));
-    return ofLogDeterminant(inputs.a, run('Complex', { real: dLog, imag: dAngle }));
+    const a = cast(inputs.a, isComplex(dy.dtype) ? 'complex128' : 'float64');
+    const [u, s, vh] = runFunction<Tensor[]>('svd', { a }, { fullMatrices: false });
+    const direction = product(product(adjoint(u), conj(dy)), adjoint(vh));
+    const signs = mul(runFunction('det', { a: u }), runFunction('det', { a: vh }));
+    const slope = conj(mul(asMatrix(signs), slopeOfDiagonalCofactors(s, direction)));
+    return product(product(u, slope), vh);
+  },
+});
+
+const slogdet: Rule = ({ inputs: { a }, ys: [sign], dys: [dSign, dLog] }) => ({
+  a: () => {
+    const gradient = isComplex(sign.dtype)
+      ? run('Complex', { real: dLog, imag: imag(mul(dSign, conj(sign))) })
+      : dLog;
+    // A singular matrix has no gradient, but does no harm in a batch if the loss leaves it out.
+    const isLeftOut = asMatrix(and(equal(sign, 0), equal(gradient, 0)));
+    const regular = where(isLeftOut, cast(equal(depthBelowDiagonal(a), 0), a.dtype), a);
+    const inverse = inGradientOf('slogdet', () => runFunction('inv', { a: regular }));
+    return mul(asMatrix(gradient), adjoint(inverse));
   },
 });
 
@@ -95,26 +136,53 @@ const cholesky: Rule = ({ y, dy }) => ({
   },
 });
 
-const svdvals: Rule = ({ inputs: { a }, dy }) => ({
+/** Equal values share their gradients, as the ties of `max` do, so the choice of vectors has no effect. */
+function sharedAmongTies(values: Tensor, gradient: Tensor): Tensor {
+  const rounding = 8 * values.shape[values.rank - 1] * Number.EPSILON;
+  const gaps = abs(sub(asRow(values), asColumn(values)));
+  const isTied = lessEqual(gaps, mul(abs(asRow(values)), rounding));
+  const total = (x: Tensor | number) => sum(where(isTied, x, 0), [values.rank]);
+  return reshape(div(total(asRow(gradient)), maximum(total(1), 1)), values.shape);
+}
+
+/** A singular value of 0 has the slope 0, as `abs` has there. */
+const svdvals: Rule = ({ inputs: { a }, y, dy }) => ({
   a: () => {
     const [u, , vh] = runFunction<Tensor[]>('svd', { a }, { fullMatrices: false });
-    return recomposed(u, dy, vh);
+    return recomposed(u, where(equal(y, 0), 0, sharedAmongTies(y, dy)), vh);
   },
 });
 
-const eigvalsh: Rule = ({ inputs: { a }, dy }) => ({
+const eigvalsh: Rule = ({ inputs: { a }, y, dy }) => ({
   a: () => {
     const [, v] = runFunction<Tensor[]>('eigh', { a });
-    return foldedDown(recomposed(v, dy, adjoint(v)));
+    return foldedDown(recomposed(v, sharedAmongTies(y, dy), adjoint(v)));
   },
 });
 
-/** A turn among the vectors of equal eigenvalues, or of a vector's phase, is taken to change nothing. */
+/** True for the pairs of vectors whose turning into each other adds nothing to the gradient. */
+function vanishingTerms(w: Tensor, dw: Tensor, v: Tensor, turns: Tensor): Tensor {
+  const a = run('Concat', [asRow(w), asRow(dw)], { axis: w.rank - 1 });
+  const assuming = (weighting: Weighting) => {
+    const attrs = { weighting: WEIGHTINGS.indexOf(weighting) };
+    return cast(runFunction('vanishingTerms', { a, b: turns }, attrs), 'bool');
+  };
+  try {
+    // Most matrices pass under the worst assumption, which saves a search of the tape.
+    return assuming('all');
+  } catch {
+    return inGradientOf('eigh', () => assuming(weightingOf(v)));
+  }
+}
+
 const eigh: Rule = ({ ys: [w, v], dys: [dw, dv] }) => ({
   a: () => {
     const vh = adjoint(v);
-    const mixing = divOrZero(product(vh, dv), sub(asRow(w), asColumn(w)));
-    return foldedDown(product(add(mul(v, asRow(dw)), product(v, mixing)), vh));
+    const turns = product(vh, dv);
+    const gaps = where(vanishingTerms(w, dw, v, turns), Infinity, sub(asRow(w), asColumn(w)));
+    const mixing = div(mul(sub(turns, adjoint(turns)), 0.5), gaps);
+    const stretching = mul(v, asRow(sharedAmongTies(w, dw)));
+    return foldedDown(product(add(stretching, product(v, mixing)), vh));
   },
 });
 
@@ -123,6 +191,7 @@ export const LINALG_RULES: Rules = {
   SolveTriangular: triangular,
   Inv: inv,
   Det: det,
+  Cofactors: cofactors,
   Slogdet: slogdet,
   Cholesky: cholesky,
   Svdvals: svdvals,

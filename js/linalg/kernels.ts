@@ -22,13 +22,14 @@ import {
 } from './module.js';
 
 /** The one option that a function has, if any. */
-const FLAGS: Partial<Record<FunctionName, string>> = {
+const OPTIONS: Partial<Record<FunctionName, string>> = {
   solveTriangular: 'lower',
   qr: 'complete',
   svd: 'fullMatrices',
+  vanishingTerms: 'weighting',
 };
 
-const WITH_RIGHT_SIDE: FunctionName[] = ['solve', 'solveTriangular', 'lstsq'];
+const WITH_TWO_OPERANDS: FunctionName[] = ['solve', 'solveTriangular', 'lstsq', 'vanishingTerms'];
 
 const kernelNameOf = (name: FunctionName) => name[0].toUpperCase() + name.slice(1);
 
@@ -66,13 +67,13 @@ function copyOut(from: LinalgModule, types: TensorType[], backend: BackendWasm):
 }
 
 function kernelOf(name: FunctionName): KernelFunc {
-  const parameters = WITH_RIGHT_SIDE.includes(name) ? ['a', 'b'] : ['a'];
+  const parameters = WITH_TWO_OPERANDS.includes(name) ? ['a', 'b'] : ['a'];
   return ({ backend, inputs, attrs }) => {
     const ours = backend as BackendWasm;
     try {
       return withModule(ours.runtime, (module) => {
         for (const parameter of parameters) copyIn(ours, inputs[parameter] as TensorInfo, module);
-        const types = module.run(name, Boolean(attrs?.[FLAGS[name] ?? '']));
+        const types = module.run(name, Number(attrs?.[OPTIONS[name] ?? ''] ?? 0));
         const outputs = copyOut(module, types, ours);
         return outputs.length === 1 ? outputs[0] : outputs;
       });

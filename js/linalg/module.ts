@@ -7,17 +7,17 @@ import type { Runtime } from '../runtime/start.js';
 /** The functions of src/linalg/linalg.h. */
 // biome-ignore format: one line for each factorisation
 export const FUNCTIONS = [
-  'solve', 'solveTriangular', 'inv', 'det', 'slogdet',
+  'solve', 'solveTriangular', 'inv', 'det', 'slogdet', 'cofactors',
   'cholesky',
   'qr',
   'svd', 'svdvals', 'lstsq', 'pinv', 'matrixRank',
-  'eigh', 'eigvalsh', 'eig', 'eigvals',
+  'eigh', 'eigvalsh', 'vanishingTerms', 'eig', 'eigvals',
 ] as const;
 
 export type FunctionName = (typeof FUNCTIONS)[number];
 
 /** What bindings/linalg exports. What can fail gives 0, or else the length of the cause. */
-interface Exports extends Record<FunctionName, (flag: boolean) => number> {
+interface Exports extends Record<FunctionName, (option: number) => number> {
   memory: WebAssembly.Memory;
   _initialize(): void;
   /** Of a dtype, a rank and the extents. */
@@ -61,8 +61,8 @@ export class LinalgModule {
   }
 
   /** Gives the types of the results. */
-  run(name: FunctionName, flag: boolean): TensorType[] {
-    this.check(this.wasm[name](flag));
+  run(name: FunctionName, option: number): TensorType[] {
+    this.check(this.wasm[name](option));
     return Array.from({ length: this.wasm.tensorCount() }, (_, index) => {
       this.wasm.loadType(index);
       const [dtype, rank, ...extents] = this.typeView();

@@ -3,13 +3,11 @@ import { type Axes, axisOf, listOf } from '../api/axes.js';
 import type { Operand } from '../api/operands.js';
 import { requireOneOf } from '../api/options.js';
 import { checked } from '../arguments.js';
-import { isComplex, precisionOf } from '../dtypes.js';
-// biome-ignore format: a list of names
-import {
-  cast, equal, fill, pow, replaceZeros, run, sum, transpose, where,
-} from '../gradients/ops.js';
+import { precisionOf } from '../dtypes.js';
+import { cast, equal, fill, run, sum, transpose, where } from '../gradients/ops.js';
 import { withMatrices } from './install.js';
 import { runFunction } from './kernels.js';
+import { inDouble, powerNorm } from './power_norm.js';
 
 export interface NormOptions {
   /** By default the square root of the sum of squares. A matrix takes ±1, ±2, ±Infinity, 'fro' and 'nuc'. */
@@ -21,7 +19,7 @@ export interface NormOptions {
 
 const MATRIX_ORDERS = [1, -1, 2, -2, Infinity, -Infinity, 'fro', 'nuc'];
 
-const abs = (x: Tensor) => run('Abs', { x });
+const abs = (x: Tensor) => run('Abs', { x: inDouble(x) });
 
 /** The largest along an axis for a positive order, and otherwise the smallest. */
 function extreme(x: Tensor, axis: number, ord: number): Tensor {
@@ -33,40 +31,29 @@ function extreme(x: Tensor, axis: number, ord: number): Tensor {
   return fill(x.shape.with(axis, 1), 0, 'float64');
 }
 
-/** The slope of a root is infinite at 0, where a norm's gradient is taken as 0. */
-function root(x: Tensor, of: (positive: Tensor) => Tensor): Tensor {
-  return where(equal(x, 0), 0, of(replaceZeros(x, 1)));
-}
-
-function euclidean(x: Tensor, axes: number[]): Tensor {
-  return root(sum(run('Abs2', { x }), axes), (squares) => run('Sqrt', { x: squares }));
-}
-
 function vectorNorm(x: Tensor, axis: number, ord: number): Tensor {
-  if (ord === 2) return euclidean(x, [axis]);
-  const sizes = abs(x);
-  if (!Number.isFinite(ord)) return extreme(sizes, axis, ord);
-  if (ord === 1) return sum(sizes, [axis]);
+  if (!Number.isFinite(ord)) return extreme(abs(x), axis, ord);
+  if (ord === 1) return sum(abs(x), [axis]);
+  if (ord !== 0) return powerNorm(x, [axis], ord);
   // Counting the zeros as themselves gives the tape a path to x, along which the slope is 0.
-  if (ord === 0) return sum(where(equal(sizes, 0), sizes, 1), [axis]);
-  const total = sum(pow(sizes, ord), [axis]);
-  return ord > 0 ? root(total, (positive) => pow(positive, 1 / ord)) : pow(total, 1 / ord);
+  const sizes = abs(x);
+  return sum(where(equal(sizes, 0), sizes, 1), [axis]);
 }
 
 function matrixNorm(x: Tensor, [row, column]: number[], ord: number | string): Tensor {
-  if (ord === 'fro') return euclidean(x, [row, column]);
+  if (ord === 'fro') return powerNorm(x, [row, column], 2);
   if (typeof ord === 'number' && Math.abs(ord) !== 2) {
     const [summed, compared] = Number.isFinite(ord) ? [row, column] : [column, row];
     return extreme(sum(abs(x), [summed]), compared, ord);
   }
   const others = [...x.shape.keys()].filter((axis) => axis !== row && axis !== column);
-  const values = runFunction('svdvals', { a: transpose(x, [...others, row, column]) });
+  const values = runFunction('svdvals', { a: transpose(inDouble(x), [...others, row, column]) });
   const last = others.length;
   return typeof ord === 'number' ? extreme(values, last, ord) : sum(values, [last]);
 }
 
 function normOver(x: Tensor, axes: number[], ord: number | string | undefined): Tensor {
-  if (ord === undefined) return euclidean(x, axes);
+  if (ord === undefined) return powerNorm(x, axes, 2);
   if (axes.length === 2) {
     requireOneOf('norm', 'the ord of a matrix', ord, MATRIX_ORDERS);
     return matrixNorm(x, axes, ord);
@@ -89,8 +76,7 @@ export const norm = /* @__PURE__ */ checked(
       if (!isVectorOrMatrix && (ord !== undefined || axis !== undefined))
         throw new Error(`norm: it needs one axis, or two different ones, not [${axes}].`);
 
-      // In double, the powers of a float32 neither overflow nor underflow.
-      const result = normOver(cast(x, isComplex(x.dtype) ? 'complex128' : 'float64'), axes, ord);
+      const result = normOver(x, axes, ord);
       const shape = x.shape.flatMap((extent, each) => {
         if (!axes.includes(each)) return extent;
         return given.keepDims ? 1 : [];

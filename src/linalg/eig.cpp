@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "linalg/balance.h"
+#include "linalg/eigenvectors.h"
 #include "linalg/linalg.h"
 #include "linalg/scaling.h"
 
@@ -66,41 +67,67 @@ class ComplexSolver {
   Eigen::ComplexSchur<Matrix<Complex>> schur_;
 };
 
-/// Gives each column length 1, and turns it so that its largest element is real.
-void normalize(Matrix<Complex>& vectors) {
-  for (auto column : vectors.colwise()) {
-    column *= 1 / scaleFor(largestPart(column.data(), column.size()));
-    Index largest = 0;
-    column.cwiseAbs2().maxCoeff(&largest);
-    const Complex element = column[largest];
-    const Complex turn = element.imag() == 0 ? 1 : std::conj(element) / std::abs(element);
-    column *= turn / column.norm();
-    column[largest].imag(0);
+/// Serves a whole batch.
+template <class Scalar>
+class Decomposition {
+ public:
+  Decomposition(const Matrices& a, bool withVectors) : a_(a), withVectors_(withVectors) {}
+
+  void compute(Index index) {
+    a_.read(index, member_);
+    const double scale = scaleForIteration(a_, index, member_);
+    if (!solveBalanced(index) && !solveAsItIs(index))
+      a_.refuse(index, "is one for which no accurate eigenvectors were found");
+    values_ *= scale;
   }
-}
+
+  [[nodiscard]] const Eigen::VectorXcd& values() const { return values_; }
+  [[nodiscard]] const Matrix<Complex>& vectors() const { return vectors_; }
+
+ private:
+  /// This gives the best eigenvalues, but undoing the balance can magnify the vectors' errors.
+  bool solveBalanced(Index index) {
+    balanced_ = member_;
+    balance_.apply(balanced_);
+    const double scale = scaleForIteration(a_, index, balanced_);
+    if (solver_.compute(balanced_, withVectors_) != Eigen::Success) return false;
+    values_ = solver_.values() * scale;
+    if (!withVectors_) return true;
+    Matrix<Complex> ofBalanced = solver_.vectors();
+    normalize(ofBalanced);
+    balance_.undo(ofBalanced, vectors_);
+    normalize(vectors_);
+    return mendVectors(member_, values_, vectors_);
+  }
+
+  bool solveAsItIs(Index index) {
+    requireConverged(a_, index, solver_.compute(member_, withVectors_));
+    values_ = solver_.values();
+    if (!withVectors_) return true;
+    vectors_ = solver_.vectors();
+    normalize(vectors_);
+    return mendVectors(member_, values_, vectors_);
+  }
+
+  const Matrices& a_;
+  bool withVectors_;
+  Matrix<Scalar> member_, balanced_;
+  Balance<Scalar> balance_;
+  std::conditional_t<std::is_same_v<Scalar, double>, RealSolver, ComplexSolver> solver_;
+  Eigen::VectorXcd values_;
+  Matrix<Complex> vectors_;
+};
 
 /// Returns the values, and fills `vectors` if there is one.
 Tensor decompose(const Matrices& a, Matrices* vectors) {
   Matrices values(complexOf(a.dtype()), a.batch(), {a.rows()});
   if (a.tensor().size() == 0) return values.tensor();
   dispatchScalar(a.dtype(), [&]<class Scalar> {
-    Matrix<Scalar> member;
-    Matrix<Complex> columns;
-    Balance<Scalar> balance;
-    std::conditional_t<std::is_same_v<Scalar, double>, RealSolver, ComplexSolver> solver;
+    Decomposition<Scalar> decomposition(a, vectors != nullptr);
     for (Index index = 0; index < a.count(); index++) {
-      a.read(index, member);
-      const double outerScale = scaleForIteration(a, index, member);
-      balance.apply(member);
-      const double innerScale = scaleForIteration(a, index, member);
-      requireConverged(a, index, solver.compute(member, vectors != nullptr));
-      values.write(index, Eigen::VectorXcd(solver.values() * innerScale * outerScale));
-      if (vectors == nullptr) continue;
-      Matrix<Complex> balanced = solver.vectors();
-      normalize(balanced);
-      balance.undo(balanced, columns);
-      normalize(columns);
-      vectors->write(index, columns);
+      decomposition.compute(index);
+      values.write(index, decomposition.values());
+      if (vectors) vectors->write(index, decomposition.vectors());
     }
   });
   return values.tensor();

@@ -25,6 +25,13 @@ constexpr int kUsualLeafSize = 16;
 
 Index valueCount(const Matrices& a) { return std::min(a.rows(), a.columns()); }
 
+/// The error in a singular value, as a fraction of the largest, from rounding to `Real`.
+template <class Real>
+double roundingOf(const Matrices& a) {
+  return std::numeric_limits<Real>::epsilon() *
+         static_cast<double>(std::max(a.rows(), a.columns()));
+}
+
 /// The decomposition of one member of a batch at a time.
 template <class Scalar>
 class Decomposition {
@@ -57,14 +64,11 @@ class Decomposition {
   [[nodiscard]] const Matrix<Scalar>& u() const { return isEmpty() ? emptyU_ : solver_->matrixU(); }
   [[nodiscard]] const Matrix<Scalar>& v() const { return isEmpty() ? emptyV_ : solver_->matrixV(); }
 
-  [[nodiscard]] Index rank() const {
+  /// How many singular values are above `cutoff` times the largest.
+  [[nodiscard]] Index rank(double cutoff) const {
     if (isEmpty()) return 0;
-    const double epsilon = isDouble(a_.dtype()) ? std::numeric_limits<double>::epsilon()
-                                                : std::numeric_limits<float>::epsilon();
     const Eigen::VectorXd& scaled = solver_->singularValues();
-    const double cutoff =
-        scaled[0] * epsilon * static_cast<double>(std::max(a_.rows(), a_.columns()));
-    return (scaled.array() > cutoff).count();
+    return (scaled.array() > scaled[0] * cutoff).count();
   }
 
   /// Sets `x` to V S⁺ `projected`, which has a row for each singular value within the rank.
@@ -157,21 +161,26 @@ Tensor svdvals(const Tensor& a) {
 Tensor matrixRank(const Tensor& a) {
   const Matrices matrices(a, "a");
   Matrices ranks(DType::Int32, matrices.batch(), {});
+  const double cutoff =
+      isDouble(matrices.dtype()) ? roundingOf<double>(matrices) : roundingOf<float>(matrices);
   eachDecomposition(matrices, Factors::None, [&](Index index, const auto& usv) {
-    ranks.writeNumber(index, static_cast<double>(usv.rank()));
+    ranks.writeNumber(index, static_cast<double>(usv.rank(cutoff)));
   });
   return ranks.tensor();
 }
 
 Tensor pinv(const Tensor& a) {
   const Matrices matrices(a, "a");
+  // In a larger matrix, rounding raises a singular value of 0 to above NumPy's cut-off.
+  const bool isSmall = std::max(matrices.rows(), matrices.columns()) < kUsualLeafSize;
+  const double cutoff = isSmall ? 1e-15 : roundingOf<double>(matrices);
   Matrices inverses(matrices.dtype(), matrices.batch(), {matrices.columns(), matrices.rows()});
-  eachDecomposition(matrices, Factors::Thin,
-                    [&]<class Scalar>(Index index, const Decomposition<Scalar>& usv) {
-                      Matrix<Scalar> projected = usv.u().leftCols(usv.rank()).adjoint(), inverse;
-                      usv.applyInverse(projected, inverse);
-                      inverses.write(index, inverse);
-                    });
+  eachDecomposition(
+      matrices, Factors::Thin, [&]<class Scalar>(Index index, const Decomposition<Scalar>& usv) {
+        Matrix<Scalar> projected = usv.u().leftCols(usv.rank(cutoff)).adjoint(), inverse;
+        usv.applyInverse(projected, inverse);
+        inverses.write(index, inverse);
+      });
   return inverses.tensor();
 }
 
@@ -183,7 +192,7 @@ Tensor lstsq(const Tensor& a, const Tensor& b) {
     Matrix<Scalar> uh, projected, solution;
     const auto factor = [&](Index index) {
       usv.compute(index);
-      uh = usv.u().leftCols(usv.rank()).adjoint();
+      uh = usv.u().leftCols(usv.rank(roundingOf<double>(left))).adjoint();
     };
     solveEach<Scalar>(left, right, x, factor, [&](const Matrix<Scalar>& member) -> const auto& {
       projected.noalias() = uh * member;

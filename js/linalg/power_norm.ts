@@ -1,0 +1,100 @@
+// The root of a sum of powers. The powers overflow and underflow long before the root does, so the
+// elements are first divided by the one whose power is largest.
+import { customGrad, type GradSaveFunc, type Tensor } from '@tensorflow/tfjs-core';
+import { activeBackend } from '../current_backend.js';
+import { isComplex, isDouble } from '../dtypes.js';
+// biome-ignore format: a list of names
+import {
+  add, and, cast, div, equal, exp, fill, less, maximum, minimum, mul, pow, replaceZeros, run, sub, sum,
+  where,
+} from '../gradients/ops.js';
+import { isUnderTape } from '../tfjs/engine.js';
+
+/** Between this and its reciprocal, the largest element needs no scaling to be squared. */
+const LEAST_SAFE = 2 ** -400;
+
+export const inDouble = (x: Tensor): Tensor =>
+  cast(x, isComplex(x.dtype) ? 'complex128' : 'float64');
+
+const abs = (x: Tensor) => run('Abs', { x });
+const log = (x: Tensor) => run('Log', { x });
+const sqrt = (x: Tensor) => run('Sqrt', { x });
+const sumOfSquares = (x: Tensor, axes: number[]) => sum(run('Abs2', { x }), axes);
+
+/** Neither 0 nor infinite. Low orders need none: their powers are in range, and ratios may not be. */
+function scaleOf(sizes: Tensor, axes: number[], ord: number): Tensor {
+  if (sizes.size === 0 || Math.abs(ord) < 0.5) return fill([], 1, 'float64');
+  const leading =
+    ord > 0
+      ? run('Max', { x: sizes }, { reductionIndices: axes, keepDims: true })
+      : run('Min', { x: sizes }, { axis: axes, keepDims: true });
+  return minimum(maximum(leading, Number.MIN_VALUE), Number.MAX_VALUE);
+}
+
+/** `x` in double, over a scale. That is 1 wherever it can be, so that every path rounds alike. */
+function scaledForSquares(x: Tensor, axes: number[]): [scaled: Tensor, scale: Tensor | number] {
+  if (!isDouble(x.dtype)) return [inDouble(x), 1];
+  const largest = scaleOf(abs(x), axes, 2);
+  const scale = where(and(less(LEAST_SAFE, largest), less(largest, 1 / LEAST_SAFE)), 1, largest);
+  return [div(x, scale), scale];
+}
+
+/** The plain formula, if it proves right. A recording or a tape must not read values to find out. */
+function unscaledEuclidean(x: Tensor, axes: number[]): Tensor | undefined {
+  if (!isDouble(x.dtype)) return sqrt(sumOfSquares(inDouble(x), axes));
+  if (isUnderTape() || activeBackend('norm').caller.listener) return undefined;
+  const norms = sqrt(sumOfSquares(x, axes));
+  const areSafe = and(less(LEAST_SAFE, norms), less(norms, Infinity));
+  return run('All', { x: areSafe }, { axis: [...x.shape.keys()] }).dataSync()[0]
+    ? norms
+    : undefined;
+}
+
+function euclidean(x: Tensor, axes: number[]): Tensor {
+  const plain = unscaledEuclidean(x, axes);
+  if (plain) return plain;
+  const [scaled, scale] = scaledForSquares(x, axes);
+  return mul(sqrt(sumOfSquares(scaled, axes)), scale);
+}
+
+function euclideanSlope(x: Tensor, axes: number[]): Tensor {
+  const [scaled] = scaledForSquares(x, axes);
+  return div(scaled, sqrt(replaceZeros(sumOfSquares(scaled, axes), 1)));
+}
+
+/** The norm is `scale * total ** (1 / ord)`. */
+function powersOf(sizes: Tensor, axes: number[], ord: number) {
+  const scale = scaleOf(sizes, axes, ord);
+  return { scale, total: sum(pow(div(sizes, scale), ord), axes) };
+}
+
+function ofOrder(x: Tensor, axes: number[], ord: number): Tensor {
+  const { scale, total } = powersOf(abs(inDouble(x)), axes, ord);
+  return mul(pow(total, 1 / ord), scale);
+}
+
+/** sign(x) (|x| / norm) ** (ord - 1), in logarithms, since the ratio may be out of range. */
+function slopeOfOrder(x: Tensor, axes: number[], ord: number): Tensor {
+  const given = abs(inDouble(x));
+  const isZero = equal(given, 0);
+  // The second `where` keeps the infinite slope of a power of 0 from a gradient of higher order.
+  const sizes = where(isZero, 1, given);
+  const { scale, total } = powersOf(where(isZero, 0, given), axes, ord);
+  const logNorm = add(log(scale), div(log(replaceZeros(total, 1)), ord));
+  const logRatio = where(isZero, 0, sub(log(sizes), logNorm));
+  return where(isZero, 0, mul(div(x, sizes), exp(mul(logRatio, ord - 1))));
+}
+
+/** In double, with the axes kept. Its slope at an element of 0 is 0. `ord` is finite, and not 0. */
+export function powerNorm(x: Tensor, axes: number[], ord: number): Tensor {
+  const [value, slope] = ord === 2 ? [euclidean, euclideanSlope] : [ofOrder, slopeOfOrder];
+  // The chain rule would pass through the powers, and overflow where the slope itself does not.
+  const withGradient = customGrad((operand, save) => {
+    (save as GradSaveFunc)([operand as Tensor]);
+    return {
+      value: value(operand as Tensor, axes, ord),
+      gradFunc: (dy, [saved]) => mul(dy, slope(saved, axes, ord)),
+    };
+  });
+  return isUnderTape() ? withGradient(x) : value(x, axes, ord);
+}

@@ -1,0 +1,44 @@
+// At equal eigenvalues, the projector v vᴴ and a function of the matrix, v f(w) vᴴ, send the same kind
+// of gradient to `eigh`. The first needs no more, and the second needs f', which is lost. Only the tape
+// can tell them apart.
+import type { DataId, Tensor } from '@tensorflow/tfjs-core';
+import { isInteger } from '../dtypes.js';
+import { tapeSteps } from '../tfjs/tape_steps.js';
+
+/** In the order of `Weighting` in src/linalg/linalg.h. */
+export const WEIGHTINGS = ['none', 'some', 'all'] as const;
+export type Weighting = (typeof WEIGHTINGS)[number];
+
+/** Their first output is eigenvalues or singular values. */
+const FINDING_VALUES = ['Eigh', 'Eigvalsh', 'Svdvals'];
+
+/** They put terms together, and weigh none by another. */
+const JOINING = ['Add', 'AddN', 'Sub', 'Concat', 'Pack'];
+
+/** Which of the eigenvectors in `vectors` have been combined with eigenvalues. */
+export function weightingOf(vectors: Tensor): Weighting {
+  const ofValues = new Set<DataId>();
+  const ofVectors = new Set([vectors.dataId]);
+  const ofAllVectors = new Set([vectors.dataId]);
+  let weighting: Weighting = 'none';
+  for (const { kernel, inputs, outputs } of tapeSteps()) {
+    const hasInputIn = (set: Set<DataId>) => inputs.some(({ dataId }) => set.has(dataId));
+    const meetsValues = (set: Set<DataId>) =>
+      inputs.some(
+        (x, i) => set.has(x.dataId) && inputs.some((y, j) => j !== i && ofValues.has(y.dataId)),
+      );
+    if (!JOINING.includes(kernel)) {
+      if (meetsValues(ofAllVectors)) return 'all';
+      if (meetsValues(ofVectors)) weighting = 'some';
+    }
+    if (FINDING_VALUES.includes(kernel)) ofValues.add(outputs[0].dataId);
+    for (const { dataId, dtype, size } of outputs) {
+      if (isInteger(dtype)) continue;
+      if (hasInputIn(ofValues)) ofValues.add(dataId);
+      if (hasInputIn(ofVectors)) ofVectors.add(dataId);
+      if (inputs.length === 1 && hasInputIn(ofAllVectors) && size === vectors.size)
+        ofAllVectors.add(dataId);
+    }
+  }
+  return weighting;
+}

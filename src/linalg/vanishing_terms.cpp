@@ -1,0 +1,112 @@
+// Decides what becomes of the terms of eigh's gradient whose two eigenvalues nearly coincide. Such
+// a term is the slope of the loss as its two vectors turn into each other, divided by their gap.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "core/error.h"
+#include "linalg/linalg.h"
+#include "linalg/scaling.h"
+
+namespace argand::linalg {
+namespace {
+
+struct Precision {
+  double epsilon;
+  /// The largest relative error that rounding may cause in a term.
+  double tolerance;
+};
+
+constexpr Precision kSingle{std::numeric_limits<float>::epsilon(), 0.02};
+constexpr Precision kDouble{std::numeric_limits<double>::epsilon(), 1e-6};
+
+enum class Term : std::uint8_t { Counts, Vanishes, IsLost };
+
+/// The terms of one member of a batch.
+class Terms {
+ public:
+  Terms(Precision precision, Weighting weighting) : precision_(precision), weighting_(weighting) {}
+
+  void read(const Matrices& values, const Matrices& turns, Index index) {
+    values.read(index, values_);
+    turns.read(index, turns_);
+    sizes_.setZero(turns_.cols());
+    for (Index j = 0; j < turns_.cols(); j++)
+      for (const Complex turn : turns_.col(j)) sizes_[j] = std::max(sizes_[j], magnitude(turn));
+    largestSize_ = sizes_.maxCoeff();
+    largestValue_ = values_.row(0).cwiseAbs().maxCoeff();
+    largestSlope_ = values_.row(1).cwiseAbs().maxCoeff();
+  }
+
+  /// A gradient that has NaN or an infinity shows that by itself.
+  [[nodiscard]] bool isFinite() const { return turns_.allFinite() && values_.allFinite(); }
+
+  [[nodiscard]] bool dependsOnPhase(Index i) const {
+    return std::abs(turns_(i, i).imag()) > precision_.tolerance * largestSize_;
+  }
+
+  [[nodiscard]] Term between(Index i, Index j) const {
+    const auto [epsilon, tolerance] = precision_;
+    const double first = values_(0, i), second = values_(0, j), gap = std::abs(first - second);
+    if (gap * tolerance > 2 * epsilon * largestValue_) return Term::Counts;
+
+    // An eigenvalue of 0 that weighs its vector hides that the loss uses it.
+    const double noise = epsilon * (sizes_[i] + sizes_[j]);
+    if (noise == 0 && weighting_ != Weighting::All) return Term::Vanishes;
+
+    // A loss that only the two vectors' span matters to has no slope, nearby either. With weights,
+    // a slope of 0 may instead be a gap of 0 times a derivative that this pass cannot know.
+    const double slope = magnitude(turns_(i, j) - std::conj(turns_(j, i)));
+    const double leastSlope = 8 * (std::sqrt(turns_.rows()) + 4) * epsilon * largestSize_;
+    if (weighting_ == Weighting::None && slope <= leastSlope) return Term::Vanishes;
+
+    // The eigenvalues were computed in double, and then rounded.
+    const double gapError =
+        epsilon * std::max(std::abs(first), std::abs(second)) + kDouble.epsilon * largestValue_;
+    const bool isGapKnown = gapError < tolerance * gap;
+    const bool isSlopeKnown = noise <= tolerance * std::max(slope, gap * largestSlope_);
+    return isGapKnown && isSlopeKnown ? Term::Counts : Term::IsLost;
+  }
+
+ private:
+  Precision precision_;
+  Weighting weighting_;
+  Matrix<double> values_;
+  Matrix<Complex> turns_;
+  /// Of the gradient with respect to each vector.
+  Eigen::VectorXd sizes_;
+  double largestSize_ = 0, largestValue_ = 0, largestSlope_ = 0;
+};
+
+}  // namespace
+
+Tensor vanishingTerms(const Tensor& values, const Tensor& turns, Weighting weighting) {
+  const Matrices rows(values, "values"), matrices = squareMatrices(turns);
+  const Index n = matrices.rows();
+  requireShape(values, joined(matrices.batch(), {2, n}), "values");
+  Matrices results(DType::Int32, matrices.batch(), {n, n});
+  if (turns.size() == 0) return results.tensor();
+  Terms terms(isDouble(matrices.dtype()) ? kDouble : kSingle, weighting);
+  Matrix<double> vanishes;
+  for (Index index = 0; index < matrices.count(); index++) {
+    terms.read(rows, matrices, index);
+    vanishes.setIdentity(n, n);
+    for (Index j = 0, count = terms.isFinite() ? n : 0; j < count; j++) {
+      if (terms.dependsOnPhase(j))
+        matrices.refuse(index, "has an eigenvector on whose arbitrary phase the loss depends");
+      for (Index i = 0; i < j; i++) {
+        const Term term = terms.between(i, j);
+        if (term == Term::IsLost)
+          matrices.refuse(index,
+                          "has eigenvalues that are equal within rounding, and the loss "
+                          "tells their vectors apart or weighs them by eigenvalues");
+        vanishes(i, j) = vanishes(j, i) = term == Term::Vanishes ? 1 : 0;
+      }
+    }
+    results.write(index, vanishes);
+  }
+  return results.tensor();
+}
+
+}  // namespace argand::linalg
