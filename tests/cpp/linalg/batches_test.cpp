@@ -25,6 +25,7 @@ std::vector<std::function<Tensors(const Tensor&)>> allFunctions() {
       },
       [](const Tensor& a) -> Tensors { return {cholesky(a)}; },
       [](const Tensor& a) -> Tensors { return {det(a), slogdet(a)[0], slogdet(a)[1]}; },
+      [](const Tensor& a) -> Tensors { return {cofactors(a)}; },
       [](const Tensor& a) { return qr(a, true); },
       [](const Tensor& a) { return qr(a, false); },
       [](const Tensor& a) { return svd(a, true); },

@@ -145,14 +145,16 @@ TEST_CASE("The pseudo-inverse meets Penrose's conditions, and lstsq applies it",
   const Tensor b = randomTensor(dtype, {m, 2});
   eachMatrix(dtype, m, n, false, [&](const Tensor& tensor, const Spectrum& spectrum) {
     if (spectrum.name == "graded") return;
+    const auto rank = std::ssize(spectrum.values) - std::ranges::count(spectrum.values, 0.0);
+    CHECK(linalg::matrixRank(tensor).data<std::int32_t>()[0] == rank);
+    // Rounding to single precision gives full rank, which only matrixRank allows for.
+    if (!isDouble(dtype) && rank < std::min(m, n)) return;
     const PlainMatrix a = plainOf(tensor), x = plainOf(linalg::pinv(tensor));
     CHECK(errorOf(a * x * a, a) < tolerance);
     CHECK(errorOf(x * a * x, x) < tolerance);
     CHECK(errorOf(adjoint(a * x), a * x) < tolerance);
     CHECK(errorOf(adjoint(x * a), x * a) < tolerance);
     CHECK(errorOf(plainOf(linalg::lstsq(tensor, b)), x * plainOf(b)) < tolerance);
-    const auto rank = std::ssize(spectrum.values) - std::ranges::count(spectrum.values, 0.0);
-    CHECK(linalg::matrixRank(tensor).data<std::int32_t>()[0] == rank);
   });
 }
 
@@ -198,6 +200,29 @@ TEST_CASE("Solutions and inverses leave small residuals", "[linalg]") {
     CHECK(relativeError(valuesOf(signAndLog[0]), {1}) < tolerance);
     CHECK(std::abs(valuesOf(signAndLog[1])[0] - logarithm) < tolerance * (1 + std::abs(logarithm)));
   });
+}
+
+TEST_CASE("The cofactors of a diagonal matrix are products of its other elements", "[linalg]") {
+  const DType dtype = GENERATE(Float64, Complex128);
+  for (const Values& d : {Values{2, 3, 5}, Values{2, 0, 5}, Values{1e200, 1e-200, 1e50}}) {
+    const PlainMatrix cofactors = plainOf(linalg::cofactors(tensorOf(diagonalOf(d, 3, 3), dtype)));
+    CHECK(errorOf(cofactors, diagonalOf({d[1] * d[2], d[0] * d[2], d[0] * d[1]}, 3, 3)) < 1e-15);
+  }
+}
+
+TEST_CASE("A term at equal eigenvalues vanishes only if the loss has no weights", "[linalg]") {
+  using enum linalg::Weighting;
+  const Tensor values = tensorOf({2, 2, {4, 4, 0, 0}}, Float64);
+  const Tensor turns = tensorOf({2, 2, {0, 1, 1, 0}}, Float64);
+  CHECK(valuesOf(linalg::vanishingTerms(values, turns, None)) == Values{1, 1, 1, 1});
+  CHECK_THROWS(linalg::vanishingTerms(values, turns, Some));
+  CHECK_THROWS(linalg::vanishingTerms(values, tensorOf({2, 2, {0, 1, 0, 0}}, Float64), None));
+}
+
+TEST_CASE("eig mends the vectors that the first solver gets wrong", "[linalg]") {
+  const DType dtype = GENERATE(Float64, Complex128);
+  checkEig(tensorOf({2, 2, {1, -1, 9, -5}}, dtype));
+  checkEig(tensorOf({3, 3, {1e-16, 1e-16, 3e-16, 1e16, 1e16, 1e16, 1e-8, 3e-8, 2e-8}}, dtype));
 }
 
 TEST_CASE("eig finds a vector for each value, of defective and cyclic matrices too", "[linalg]") {
