@@ -15,8 +15,9 @@ export interface ConvolveOptions {
    */
   axes?: Axes;
   /**
-   * `'auto'` takes the faster method, but keeps what the direct one guarantees: a NaN or infinity
-   * reaches only the outputs that it touches, and whole numbers give exact sums.
+   * `'auto'` takes the faster method, but keeps what the direct one guarantees: each output's error is
+   * small beside its own terms, and a NaN or infinity reaches only the outputs that it touches.
+   * Under `'fft'`, errors and NaN spread over a block of outputs.
    */
   method?: 'auto' | 'direct' | 'fft';
 }

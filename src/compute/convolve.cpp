@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/magnitudes.h"
 #include "core/parallel.h"
 #include "core/shape.h"
 #include "simd/schedule.h"
@@ -18,8 +19,8 @@ constexpr int kVectors = 8;
 template <class T>
 constexpr Index kTile = kVectors * kLanes<T>;
 
-// Sums restart after this many taps, which keeps their rounding error down.
-constexpr Index kTapsPerPartialSum = 512;
+// Sums restart after this many taps or rows, which keeps their rounding error down.
+constexpr Index kTapsPerPartialSum = 512, kRowsPerPartialSum = 8;
 
 /// Adds `count` taps to the kTile outputs in `totals`. The first tap multiplies the samples from
 /// `samples` on, and each later one starts a sample earlier.
@@ -83,16 +84,28 @@ struct Tile {
   std::array<ConvolvedAxis, kMaxRank> axes;
   int last;
   const T *signal, *kernel;
-  std::array<T, kTile<T>> totals;
 
   /// Adds each pair of rows that meet here. The earlier axes have chosen the two slices.
-  void add(int level, Index signalSlice, Index kernelSlice) {
+  void add(int level, Index signalSlice, Index kernelSlice, T* totals) const {
     const ConvolvedAxis& axis = axes[level];
     const Index samplesAt = signalSlice * axis.samples, tapsAt = kernelSlice * axis.taps;
-    if (level == last) return addRow(axis, signal + samplesAt, kernel + tapsAt, totals.data());
-    const Index end = std::min(axis.taps, axis.first + 1);
-    for (Index tap = std::max<Index>(axis.first + 1 - axis.samples, 0); tap < end; ++tap)
-      add(level + 1, samplesAt + axis.first - tap, tapsAt + tap);
+    if (level == last) return addRow(axis, signal + samplesAt, kernel + tapsAt, totals);
+    addSlices(level, samplesAt + axis.first, tapsAt,
+              std::max<Index>(axis.first + 1 - axis.samples, 0),
+              std::min(axis.taps, axis.first + 1), totals);
+  }
+
+  /// The same for taps [begin, end) of an axis before the last. Many are summed in halves.
+  void addSlices(int level, Index newest, Index tapsAt, Index begin, Index end, T* totals) const {
+    if (end - begin <= (level + 1 == last ? kRowsPerPartialSum : 1)) {
+      for (Index tap = begin; tap < end; ++tap) add(level + 1, newest - tap, tapsAt + tap, totals);
+      return;
+    }
+    std::array<T, kTile<T>> part{};
+    const Index middle = begin + (end - begin) / 2;
+    addSlices(level, newest, tapsAt, begin, middle, part.data());
+    addSlices(level, newest, tapsAt, middle, end, part.data());
+    for (Index i = 0; i < kTile<T>; ++i) totals[i] += part[i];
   }
 };
 
@@ -100,7 +113,7 @@ struct Tile {
 
 template <class T>
 void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<T> signals,
-                      Batched<T> kernels, T* out) {
+                      Batched<T> kernels, const std::uint8_t* wanted, T* out) {
   const int last = std::ssize(axes) - 1;
   const Index width = axes[last].count, tiles = ceilDiv(width, kTile<T>);
   Index rows = batch;
@@ -123,25 +136,18 @@ void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<
         tile.axes[level].first = axes[level].first + rest % axes[level].count;
       tile.signal = signals.data + rest * signals.stride;
       tile.kernel = kernels.data + rest * kernels.stride;
-      tile.totals = {};
-      tile.add(0, 0, 0);
+      std::array<T, kTile<T>> totals{};
+      if (wanted == nullptr || countNearSet(wanted + row * width + done, count) > 0)
+        tile.add(0, 0, 0, totals.data());
       for (Index i = 0; i < count; i += kLanes<T>)
-        simd::storeUpTo(out + row * width + done + i, simd::load(&tile.totals[i]), count - i);
+        simd::storeUpTo(out + row * width + done + i, simd::load(&totals[i]), count - i);
     }
   });
 }
 
-template <class T>
-bool isWhole(const T* values, Index count) {
-  return std::all_of(values, values + count,
-                     [](T value) { return value - std::floor(value) == 0; });
-}
-
 template void convolveDirectly(Index, std::span<const ConvolvedAxis>, Batched<float>,
-                               Batched<float>, float*);
+                               Batched<float>, const std::uint8_t*, float*);
 template void convolveDirectly(Index, std::span<const ConvolvedAxis>, Batched<double>,
-                               Batched<double>, double*);
-template bool isWhole(const float*, Index);
-template bool isWhole(const double*, Index);
+                               Batched<double>, const std::uint8_t*, double*);
 
 }  // namespace argand::compute

@@ -22,7 +22,8 @@ class RealFft {
     const T* window;
   };
 
-  /// Writes the bins times `scale`, using `scratchCount()` values of scratch.
+  /// Writes the bins times `scale`, using `scratchCount()` values of scratch. In both
+  /// directions, the samples and the bins may share their memory.
   void forward(const Frame& frame, Planes<T> bins, T scale, T* scratch) const;
 
   /// The unnormalised inverse times `scale`. As in NumPy, the imaginary parts of the bins that must

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ops/signal/convolution.h"
+
+namespace argand::ops {
+
+/// A double holds every whole number up to this.
+inline constexpr double kLargestWhole = 0x1p53;
+
+/// Nothing, unless both operands are whole numbers up to kLargestWhole. Then every sum up to that
+/// is exact, however large its terms are. The result is double if float32 might not hold a sum.
+OptionalTensor convolveExactly(const Convolution& problem, bool usesFft);
+
+}  // namespace argand::ops
