@@ -42,6 +42,13 @@ constexpr Index kMargin = 160;
 constexpr Index kFresh = kBlock - 2 * kMargin;
 static_assert(kMargin > kSharp.reach + 2 * kShort.reach && kMargin % 2 == 0);
 
+// A transform's rounding error is in proportion to the peak of its whole block. So a chunk is
+// summed directly if it and its two neighbours stay below this share of that peak.
+template <class T>
+constexpr T kQuiet = std::same_as<T, float> ? 0x1p-8 : 0x1p-20;
+constexpr Index kChunks = 64;
+static_assert(2 * kBlock / kChunks <= kSharp.reach);
+
 // With this many phases in each middle sample, interpolating between them errs by 1e-7.
 constexpr Int kMostPhases = 2048;
 
@@ -79,6 +86,36 @@ std::shared_ptr<const Array<T>> sharpGains() {
     std::copy_n(bins.data(), gains.size(), gains.data());
     return gains;
   });
+}
+
+/// The sharp filter as a direct sum, which halves or doubles the rate.
+template <class T>
+std::shared_ptr<const Polyphase<T>> sharpFilter(bool isLowering) {
+  const Int up = isLowering ? 1 : 2;
+  return planCache().obtain<Polyphase<T>>({0, CacheKind::ResamplingTaps, {sizeof(T), up}}, [&] {
+    return Polyphase<T>({up, 2 / up, kSharp.reach, 2 * kSharp.reach + 1}, up,
+                        [&](double k) { return kSharp.at(k - kSharp.reach) * up; });
+  });
+}
+
+/// The largest magnitude in each of a block's kChunks chunks of `width` samples. It passes over
+/// NaN.
+template <class T>
+[[gnu::noinline]] std::array<T, kChunks> peaksOf(const T* samples, Index width) {
+  std::array<T, kChunks> peaks;
+  for (Index chunk = 0; chunk < kChunks; chunk += kLanes<T>) {
+    std::array<simd::Vec<T>, kLanes<T>> largest{};
+    for (const T *from = samples + chunk * width, *end = from + width; from != end;
+         from += kLanes<T>) {
+      simd::unrolled<kLanes<T>>([&](int i) {
+        largest[i] = simd::max(largest[i], simd::abs(simd::load(from + i * width)));
+      });
+    }
+    simd::transpose(largest.data());
+    simd::unrolled<kLanes<T>>([&](int i) { largest[0] = simd::max(largest[0], largest[i]); });
+    simd::store(&peaks[chunk], largest[0]);
+  }
+  return peaks;
 }
 
 template <class T>
@@ -128,10 +165,10 @@ class Resampler {
         const Room room{
             scratch, planesAt(scratch + planePitch(kBlock), kBlock / 2),
             planesAt(scratch + planePitch(kBlock) + 2 * planePitch(kBlock / 2), kBlock / 4),
-            scratch + kOwnRoom};
+            scratch + kOwnRoom - planePitch(kBlock), scratch + kOwnRoom};
         const Int first = Int{item % blocks} * kFresh;
         isLowering_ ? lower(signal, first, outputs, out + row * outputs, room)
-                    : raise(signal, first, outputs, out + row * outputs, room);
+                    : raise(signal, first, middleSamples, outputs, out + row * outputs, room);
       }
     });
   }
@@ -140,37 +177,62 @@ class Resampler {
   struct Room {
     T* samples;
     Planes<T> wide, narrow;
-    T* forFft;
+    T *filtered, *forFft;
   };
   static constexpr Int kOwnRoom =
-      planePitch(kBlock) + 2 * planePitch(kBlock / 2) + 2 * planePitch(kBlock / 4);
+      2 * planePitch(kBlock) + 2 * planePitch(kBlock / 2) + 2 * planePitch(kBlock / 4);
 
   /// These write the outputs that belong to the kFresh middle samples from `first` on.
   void lower(Excerpt<const T> in, Int first, Index outputs, T* out, const Room& room) const {
     short_->filter(in, {room.samples, first - kMargin, kBlock});
     wide_->forward({room.samples, kBlock, nullptr}, room.wide, 1, room.forFft);
     fold<T>(room.wide, gains_->data(), room.narrow);
-    narrow_->inverse(room.narrow, room.samples, T{1} / kBlock, room.forFft);
-    std::copy_n(room.samples + kMargin / 2, std::min<Int>(kFresh / 2, outputs - first / 2),
-                out + first / 2);
+    narrow_->inverse(room.narrow, room.filtered, T{1} / kBlock, room.forFft);
+    const Index count = std::min<Int>(kFresh / 2, outputs - first / 2);
+    mend({room.samples, 0, kBlock}, room.wide.re[0],
+         {room.filtered + kMargin / 2, kMargin / 2, count});
+    std::copy_n(room.filtered + kMargin / 2, count, out + first / 2);
   }
 
-  void raise(Excerpt<const T> in, Int first, Index outputs, T* out, const Room& room) const {
+  void raise(Excerpt<const T> in, Int first, Int middleSamples, Index outputs, T* out,
+             const Room& room) const {
     const T* samples = samplesAt(in.samples, in.count, (first - kMargin) / 2 - in.first, kBlock / 2,
                                  PadMode::Constant, room.samples);
     narrow_->forward({samples, kBlock / 2, nullptr}, room.narrow, 1, room.forFft);
     unfold<T>(room.narrow, gains_->data(), room.wide);
-    wide_->inverse(room.wide, room.samples, T{2} / kBlock, room.forFft);
+    wide_->inverse(room.wide, room.filtered, T{2} / kBlock, room.forFft);
+    // The short filter looks back into the margin.
+    const Int end = kMargin + std::min<Int>(kFresh, middleSamples - first);
+    mend({samples, 0, kBlock / 2}, room.narrow.re[0],
+         {room.filtered + kSharp.reach, kSharp.reach, static_cast<Index>(end - kSharp.reach)});
     const auto outputAt = [&](Int middle) {
       return static_cast<Index>(std::clamp<Int>(short_->firstOutputFrom(middle), 0, outputs));
     };
     const Index begin = outputAt(first);
-    short_->filter({room.samples, first - kMargin, kBlock},
+    short_->filter({room.filtered, first - kMargin, kBlock},
                    {out + begin, begin, outputAt(first + kFresh) - begin});
+  }
+
+  /// Sums directly those outputs of the sharp filter that the transform of `block` has spoilt. Its
+  /// first bin is the block's `sum`, in which any NaN shows.
+  void mend(Excerpt<const T> block, T sum, Excerpt<T> out) const {
+    const std::array<T, kChunks> peaks = peaksOf(block.samples, block.count / kChunks);
+    const T peak = std::ranges::max(peaks);
+    const bool isFinite = std::isfinite(sum) && std::isfinite(peak * kBlock * kBlock);
+    const Index width = (isLowering_ ? kBlock / 2 : kBlock) / kChunks, last = out.first + out.count;
+    for (Index chunk = out.first / width; chunk * width < last; ++chunk) {
+      const T nearby = std::max(std::max(peaks[chunk - 1], peaks[chunk]), peaks[chunk + 1]);
+      if (isFinite && nearby >= peak * kQuiet<T>) [[likely]]
+        continue;
+      const Index begin = std::max<Index>(chunk * width, out.first);
+      sharp_->filter(block, {out.samples + (begin - out.first), begin,
+                             std::min(chunk * width + width, last) - begin});
+    }
   }
 
   bool isLowering_;
   std::shared_ptr<const Polyphase<T>> short_;
+  std::shared_ptr<const Polyphase<T>> sharp_ = sharpFilter<T>(isLowering_);
   std::shared_ptr<const Array<T>> gains_ = sharpGains<T>();
   std::shared_ptr<const RealFft<T>> wide_ = planOf<RealFft, T>(kBlock);
   std::shared_ptr<const RealFft<T>> narrow_ = planOf<RealFft, T>(kBlock / 2);

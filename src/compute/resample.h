@@ -11,6 +11,9 @@ namespace argand::compute {
 /// doubles the rate and removes all that lies above the lower Nyquist frequency. So the polyphase
 /// filter that makes up the rest of the ratio can have a wide transition, and few taps. Raising the
 /// rate is the adjoint of lowering it, up to the ratio of the rates.
+///
+/// A sample affects only the outputs within the filters' reach, even if it is huge or NaN: where a
+/// transform would spread its rounding error further, the sharp filter is a direct sum.
 template <class T>
 void resample(Int from, Int to, Index rows, Excerpt<const T> in, Index outputs, T* out);
 

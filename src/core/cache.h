@@ -15,11 +15,13 @@ enum class CacheKind : std::uint8_t {
   LaneFftPlan,
   ComplexFftPlan,
   RealFftPlan,
+  Rotations,
   ConvPlan,
   Window,
   MelBank,
   ResamplingFilter,
   ResamplingGains,
+  ResamplingTaps,
   PackedMatrix,
   WinogradFilter,
 };

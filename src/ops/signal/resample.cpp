@@ -4,6 +4,7 @@
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/pad.h"
+#include "ops/signal/precision.h"
 
 namespace argand::ops {
 namespace {
@@ -66,7 +67,8 @@ Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optio
       compute::Polyphase<T>(shape, up, tapAt).filterRows(rows, in, out);
     });
   };
-  return bilinear(toInexact(x), widened(taps, DType::Float64), filter);
+  const Tensor y = bilinear(widened(x, losslessOf(x)), widened(taps, DType::Float64), filter);
+  return cast(y, inKindOf(x.dtype(), y.dtype()));
 }
 
 Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
@@ -88,7 +90,8 @@ Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
     });
     return sums;
   };
-  return cast(bilinear(widened(x, dtype), widened(y, dtype), correlate), dtype);
+  const DType precision = promote(losslessOf(x), losslessOf(y));
+  return cast(bilinear(widened(x, precision), widened(y, precision), correlate), dtype);
 }
 
 }  // namespace argand::ops
