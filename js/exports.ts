@@ -29,6 +29,7 @@ export * from './signal/iir.js';
 export * from './signal/mel.js';
 export * from './signal/resample.js';
 export * from './signal/stft.js';
+export * from './signal/unwrap.js';
 export * from './signal/welch.js';
 export { getWindow, type Window, type WindowName, type WindowOptions } from './signal/windows.js';
 export * from './stream/audio_node.js';

@@ -6,6 +6,7 @@
 #include "ops/signal/mel.h"
 #include "ops/signal/resample.h"
 #include "ops/signal/stft.h"
+#include "ops/signal/unwrap.h"
 #include "ops/signal/windows.h"
 #include "program/lowering.h"
 
@@ -56,7 +57,8 @@ constexpr std::array kRows{
     kernel<upfirdn>("Upfirdn", "taps x up down offset length"),
     kernel<upfirdnBackpropTaps>("UpfirdnBackpropTaps", "x y up down offset length"),
     kernel<sosfilt>("Sosfilt", "sos x state backward transposed"),
-    kernel<lfilter>("Lfilter", "b a x backward"),
+    kernel<lfilter>("Lfilter", "b a x state backward transposed"),
+    kernel<unwrap>("Unwrap", "x axis"),
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "bindings/kernel.h"
+#include "ops/spectral/dct.h"
 #include "ops/spectral/fft.h"
 #include "program/lowering.h"
 
@@ -22,6 +23,7 @@ constexpr std::array kRows{
     kernel<ifftn, lower::fftn<FftKind::Inverse>>("IFFTN", "x shape axes norm"),
     kernel<rfftn, lower::fftn<FftKind::RealForward>>("RFFTN", "x shape axes norm"),
     kernel<irfftn, lower::fftn<FftKind::RealInverse>>("IRFFTN", "x shape axes norm"),
+    kernel<dct>("DCT", "x type axis scale inputEnds outputEnds"),
     kernel<fftShift>("FFTShift", "x axes inverse"),
     kernel<fftFrequencies>("FFTFreq", "n spacing real dtype"),
 };

@@ -2,12 +2,12 @@
 
 import { type Rank, reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
-import { isComplex, isInteger } from '../dtypes.js';
+import { isInteger } from '../dtypes.js';
 import { sliceAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { type Axes, axisOf, listOf } from './axes.js';
 import { notEqual } from './logic.js';
-import { abs, abs2, ceil, div, mul, sign, sub } from './math.js';
+import { abs2, div, sub } from './math.js';
 import { type Operand, withTensors } from './operands.js';
 import { cast } from './tensors.js';
 
@@ -95,27 +95,5 @@ export const diff = /* @__PURE__ */ checked(
     return withTensors('diff', [x], ([values]) =>
       differences(values, axisOf('diff', values, axis)),
     );
-  },
-);
-
-/** Adds whole turns to phases, so that neighbours differ by at most pi. */
-export const unwrap = /* @__PURE__ */ checked(
-  'unwrap(x, {axis})',
-  <R extends Rank = Rank>(x: Operand<R>, { axis = -1 }: AxisOptions = {}): Tensor<R> => {
-    return withTensors('unwrap', [x], ([given]) => {
-      if (isComplex(given.dtype))
-        throw new Error(`unwrap: needs real phases, not dtype ${given.dtype}: take angle() first.`);
-      const along = axisOf('unwrap', given, axis);
-      const phases = isInteger(given.dtype) ? cast(given, 'float32') : given;
-      const steps = differences(phases, along);
-      // A step of exactly pi, or an odd multiple of it, keeps its direction.
-      const turns = mul(sign(steps), ceil(sub(div(abs(steps), 2 * Math.PI), 0.5)));
-      const paddings = given.shape
-        .map(() => [0, 0])
-        .with(along, [Math.min(given.shape[along], 1), 0]);
-      const padded = run('PadV2', { x: cast(turns, 'float64') }, { paddings, constantValue: 0 });
-      const correction = mul(run('Cumsum', { x: padded }, { axis: along }), 2 * Math.PI);
-      return run('Cast', { x: sub(phases, correction) }, { dtype: phases.dtype });
-    });
   },
 );

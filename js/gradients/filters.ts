@@ -45,27 +45,32 @@ interface Direction {
   transposed?: boolean;
 }
 
-const sosfilt: Rule<Direction> = ({ inputs: { sos, state }, attrs, dys: [x, dState] }) => {
-  // The transposed form is slower, and matters only for the state.
-  const direction = { backward: !attrs.backward, transposed: Boolean(state) && !attrs.transposed };
-  const adjoint = run<Tensor[]>(
-    'Sosfilt',
-    { sos: conj(sos), x, ...(state && { state: dState }) },
-    direction,
-  );
-  return { x: () => adjoint[0], state: () => adjoint[1] };
-};
-
-const lfilter: Rule<Direction> = ({ inputs: { b, a }, attrs, dy }) => ({
-  x: () => run('Lfilter', { b: conj(b), a: conj(a), x: dy }, { backward: !attrs.backward }),
-});
+/** The signal's and the state's gradients come from one run. The coefficients have none. */
+function recursive(kernel: string): Rule<Direction> {
+  return ({ inputs: { x: _, state, ...coefficients }, attrs, dys: [dy, dState] }) => {
+    // The transposed form is slower, and matters only for the state.
+    const direction = {
+      backward: !attrs.backward,
+      transposed: Boolean(state) && !attrs.transposed,
+    };
+    const conjugates = Object.entries(coefficients).map(([name, values]) => [name, conj(values)]);
+    const adjoint = run<Tensor[]>(
+      kernel,
+      { ...Object.fromEntries(conjugates), x: dy, ...(state && { state: dState }) },
+      direction,
+    );
+    return { x: () => adjoint[0], state: () => adjoint[1] };
+  };
+}
 
 export const FILTERS: Rules = {
   Convolve: convolve,
   Upfirdn: upfirdn,
   UpfirdnBackpropTaps: upfirdnBackpropTaps,
-  Sosfilt: sosfilt,
-  Lfilter: lfilter,
+  Sosfilt: recursive('Sosfilt'),
+  Lfilter: recursive('Lfilter'),
+  // The turns that it adds are constant between their jumps.
+  Unwrap: ({ dy }) => ({ x: () => dy }),
 };
 
 export const RESAMPLING: Rules = {

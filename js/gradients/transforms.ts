@@ -1,6 +1,6 @@
 // A transform's gradient is its adjoint: the opposite transform, with the scaling left where it was.
 import { type Tensor, tensor } from '@tensorflow/tfjs-core';
-import type { FftnAttrs } from '../kernels/attributes.js';
+import { type DctAttrs, type FftnAttrs, TRANSPOSED_DCT } from '../kernels/attributes.js';
 import { div, mul, resize, run } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
 
@@ -59,6 +59,13 @@ const irfftn: Rule<FftnAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   x: () => resize(irfftAdjoint(dy, attrs), x.shape),
 });
 
+const dct: Rule<DctAttrs> = ({ attrs, dy }) => {
+  const { type, inputEnds: outputEnds, outputEnds: inputEnds } = attrs;
+  return {
+    x: () => run('DCT', { x: dy }, { ...attrs, type: TRANSPOSED_DCT[type], inputEnds, outputEnds }),
+  };
+};
+
 const shift: Rule<{ inverse?: boolean }> = ({ attrs, dy }) => ({
   x: () => run('FFTShift', { x: dy }, { ...attrs, inverse: !attrs.inverse }),
 });
@@ -70,5 +77,6 @@ export const TRANSFORMS: Rules = {
   IFFTN: complexTransform('FFTN'),
   RFFTN: rfftn,
   IRFFTN: irfftn,
+  DCT: dct,
   FFTShift: shift,
 };

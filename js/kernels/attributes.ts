@@ -22,6 +22,18 @@ export interface StftAttrs {
   twoSided?: boolean;
 }
 
+/** DCT: a sum of cosines times `scale`, with further factors for the values on an axis of symmetry. */
+export interface DctAttrs {
+  type: 1 | 2 | 3 | 4;
+  axis: number;
+  scale: number;
+  inputEnds: number;
+  outputEnds: number;
+}
+
+/** The type whose matrix is the transpose, which is also the inverse but for its factors. */
+export const TRANSPOSED_DCT = { 1: 1, 2: 3, 3: 2, 4: 4 } as const;
+
 /** Convolve, over the last `dims` axes. `range` has the first output and the count for each. */
 export interface ConvolveAttrs {
   mode: string;

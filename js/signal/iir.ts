@@ -16,6 +16,33 @@ export interface SosfiltOptions {
   state?: Operand;
 }
 
+export interface LfilterOptions {
+  /** `[..., max(b.length, a.length) - 1]`, after the batch axes of the signal: SciPy's `zi`. */
+  state?: Operand;
+}
+
+/** Runs a recursive filter's kernel. With a state, it also gives the state after the signal. */
+function filter(
+  caller: string,
+  kernel: string,
+  coefficients: Record<string, Operand>,
+  x: Operand,
+  state?: Operand,
+): Tensor | Tensor[] {
+  const signals = state === undefined || state === null ? [x] : [x, state];
+  return withCoefficients(
+    caller,
+    Object.values(coefficients),
+    signals,
+    (values, [signal, given]) => {
+      const named = Object.keys(coefficients).map((name, i) => [name, values[i]]);
+      const inputs = { ...Object.fromEntries(named), x: signal, ...(given && { state: given }) };
+      const results = run<Tensor[]>(kernel, inputs);
+      return given ? results : results[0];
+    },
+  );
+}
+
 function filterBySections<R extends Rank = Rank>(
   sos: Operand,
   x: Operand<R>,
@@ -31,26 +58,35 @@ function filterBySections(
   x: Operand,
   { state }: SosfiltOptions = {},
 ): Tensor | Tensor[] {
-  const signals = state === undefined || state === null ? [x] : [x, state];
-  return withCoefficients('sosfilt', [sos], signals, ([sections], [signal, given]) => {
-    const inputs = { sos: sections, x: signal, ...(given && { state: given }) };
-    const results = run<Tensor[]>('Sosfilt', inputs);
-    return given ? results : results[0];
-  });
+  return filter('sosfilt', 'Sosfilt', { sos }, x, state);
 }
 
 /** Filters by a cascade of second-order sections, each `[b0, b1, b2, 1, a1, a2]`. */
 export const sosfilt = /* @__PURE__ */ checked('sosfilt(sos, x, {state})', filterBySections);
 
+function filterByRatio<R extends Rank = Rank>(
+  b: Operand,
+  a: Operand,
+  x: Operand<R>,
+  options: { state: Operand },
+): [y: Tensor<R>, state: Tensor];
+function filterByRatio<R extends Rank = Rank>(
+  b: Operand,
+  a: Operand,
+  x: Operand<R>,
+  options?: { state?: undefined },
+): Tensor<R>;
+function filterByRatio(
+  b: Operand,
+  a: Operand,
+  x: Operand,
+  { state }: LfilterOptions = {},
+): Tensor | Tensor[] {
+  return filter('lfilter', 'Lfilter', { b, a }, x, state);
+}
+
 /** Filters by the transfer function `b / a`. At high orders `sosfilt` is more accurate. */
-export const lfilter = /* @__PURE__ */ checked(
-  'lfilter(b, a, x)',
-  <R extends Rank = Rank>(b: Operand, a: Operand, x: Operand<R>): Tensor<R> => {
-    return withCoefficients('lfilter', [b, a], [x], ([numerator, denominator], [signal]) =>
-      run<Tensor<R>>('Lfilter', { b: numerator, a: denominator, x: signal }),
-    );
-  },
-);
+export const lfilter = /* @__PURE__ */ checked('lfilter(b, a, x, {state})', filterByRatio);
 
 const inDouble = (x: Tensor): Tensor => cast(x, isComplex(x.dtype) ? 'complex128' : 'float64');
 

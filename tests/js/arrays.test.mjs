@@ -41,7 +41,7 @@ test('bad arguments are refused by name', () => {
   assert.throws(() => ag.vdot([1, 2], [1]), /vdot: .*same size/);
   assert.throws(() => ag.roll([1, 2], 0.5), /roll: .*whole/);
   assert.throws(() => ag.diff(1), /diff: axis -1/);
-  assert.throws(() => ag.unwrap({ re: 1, im: 1 }), /unwrap: needs real/);
+  assert.throws(() => ag.unwrap({ re: 1, im: 1 }), /Unwrap: needs real/);
 });
 
 /** By the definition. */
@@ -77,11 +77,11 @@ test('in convolve, a NaN or infinity reaches only the outputs that it touches', 
 test('convolve of whole numbers is exact', () => {
   const counts = (length, most) => Int32Array.from({ length }, (_, i) => (i * i) % most);
   const spiked = counts(3000, 2).with(0, 2 ** 31 - 1);
-  for (const [signal, kernel] of [
-    [counts(3000, 7), counts(900, 3)],
-    [spiked, counts(900, 2).with(0, 2 ** 20)],
+  for (const [signal, kernel, Result] of [
+    [counts(3000, 7), counts(900, 3), Float32Array],
+    [Float64Array.from(spiked), counts(900, 2).with(0, 2 ** 20), Float64Array],
   ]) {
-    const expected = Float32Array.from(convolved(signal, kernel));
+    const expected = Result.from(convolved(signal, kernel));
     assert.deepEqual(ag.convolve(signal, kernel).dataSync(), expected);
   }
   const ones = ag.convolve(tf.ones([3000]), tf.ones([900]), { mode: 'valid' });

@@ -10,14 +10,10 @@
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
 #include "ops/signal/convolve.h"
+#include "ops/signal/precision.h"
 
 namespace argand::ops {
 namespace {
-
-/// In its own precision, and complex if `like` is.
-DType inKindOf(DType dtype, DType like) {
-  return promote(dtype, isComplex(like) ? DType::Complex64 : DType::Float32);
-}
 
 /// Whether element `i` of a double tensor is this real number.
 bool holds(const Tensor& x, Index i, double value) {
@@ -28,7 +24,7 @@ bool holds(const Tensor& x, Index i, double value) {
 Tensors runSections(const Tensor& sections, const Tensor& x, const OptionalTensor& state,
                     bool backward, bool transposed) {
   const DType kind = promote(promote(sections.dtype(), x.dtype()), state.value_or(x).dtype());
-  const Tensor samples = cast(x, inKindOf(x.dtype(), kind));
+  const Tensor samples = cast(x, inKindOf(promote(x.dtype(), losslessOf(x)), kind));
   Tensors results{Tensor::allocate(samples.dtype(), x.shape())};
   // A copy, since the engine writes to it.
   if (state)
@@ -49,8 +45,41 @@ Tensors runSections(const Tensor& sections, const Tensor& x, const OptionalTenso
     compute::filterRecursively(cascade, realOf(samples.dtype()), x.size() / x.dim(-1), x.dim(-1),
                                std::span(planes).first(samples.planes()));
   }
+  results[0] = cast(results[0], inKindOf(x.dtype(), kind));
   if (state) results[1] = cast(results[1], inKindOf(state->dtype(), kind));
   return results;
+}
+
+/// A filter without feedback, as a convolution. That is faster, and a NaN passes from it.
+Tensors runTaps(const Tensor& taps, const Tensor& x, const OptionalTensor& state, bool backward,
+                bool transposed) {
+  const int last = x.rank() - 1;
+  const Int length = x.dim(last), order = taps.size() - 1;
+  const auto reversed = [](const Tensor& t) { return reverse(t, Ints{-1}); };
+  const auto outputs = [&](const Tensor& signal, const Tensor& kernel, Int first, Int count) {
+    return convolve(signal, kernel, "full", {}, {}, Ints{first, count});
+  };
+  const DType kind = promote(promote(taps.dtype(), x.dtype()), state.value_or(x).dtype());
+  const DType dtype = inKindOf(x.dtype(), kind);
+  if (!state)
+    return {
+        cast(outputs(x, backward ? reversed(taps) : taps, backward ? order : 0, length), dtype)};
+
+  const Tensor samples = cast(backward ? reversed(x) : x, kind), before = cast(*state, kind);
+  const auto results = [&](const Tensor& y, const Tensor& after) {
+    return Tensors{cast(backward ? reversed(y) : y, dtype),
+                   cast(after, inKindOf(state->dtype(), kind))};
+  };
+  if (transposed) {
+    // The state is the latest samples, newest first.
+    const Tensor all = concat({reversed(before), samples}, last);
+    return results(outputs(all, taps, order, length),
+                   reversed(sliceAlong(all, last, length, length + order)));
+  }
+  // The state is what the earlier samples add to the coming outputs.
+  const Tensor all =
+      add(outputs(samples, taps, 0, length + order), withLength(before, last, length + order));
+  return results(sliceAlong(all, last, 0, length), sliceAlong(all, last, length, length + order));
 }
 
 Tensor coefficientsOf(const Tensor& given, const char* name) {
@@ -78,26 +107,31 @@ Tensors sosfilt(const Tensor& sos, const Tensor& x, const OptionalTensor& state,
   return runSections(sections, x, state, backward, transposed);
 }
 
-Tensor lfilter(const Tensor& b, const Tensor& a, const Tensor& x, bool backward) {
+Tensors lfilter(const Tensor& b, const Tensor& a, const Tensor& x, const OptionalTensor& state,
+                bool backward, bool transposed) {
   const Tensor numerator = coefficientsOf(b, "b"), denominator = coefficientsOf(a, "a");
   requireMinRank(x, 1, "the signal");
   require(!holds(denominator, 0, 0), "a[0] must not be zero");
   const Tensor first = sliceAlong(denominator, 0, 0, 1);
 
-  // Without feedback it is a convolution, which is faster, and from which a NaN passes.
-  if (a.size() == 1 && x.size() > 0) {
-    const Tensor taps = divide(numerator, first);
-    const Tensor y = convolve(x, backward ? reverse(taps, {}) : taps, "full", {}, {},
-                              Ints{backward ? b.size() - 1 : 0, x.dim(-1)});
-    return cast(y, inKindOf(x.dtype(), y.dtype()));
-  }
+  const Int order = std::max(b.size(), a.size()) - 1;
+  if (state) requireShape(*state, joined(subrange(x.shape(), 0, x.rank() - 1), {order}), "state");
+
+  if (a.size() == 1 && x.size() > 0)
+    return runTaps(divide(numerator, first), x, state, backward, transposed);
   // Biquads have the fastest loop, so lower orders are padded to one.
-  const Int length = std::max<Int>({b.size(), a.size(), 3});
+  const Int length = std::max<Int>(order + 1, 3);
   const DType dtype = promote(numerator.dtype(), denominator.dtype());
   const Tensor section = concat({withLength(cast(numerator, dtype), 0, length),
                                  withLength(cast(denominator, dtype), 0, length)},
                                 0);
-  return runSections(divide(section, first).withShape({1, 2 * length}), x, {}, backward, false)[0];
+  const int last = x.rank() - 1;
+  Tensors results =
+      runSections(divide(section, first).withShape({1, 2 * length}), x,
+                  state ? OptionalTensor(withLength(*state, last, length - 1)) : std::nullopt,
+                  backward, transposed);
+  if (state) results[1] = withLength(results[1], last, order);
+  return results;
 }
 
 }  // namespace argand::ops

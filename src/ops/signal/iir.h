@@ -10,6 +10,8 @@ namespace argand::ops {
 Tensors sosfilt(const Tensor& sos, const Tensor& x, const OptionalTensor& state, bool backward,
                 bool transposed);
 
-Tensor lfilter(const Tensor& b, const Tensor& a, const Tensor& x, bool backward);
+/// The same for a `state` of [..., order], where the longer of `b` and `a` has `order + 1` values.
+Tensors lfilter(const Tensor& b, const Tensor& a, const Tensor& x, const OptionalTensor& state,
+                bool backward, bool transposed);
 
 }  // namespace argand::ops

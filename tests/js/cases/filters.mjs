@@ -252,24 +252,51 @@ export const FILTERS = {
     a.re[0] = 12;
     const scaled = (coefficients) =>
       pairsOf(coefficients).map((c) => times(c, inverse(pairAt(a, 0))));
-    const filtered = (line) =>
-      inDirection(
-        backward,
-        recurred(
-          inDirection(backward, line),
-          scaled(b),
-          scaled(a),
-          listOf(6, () => ZERO),
-        ),
+    const order = Math.max(b.re.length, a.re.length) - 1;
+    const state =
+      g.flag() &&
+      g.array([...x.shape.slice(0, -1), order], { type: g.pick(['float32', floatOf(g.dtype)]) });
+    const expected = () => {
+      const rows = sizeOf(x.shape.slice(0, -1));
+      const states = listOf(rows, (row) =>
+        listOf(order, (k) => (state ? pairAt(state, row * order + k) : ZERO)),
       );
+      const lines = listOf(rows, (row) => {
+        const line = inDirection(backward, rowsOf(x)[row]);
+        return inDirection(backward, recurred(line, scaled(b), scaled(a), states[row]));
+      });
+      const y = arrayOf(filteredTypeOf(x, type), x.shape, lines.flat());
+      return state ? [y, arrayOf(filteredTypeOf(state, y.dtype), state.shape, states.flat())] : y;
+    };
     return {
-      inputs: { b, a, x },
+      inputs: { b, a, x, ...(state && { state }) },
       only: g.dtype,
       attrs: { backward },
-      expected: () =>
-        mapLines(x, x.shape.length - 1, x.shape.at(-1), filteredTypeOf(x, type), filtered),
+      expected,
       ulps: 8,
       floor: sizeOfValues(g),
+    };
+  },
+
+  Unwrap(g) {
+    const x = g.array(g.shuffled([g.count(g.isLarge ? 3000 : 40), ...batchOf(g)]), {
+      low: -9,
+      high: 9,
+    });
+    const axis = g.integer(0, x.shape.length - 1);
+    const unwrapped = (line) => {
+      let turns = 0;
+      return line.map(([phase], i) => {
+        turns += i > 0 ? Math.round((phase - line[i - 1][0]) / (2 * Math.PI)) : 0;
+        return [phase - 2 * Math.PI * turns, 0];
+      });
+    };
+    return {
+      inputs: { x },
+      attrs: { axis: g.signed(axis, x.shape.length) },
+      expected: () => mapLines(x, axis, x.shape[axis], inexactOf(g.dtype), unwrapped),
+      ulps: 2,
+      floor: 9,
     };
   },
 };

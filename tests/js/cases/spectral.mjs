@@ -1,6 +1,7 @@
 import {
   complexOf,
   floatOf,
+  inexactOf,
   isDouble,
   isWhole,
   listOf,
@@ -94,6 +95,34 @@ export const SPECTRAL = {
   IFFTN: transform(1, false),
   RFFTN: transform(-1, true),
   IRFFTN: transform(1, true),
+
+  DCT(g) {
+    const type = g.integer(1, 4);
+    const [n, rows] = g.chance(0.2)
+      ? [g.integer(2, 33), 260]
+      : [lengthOf(g) + (type === 1), g.count(3)];
+    const axis = g.integer(0, 1);
+    const x = g.array(axis === 0 ? [n, rows] : [rows, n]);
+    const [scale, inputEnds, outputEnds] = listOf(3, () => g.real(0.5, 1));
+    const [inputShift, outputShift] = [type % 2 === 0 ? 0.5 : 0, type > 2 ? 0.5 : 0];
+    const span = type === 1 ? n - 1 : n;
+    const isEnd = (place) => place % span === 0;
+    const sumAt = (line, k) =>
+      line.reduce((sum, value, j) => {
+        const [from, to] = [j + inputShift, k + outputShift];
+        const factor = scale * (isEnd(from) ? inputEnds : 1) * (isEnd(to) ? outputEnds : 1);
+        const weight = factor * Math.cos((Math.PI * ((from * to) % (2 * span))) / span);
+        return [sum[0] + weight * value[0], sum[1] + weight * value[1]];
+      }, ZERO);
+    return {
+      inputs: { x },
+      attrs: { type, axis: g.signed(axis, 2), scale, inputEnds, outputEnds },
+      expected: () =>
+        mapLines(x, axis, n, inexactOf(g.dtype), (line) => listOf(n, (k) => sumAt(line, k))),
+      ulps: 32,
+      floor: sizeOfValues(g) * Math.sqrt(n),
+    };
+  },
 
   FFTShift(g) {
     const x = anyValues(g, g.shape());

@@ -28,6 +28,12 @@ test('gradients of gradients through doubles', () => {
   for (const [f, x] of [
     [(z) => ag.abs(ag.exp(ag.mul(z, z))), c(3)],
     [(x) => ag.abs2(ag.fft(ag.mul(ag.sin(x), 0.3))), r(5)],
+    ...[1, 2, 3, 4].map((type) => [(x) => ag.square(ag.dct(x, { type })), r(5)]),
+    [(x) => ag.square(ag.unwrap(ag.mul(x, 9))), r(5)],
+    ...[[2], [2, 0.5]].map((a) => [
+      (x) => ag.square(tf.concat(ag.lfilter([1, 0.3, 0.2], a, x, { state: tf.slice(x, 1, 2) }))),
+      r(5),
+    ]),
     [(x) => tf.max(ag.erf(ag.maximum(x, ag.sigmoid(x)))), r(4)],
     [(x) => ag.square(kernel('Elu', { x })), r(6)],
     [(x) => ag.square(kernel('Softmax', { logits: x }, { dim: 0 })), r(3)],

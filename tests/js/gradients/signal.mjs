@@ -181,8 +181,14 @@ test('recursive filters, and their state', () => {
         check((x, state) => ag.sosfilt(sections, x, { state })[k], [input(3, 5), input(2, 3, 2)]);
     }
     checkAdjoint((x) => ag.sosfiltfilt(sos, x), input(2, 15), 1e-13);
-    for (const a of [[2], [2, 0.5], [2, 0.5, -0.3, 0.1]])
+    for (const a of [[2], [2, 0.5], [2, 0.5, -0.3, 0.1]]) {
       check((x) => ag.lfilter([1, -0.9, 0.2], a, x), [input(2, 9)]);
+      for (const b of [[1, -0.9], ag.polar(ag.tensor([1, -0.9, 0.2], [3], 'float64'), 0.4)]) {
+        const order = Math.max(b.length ?? b.size, a.length) - 1;
+        for (const k of [0, 1])
+          check((x, state) => ag.lfilter(b, a, x, { state })[k], [input(2, 5), input(2, order)]);
+      }
+    }
   }
   assert.throws(() => tf.grad((sections) => ag.sosfilt(sections, r(9)))(sos), /sos/);
 });

@@ -1,0 +1,18 @@
+// The heap never shrinks, so the functions are tried from the least hungry up.
+import assert from 'node:assert/strict';
+import { ag, tf } from './support/backend.mjs';
+import { test } from './support/check.mjs';
+
+test('functions of a long signal need few copies of it', () => {
+  const x = tf.fill([2 ** 23], 0.5);
+  for (const [name, f, copies] of [
+    ['unwrap', ag.unwrap, 3],
+    ['dct of short rows', (rows) => ag.dct(tf.reshape(rows, [-1, 512])), 3],
+    ['dct', ag.dct, 10],
+    ['idct', ag.idct, 10],
+  ]) {
+    tf.dispose(tf.tidy(() => f(x)));
+    const used = tf.memory().numBytesInWasmHeap / (4 * x.size);
+    assert(used < copies, `after ${name}, the heap is ${used} times the signal`);
+  }
+});
