@@ -2,9 +2,9 @@ import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { imag, neg, real } from '../api/math.js';
 import { type Operand, withTensors } from '../api/operands.js';
 import { irfft, rfft } from '../api/spectral.js';
-import { complex } from '../api/tensors.js';
+import { cast, complex } from '../api/tensors.js';
 import { checked } from '../arguments.js';
-import { isComplex } from '../dtypes.js';
+import { isComplex, isInteger, precisionOf } from '../dtypes.js';
 import { lengthOf } from '../kernels/movement.js';
 
 /** The analytic signal: its real part is `x`, and it has no negative frequencies. */
@@ -18,10 +18,12 @@ export const hilbert = /* @__PURE__ */ checked(
         throw new Error(`hilbert: the signal has no samples: its shape is [${signal.shape}].`);
       // A quarter turn back. That makes the bins at 0 and at Nyquist imaginary, and irfft ignores those.
       const turned = tidy(() => {
-        const bins = rfft(signal);
+        // Large integers would lose their differences in float32.
+        const bins = rfft(isInteger(signal.dtype) ? cast(signal, 'float64') : signal);
         return complex(imag(bins), neg(real(bins)));
       });
-      return complex<R>(signal, irfft(turned, { n: lengthOf(signal) }));
+      const quadrature = irfft(turned, { n: lengthOf(signal) });
+      return complex<R>(signal, cast(quadrature, precisionOf(signal.dtype)));
     });
   },
 );

@@ -1,6 +1,6 @@
 // Mel spectrograms and what is made of them, with librosa's conventions and defaults.
 
-import type { Rank, Tensor } from '@tensorflow/tfjs-core';
+import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { eye } from '../api/create.js';
 import { abs, log10, maximum, mul, sub } from '../api/math.js';
 import { type Operand, runKernel, withTensors } from '../api/operands.js';
@@ -126,8 +126,10 @@ export const powerToDb = /* @__PURE__ */ checked(
     return withTensors('powerToDb', [x, ref], ([given, reference]) => {
       if (isComplex(given.dtype))
         throw new Error('powerToDb: the values are complex. Pass abs2(x), which is their power.');
-      const bels = (power: Tensor) => log10(maximum(power, floor));
-      const decibels = mul<R>(sub(bels(given), bels(abs(reference))), 10);
+      // Each step frees the one before it, since a spectrogram can be large.
+      const bels = (power: Tensor) => tidy(() => log10(maximum(power, floor)));
+      const relative = () => tidy(() => sub(bels(given), bels(abs(reference))));
+      const decibels = tidy(() => mul<R>(relative(), 10));
       if (topDb === Number.POSITIVE_INFINITY || decibels.size === 0) return decibels;
       const axis = [...decibels.shape.keys()].slice(-2);
       return maximum<R>(

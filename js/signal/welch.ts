@@ -25,19 +25,30 @@ export interface WelchOptions {
 const LEAST_PART = 2 ** 18;
 const MOST_PARTS = 16;
 
+/** The frames of `x`, each less its own mean. */
+function centredFrames(x: Tensor, frameLength: number, frameStep: number): Tensor {
+  // Large integers would lose their differences in float32.
+  const exact = isInteger(x.dtype) ? cast(x, 'float64') : x;
+  const frames = run('Frame', { x: exact }, { frameLength, frameStep });
+  const centred = sub(frames, run('Mean', { x: frames }, { axis: -1, keepDims: true }));
+  return isInteger(x.dtype) ? cast(centred, 'float32') : centred;
+}
+
 /** The mean over all frames of their squared spectra. Each frame first loses its own mean. */
 function meanPower(signal: Tensor, window: Tensor, frameStep: number): Tensor {
   const frameLength = window.size;
   const count = Math.floor((lengthOf(signal) - frameLength) / frameStep) + 1;
-  const perPart = Math.ceil(Math.max(count / MOST_PARTS, LEAST_PART / frameLength));
+  const rows = Math.max(signal.size / lengthOf(signal), 1);
+  const perPart = Math.ceil(Math.max(count / MOST_PARTS, LEAST_PART / (rows * frameLength)));
   const transform = isComplex(signal.dtype) ? fft : rfft;
   const sums = Array.from({ length: Math.ceil(count / perPart) }, (_, part) =>
     tidy(() => {
       const length = (Math.min(perPart, count - part * perPart) - 1) * frameStep + frameLength;
-      const x = sliceAxis(signal, -1, part * perPart * frameStep, length);
-      const frames = run('Frame', { x }, { frameLength, frameStep });
-      const centred = sub(frames, run('Mean', { x: frames }, { axis: -1, keepDims: true }));
-      return run('Sum', { x: abs2(transform(mul(centred, window))) }, { axis: -2 });
+      // Each step frees what it has made on the way.
+      const samples = () => sliceAxis(signal, -1, part * perPart * frameStep, length);
+      const frames = () => tidy(() => centredFrames(samples(), frameLength, frameStep));
+      const windowed = () => tidy(() => mul(frames(), window));
+      return run('Sum', { x: abs2(tidy(() => transform(windowed()))) }, { axis: -2 });
     }),
   );
   return div(
@@ -72,11 +83,10 @@ export const welch = /* @__PURE__ */ checked(
         requireWhole('welch', 'frameStep', frameStep);
 
         const dtype = precisionOf(samples.dtype);
-        const signal = isInteger(samples.dtype) ? cast(samples, dtype) : samples;
         const window = cast(windowValues('welch', values ?? given, frameLength, dtype), dtype);
         const energy = run('Sum', { x: abs2(window) });
-        const density = div(meanPower(signal, window, frameStep), mul(energy, sampleRate));
-        if (isComplex(signal.dtype)) return [fftfreq(frameLength, 1 / sampleRate, dtype), density];
+        const density = div(meanPower(samples, window, frameStep), mul(energy, sampleRate));
+        if (isComplex(samples.dtype)) return [fftfreq(frameLength, 1 / sampleRate, dtype), density];
         // Each bin but those at 0 and at Nyquist also stands for its negative frequency.
         const sides = Array.from({ length: lengthOf(density) }, (_, k) =>
           (2 * k) % frameLength ? 2 : 1,
