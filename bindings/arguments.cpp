@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "core/error.h"
-#include "ops/elementwise/cast.h"
 
 namespace argand::bindings {
 
@@ -100,10 +99,8 @@ Tensor Arguments::takeTensor() {
   require(rank <= kMaxRank, current_, " has rank ", rank, " and the limit is ", kMaxRank);
   Shape shape(rank);
   for (Int& extent : shape) extent = toInteger(take());
-  Tensor shaped = stored.withShape(std::move(shape));
-  if (shaped.dtype() == static_cast<DType>(dtype)) return shaped;
-  // The cpu backend casts by relabelling, so data that moved in from it may have several dtypes.
-  return ops::cast(shaped, static_cast<DType>(dtype));
+  require(stored.dtype() == static_cast<DType>(dtype), current_, " is stored as ", stored.dtype());
+  return stored.withShape(std::move(shape));
 }
 
 Tensor Arguments::tensor() {

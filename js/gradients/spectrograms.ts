@@ -98,7 +98,9 @@ const istft: Rule<StftAttrs> = (call) => {
   const length = count === 0 ? 0 : (count - 1) * frameStep + frameLength;
   const uncropped = (signal: Tensor) => resizeLast(padAxis(signal, -1, margin, 0), length);
   const framesOf = (signal: Tensor) => cutFrames(signal, frameLength, frameStep);
-  const squares = broadcastTo(mul(window, window), [count, frameLength]);
+  // A short transform holds only the start of each frame, so the rest has no weight.
+  const withinTransform = (x: Tensor) => resizeLast(resizeLast(x, fftLength), frameLength);
+  const squares = broadcastTo(withinTransform(mul(window, window)), [count, frameLength]);
   const dWindowed = () =>
     framesOf(divOrZero(uncropped(dy), overlapAdd(squares, frameStep, length)));
   return {
@@ -112,7 +114,7 @@ const istft: Rule<StftAttrs> = (call) => {
       const inverse = attrs.twoSided ? 'IFFTN' : 'IRFFTN';
       const frames = run(inverse, { x: widened(x, y) }, { ...LAST_AXIS, shape: [fftLength] });
       // The window also acts through the envelope, by which the sum is divided.
-      const throughEnvelope = mul(mul(2, window), framesOf(uncropped(y)));
+      const throughEnvelope = mul(mul(2, withinTransform(window)), framesOf(uncropped(y)));
       const slopes = sub(resizeLast(frames, frameLength), throughEnvelope);
       return sumTo(mul(dWindowed(), conj(slopes)), window.shape);
     },

@@ -110,7 +110,10 @@ const stft = (frameLength, frameStep, window) =>
 
 /** Each case: how to compute it, the libraries that agree, and otherwise our outcome. */
 const CONVENTIONS = {
-  'int32 to a negative power': [() => ag.pow(int32([2, 1, -1, 0]), -1), [], 'int32 0 1 -1 0'],
+  'int32 to a negative power': [
+    () => ag.pow(int32([2, 1, -1, 0]), int32([-1])),
+    ['numpy', 'tensorflow'],
+  ],
   'int32 products': [() => tf.square(int32([2 ** 31 - 1])), ['numpy', 'tensorflow']],
   'int32 powers': [() => tf.pow(int32([3]), int32([40])), ['numpy', 'tensorflow']],
   'casts beyond int32': [

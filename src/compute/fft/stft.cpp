@@ -69,10 +69,12 @@ void istft(const Framing& framing, Index fftLength, const T* window, Planes<cons
            Planes<T> samples) {
   const FramePlan<T> plan(fftLength, samples.im != nullptr);
   const Int step = framing.frameStep;
+  // A short transform holds only the start of each frame, so the rest has no weight.
+  const Index used = std::min(framing.frameLength, fftLength);
   const Index pieceLength = std::min<Int>(
       framing.samples, std::max(kFrameLengthsPerPiece * framing.frameLength, kLeastPieceSamples));
   const Index pieces = ceilDiv(framing.samples, pieceLength);
-  const Int frameRoom = planePitch(std::max(fftLength, framing.frameLength));
+  const Int frameRoom = planePitch(fftLength);
   const Int weightRoom = planePitch(pieceLength);
 
   const auto doPiece = [&](Index signal, Index offset, T* scratch) {
@@ -86,7 +88,7 @@ void istft(const Framing& framing, Index fftLength, const T* window, Planes<cons
     for (int plane = 0; plane < plan.planes; ++plane) std::fill_n(totalsOf(plane), count, T{0});
 
     const Int begin = Int{framing.margin} + offset;
-    const Int firstFrame = std::max<Int>(begin - framing.frameLength + step, 0) / step;
+    const Int firstFrame = std::max<Int>(begin - used + step, 0) / step;
     for (Int k = firstFrame; k < framing.frames && k * step < begin + count; ++k) {
       const Planes<const T> spectrum = bins + (signal * framing.frames + k) * plan.bins;
       if (plan.real) {
@@ -97,7 +99,7 @@ void istft(const Framing& framing, Index fftLength, const T* window, Planes<cons
       }
       const Index from = std::max<Int>(begin - k * step, 0);
       const Index to = k * step + from - begin;
-      const Index overlap = std::min(framing.frameLength - from, count - to);
+      const Index overlap = std::min(used - from, count - to);
       addProducts(window + from, window + from, overlap, weights + to);
       for (int plane = 0; plane < plan.planes; ++plane)
         addProducts(scratch + plane * frameRoom + from, window + from, overlap,

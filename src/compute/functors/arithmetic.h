@@ -190,15 +190,15 @@ struct Pow {
   V operator()(V base, V exponent) const {
     return simd::pow(base, exponent);
   }
+  /// The op refuses negative exponents.
   template <std::same_as<Int32s> V>
   V operator()(V base, V exponent) const {
-    const V vanishes = (exponent < 0) & (base != 1) & (base != -1);
     V product = V{} + 1;
-    for (V left = exponent < 0 ? exponent & 1 : exponent; simd::any(left); left >>= 1) {
+    for (V left = exponent; simd::any(left > 0); left >>= 1) {
       product = (left & 1) != 0 ? product * base : product;
       base *= base;
     }
-    return vanishes ? V{} : product;
+    return product;
   }
 };
 

@@ -1,5 +1,7 @@
 #include "ops/elementwise/arithmetic.h"
 
+#include <algorithm>
+
 #include "core/error.h"
 #include "ops/elementwise/functors.h"
 
@@ -38,6 +40,10 @@ Tensor maximum(const Tensor& a, const TensorOrNumber& b) {
   return applyBinary(kFunctors.maximum, a, b);
 }
 
+bool isWholePower(DType base, DType exponent) {
+  return exponent == DType::Int32 && (base == DType::Int32 || base == DType::Bool);
+}
+
 const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent) {
   const DType given = exponent.dtype();
   const bool isRealNumber = exponent.rank() == 0 && (isFloat(given) || isInteger(given));
@@ -47,6 +53,10 @@ const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent) 
 
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {
   const Tensor* given = std::get_if<Tensor>(&exponent);
+  if (given != nullptr && isWholePower(base.dtype(), given->dtype())) {
+    require(std::ranges::all_of(given->values<int32_t>(), [](int32_t n) { return n >= 0; }),
+            "an integer to a negative power is no integer: cast the base to float32");
+  }
   const auto* functor = given != nullptr ? powerFunctorFor(base.dtype(), *given) : nullptr;
   return functor != nullptr ? apply(*functor, base) : applyBinary(kFunctors.pow, base, exponent);
 }

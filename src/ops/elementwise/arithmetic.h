@@ -12,6 +12,8 @@ Tensor sub(const Tensor& a, const TensorOrNumber& b);
 Tensor multiply(const Tensor& a, const TensorOrNumber& b);
 Tensor divide(const Tensor& a, const TensorOrNumber& b);
 Tensor maximum(const Tensor& a, const TensorOrNumber& b);
+/// Such a power is an integer, so its exponents are checked for their sign.
+bool isWholePower(DType base, DType exponent);
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent);
 Tensor neg(const Tensor& x);
 Tensor abs(const Tensor& x);

@@ -21,6 +21,7 @@ Builder::Operand orElse(const OptionalValue& x, double fallback) {
 OptionalValue pow(Builder& to, const Value& base, const Builder::Operand& exponent) {
   const auto* given = std::get_if<Value>(&exponent);
   const OptionalTensor known = given != nullptr ? to.constantOf(*given) : std::nullopt;
+  if (given != nullptr && !known && ops::isWholePower(base.dtype, given->dtype)) return {};
   const auto* functor = known ? ops::powerFunctorFor(base.dtype, *known) : nullptr;
   return functor != nullptr ? to.map(*functor, {base}) : to.map(kFunctors.pow, {base, exponent});
 }

@@ -127,6 +127,12 @@ TEST_CASE("a stream refuses blocks and steps that it has no room for", "[stream]
                     ContainsSubstring("frameStep must be at most frameLength"));
 }
 
+TEST_CASE("a stream refuses frames that cannot be put together again", "[stream]") {
+  const Tensor window = ops::frameWindow("hann", 64, DType::Float32);
+  CHECK_THROWS_WITH(maskingStream(Tensor::zeros(DType::Float32, {33}), {2, 64, 64, 1, window, 64}),
+                    ContainsSubstring("overlap too little"));
+}
+
 TEST_CASE("after any failed allocation, a stream starts again from silence", "[stream]") {
   const Tensor signal = randomTensor(DType::Float32, {kChannels, kSamples});
   Stream stream = maskingStream(

@@ -56,7 +56,6 @@ const power = (x, y) => (x === 1 || (x === -1 && abs(y) === Infinity) ? 1 : x **
 const modulo = (x, y) => (x % y !== 0 && x % y < 0 !== y < 0 ? (x % y) + y : x % y);
 
 function wholePower(x, y) {
-  if (y < 0) return abs(x) === 1 ? x ** (y % 2) : 0;
   if (y === 0) return 1;
   return imul(wholePower(imul(x, x), y >> 1), y % 2 ? x : 1);
 }
@@ -64,9 +63,10 @@ function wholePower(x, y) {
 /**
  * `real`, `whole` and `complex` are the function on each kind of operand. Without `whole`, integers
  * become float32. `result` maps the operands' dtype to the result's, and `attrs` draws attributes,
- * which are the last arguments.
+ * which are the last arguments. `mend` brings the operands within the function's domain.
  */
-function mapping(names, real, { whole, complex, result, attrs: drawAttrs, ...accuracy } = {}) {
+function mapping(names, real, options = {}) {
+  const { whole, complex, result, attrs: drawAttrs, mend, ...accuracy } = options;
   return (g) => {
     const full = g.shape();
     const keys = names.split(' ');
@@ -76,6 +76,7 @@ function mapping(names, real, { whole, complex, result, attrs: drawAttrs, ...acc
         specials: true,
       }),
     );
+    mend?.(...operands);
     const working = whole ? numberOf(g.dtype) : inexactOf(g.dtype);
     const attrs = drawAttrs?.(g) ?? {};
     const valueAt = (index) => {
@@ -115,7 +116,14 @@ export const ELEMENTWISE = {
   RealDiv: mapping('a b', (a, b) => a / b, { complex: over }),
   FloorDiv: exact('a b', (a, b, dtype) => floor(dtype === 'float32' ? Math.fround(a / b) : a / b)),
   Mod: exact('a b', modulo),
-  Pow: mapping('a b', power, { whole: wholePower, complex: complexPow, ulps: 6 }),
+  Pow: mapping('a b', power, {
+    whole: wholePower,
+    complex: complexPow,
+    ulps: 6,
+    mend: (_, b) => {
+      if (isWhole(b.dtype)) b.re = b.re.map((n) => (n < 0 ? ~n : n));
+    },
+  }),
   SquaredDifference: mapping('a b', (a, b) => (a - b) ** 2, {
     whole: (a, b) => imul(a - b, a - b),
     complex: (z, w) => hypot(...minus(z, w)) ** 2,

@@ -194,7 +194,7 @@ export const SPECTROGRAMS = {
             sum,
             (piece[at] ?? ZERO).map((part) => (weights[at] ?? 0) * part),
           );
-          energy += (weights[at] ?? 0) ** 2;
+          if (at < n) energy += (weights[at] ?? 0) ** 2;
         }
         return sum.map((part) => (energy > 0 ? part / energy : 0));
       });
