@@ -1,6 +1,5 @@
 #include "ops/network/pool.h"
 
-#include "compute/indices.h"
 #include "compute/pool_depthwise.h"
 #include "compute/pool_depthwise_gradient.h"
 #include "core/error.h"
@@ -14,6 +13,20 @@ namespace argand::ops {
 namespace {
 
 using compute::WindowOp, compute::Window, compute::WindowAxis;
+
+/// tfjs defines the pooling of images by one pixel as the identity, if padding on every side makes
+/// up for the strides so that the output has the input's size. Its specs require that.
+Window forPooling(Window window, const Shape& input, const WindowOptions& options) {
+  const auto keepsPixels = [](const WindowAxis& axis) {
+    return axis.filter == 1 && axis.output == axis.input;
+  };
+  const Int* pad = std::get_if<Int>(&options.pad);
+  if (input.size() == 4 && pad != nullptr && *pad > 0 &&
+      std::ranges::all_of(window.axes, keepsPixels)) {
+    for (WindowAxis& axis : window.axes) axis = {.input = axis.input, .output = axis.input};
+  }
+  return window;
+}
 
 Tensor applyWindow(WindowOp kind, const Tensor& input, const Window& window,
                    const float* weights = nullptr) {
@@ -61,7 +74,7 @@ Tensor gradientOfMaxima(const Tensor& dy, const Tensor& x, const Ints& size,
                         const OptionalTensor& filter, const WindowOptions& options, bool toFilter) {
   const Int channels = spatialShapeOf(x.shape(), options.format).channels;
   Window window = windowForGradient(dy, channels, x.shape(), size, options);
-  if (!filter) window = forPooling(window);
+  if (!filter) window = forPooling(window, x.shape(), options);
   const Tensor input = toFloatChannelsLast(x, options.format);
   const Maxima maxima = locate(input, window, filter);
   const Tensor& target = toFilter ? *filter : input;
@@ -72,30 +85,14 @@ Tensor gradientOfMaxima(const Tensor& dy, const Tensor& x, const Ints& size,
   return toFilter ? gradient : fromChannelsLast(gradient, options.format);
 }
 
-/// The engine compares in float32, which would return a neighbour of a larger integer.
-void requireExactInFloat(const Tensor& x) {
-  if (x.dtype() != DType::Int32) return;
-  constexpr Int kLargest = 1 << 24;
-  if (const auto* value =
-          compute::firstOutside(x.values<std::int32_t>(), -kLargest, kLargest + 1)) {
-    fail("int32 values must be within 2^24 of zero, but one is ", *value);
-  }
-}
-
 Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
   return filterSizeOf(joined(filter.shape(), {1}), x.shape(), format);
 }
 
 }  // namespace
 
-Window forPooling(Window window) {
-  const auto keepsPixels = [](const WindowAxis& axis) {
-    return axis.filter == 1 && axis.output == axis.input;
-  };
-  if (std::ranges::all_of(window.axes, keepsPixels)) {
-    for (WindowAxis& axis : window.axes) axis = {.input = axis.input, .output = axis.input};
-  }
-  return window;
+Window poolingWindowFor(const Shape& input, const Ints& size, const WindowOptions& options) {
+  return forPooling(windowFor(input, size, options), input, options);
 }
 
 bool coversWholeImage(const Window& window) {
@@ -117,8 +114,7 @@ Tensor tapCountsOf(const Window& window, int rank) {
 }
 
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
-  requireExactInFloat(x);
-  const Window window = forPooling(windowFor(x.shape(), size, options));
+  const Window window = poolingWindowFor(x.shape(), size, options);
   return cast(
       fromChannelsLast(applyWindow(WindowOp::Max, toFloatChannelsLast(x, options.format), window),
                        options.format),
@@ -134,7 +130,7 @@ Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions
                           bool countsBatch) {
   requireRank(x, 4, "x");
   const Tensor values = maxPool(x, size, options);
-  const Window window = forPooling(windowFor(x.shape(), size, options));
+  const Window window = poolingWindowFor(x.shape(), size, options);
   Tensor indices = locate(toFloatChannelsLast(x, options.format), window, {}).inInput;
   if (!countsBatch && x.size() > 0) {
     // Less the offset of its image; -1, for a window that is all padding, stays.
@@ -145,7 +141,7 @@ Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions
 }
 
 Tensor avgPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
-  const Window window = forPooling(windowFor(x.shape(), size, options));
+  const Window window = poolingWindowFor(x.shape(), size, options);
   const Tensor input = toFloatChannelsLast(x, options.format);
   const Tensor sums = coversWholeImage(window)
                           ? sum(input, subrange(iota(x.rank()), 1, x.rank() - 1), true)
@@ -157,13 +153,10 @@ Tensor avgPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
                        const WindowOptions& options) {
   if (!promotesToFloat32(x.dtype())) refuse(x.dtype());
   const Int channels = spatialShapeOf(x.shape(), options.format).channels;
-  const Window window = forPooling(windowForGradient(dy, channels, x.shape(), size, options));
-  // With padding given as pairs, tfjs's specs count it in the gradient, though not in the average.
-  const double taps = 1.0 * window.depth().filter * window.height().filter * window.width().filter;
-  const TensorOrNumber divisor = std::holds_alternative<Ints>(options.pad)
-                                     ? TensorOrNumber(taps)
-                                     : tapCountsOf(window, x.rank());
-  const Tensor shares = divide(toFloatChannelsLast(dy, options.format), divisor);
+  const Window window =
+      forPooling(windowForGradient(dy, channels, x.shape(), size, options), x.shape(), options);
+  const Tensor shares =
+      divide(toFloatChannelsLast(dy, options.format), tapCountsOf(window, x.rank()));
   Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, x.rank()));
   if (dy.size() > 0)
     compute::addInputGradient(window, shares.data<float>(), nullptr, dx.writable<float>());

@@ -9,8 +9,9 @@ namespace argand::ops {
 /// A larger window is summed in parts.
 inline constexpr Int kMostPoolTerms = 4096;
 
-/// tfjs's specs have a filter of one pixel ignore its padding, if the output is the input's size.
-compute::Window forPooling(compute::Window window);
+/// As windowFor, with tfjs's exception for a filter of one pixel.
+compute::Window poolingWindowFor(const Shape& input, const Ints& size,
+                                 const WindowOptions& options);
 
 /// Whether there is one window, over all of the input.
 bool coversWholeImage(const compute::Window& window);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "compute/indices.h"
 #include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
@@ -28,6 +29,9 @@ Int entryFor(const Ints& list, int axis, Int axes, DataFormat format, std::strin
   require(list.size() == 1 || std::ssize(list) >= axes, name, " ", list, " must have 1 or ", axes,
           " entries");
   requireUnambiguous(list, axes, format, name);
+  for (Int extra = axes; extra < std::ssize(list); ++extra)
+    require(list[extra] == 1, name, " ", list, " has more entries than the ", axes,
+            " spatial axes");
   const Int value = list[list.size() == 1 ? 0 : axis];
   require(value > 0 && value <= kMaxExtent, name, " ", list, " must be from 1 to ", kMaxExtent);
   return value;
@@ -95,6 +99,16 @@ WindowAxis windowAxisOf(int axis, Int input, const Shape& shape, const Ints& fil
           narrow(dilation), narrow(before), narrow(output)};
 }
 
+void requireExactInFloat(const Tensor& x) {
+  if (x.dtype() != DType::Int32) return;
+  constexpr Int kLargest = 1 << 24;
+  if (const auto* value =
+          compute::firstOutside(x.values<std::int32_t>(), -kLargest, kLargest + 1)) {
+    fail("it computes in float32, so int32 values must be within 2^24 of zero, but one is ",
+         *value);
+  }
+}
+
 Shape shapeOf(const Window& window, int rank, Index WindowAxis::* extent, Int channels) {
   Shape shape(rank, channels);
   shape[0] = window.batch;
@@ -150,6 +164,7 @@ Shape outputShapeOf(const Window& window, int rank, Int channels) {
 
 Tensor toFloatChannelsLast(const Tensor& x, DataFormat format) {
   if (!promotesToFloat32(x.dtype())) refuse(x.dtype());
+  requireExactInFloat(x);
   const Tensor values = cast(x, DType::Float32);
   return format == DataFormat::NHWC ? values : convertLayout(values, format, DataFormat::NHWC);
 }

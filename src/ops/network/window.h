@@ -38,7 +38,8 @@ compute::Window windowForGradient(const Tensor& dy, Int channels, const Shape& i
 Shape inputShapeOf(const compute::Window& window, int rank);
 Shape outputShapeOf(const compute::Window& window, int rank, Int channels);
 
-/// A tensor as the engines take it. Integers are converted; doubles and complex values are refused.
+/// A tensor as the engines take it. Integers are converted. Those that float32 might round are
+/// refused, as are doubles and complex values.
 Tensor toFloatChannelsLast(const Tensor& x, DataFormat format = DataFormat::NHWC);
 
 /// An engine's result in the caller's format.

@@ -69,10 +69,7 @@ OptionalValue fusedMatMul(Builder& to, const Value& a, const Value& b, bool tran
   Shape shape = a.shape;
   if (transposeA) std::swap(shape.back(), shape[shape.size() - 2]);
   if (isComplex(dtype) || shape.back() > ops::kDeepestPlannedProduct) return std::nullopt;
-
-  // A constant is transposed once, when the program is built.
-  if (transposeA && !to.constantOf(a) && ops::isBetterReversed(a.shape, b.shape, transposeB))
-    return std::nullopt;
+  if (transposeA && ops::isBetterReversed(a.shape, b.shape, transposeB)) return std::nullopt;
 
   const Value left =
       transposeA ? to.addOpaque([](const Tensor& x) { return ops::swapAxes(x, -1, -2); }, a, shape)
@@ -113,13 +110,13 @@ OptionalValue depthwise(Builder& to, const Value& x, const Value& filter,
 OptionalValue maxPool(Builder& to, const Value& x, const Ints& size,
                       const ops::WindowOptions& options) {
   if (!suitsEngine(x, options)) return std::nullopt;
-  return pool(WindowOp::Max, to, x, ops::forPooling(ops::windowFor(x.shape, size, options)));
+  return pool(WindowOp::Max, to, x, ops::poolingWindowFor(x.shape, size, options));
 }
 
 OptionalValue avgPool(Builder& to, const Value& x, const Ints& size,
                       const ops::WindowOptions& options) {
   if (!suitsEngine(x, options)) return std::nullopt;
-  const Window window = ops::forPooling(ops::windowFor(x.shape, size, options));
+  const Window window = ops::poolingWindowFor(x.shape, size, options);
   const auto rank = static_cast<int>(x.shape.size());
   const bool isGlobal = ops::coversWholeImage(window);
   if (!isGlobal && 1.0 * window.depth().filter * window.height().filter * window.width().filter >
