@@ -1,10 +1,12 @@
 #include <numeric>
 
+#include "compute/all_finite.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/region.h"
 #include "ops/movement/slice.h"
 #include "ops/network/conv.h"
 #include "ops/network/conv_plan.h"
+#include "ops/network/matmul.h"
 #include "ops/network/packed_weights.h"
 
 namespace argand::ops {
@@ -128,6 +130,75 @@ Tensor filterGradientOfPart(const Tensor& x, const Tensor& dy, const Window& win
   return add(ofOutputs(0, dy.dim(axis) / 2), ofOutputs(dy.dim(axis) / 2, dy.dim(axis)));
 }
 
+/// The pixels that one tap joins: a box of the output, and the inputs that the tap lies on there.
+struct TapReach {
+  Shape pixels;
+  Layout inputs, outputs;
+
+  /// The channels of those pixels of a tensor, as the rows of a matrix.
+  [[nodiscard]] Tensor rowsOf(const Tensor& x, const Layout& layout) const {
+    return copyOf(x, joined(pixels, {x.dim(-1)}), layout)
+        .withShape({elementCount(pixels), x.dim(-1)});
+  }
+};
+
+/// Calls `visit(tap, reach)` for each tap that lies on the input anywhere.
+///
+/// The fast methods pad an operand with zeros, and zero times infinity is NaN. So if the other
+/// operand is not finite, a gradient is made tap by tap, from only the pixels that meet.
+template <class Visit>
+void forEachTap(const Window& window, Int outputChannels, const Visit& visit) {
+  const Shape input = inputShapeOf(window, kFullRank);
+  const Shape output = outputShapeOf(window, kFullRank, outputChannels);
+  const Index rows = window.height().filter, columns = window.width().filter;
+  for (Index tap = 0; tap < window.depth().filter * rows * columns; ++tap) {
+    const std::array place{tap / columns / rows, tap / columns % rows, tap % columns};
+    TapReach reach{{window.batch}, layoutOf(input), layoutOf(output)};
+    for (int i = 0; i < 3; ++i) {
+      const WindowAxis& axis = window.axes[i];
+      const auto [begin, end] = axis.outputsReaching(place[i]);
+      reach.pixels.push_back(end - begin);
+      reach.outputs.offset += begin * reach.outputs.strides[i + 1];
+      reach.inputs.offset += axis.position(begin, place[i]) * reach.inputs.strides[i + 1];
+      reach.inputs.strides[i + 1] *= axis.stride;
+    }
+    if (elementCount(reach.pixels) > 0) visit(tap, reach);
+  }
+}
+
+void addInputGradientByTaps(const Tensor& dy, const Tensor& filter, const Window& window,
+                            Tensor& dx) {
+  const Shape matrix{window.channels, dy.dim(-1)};
+  forEachTap(window, dy.dim(-1), [&](Index tap, const TapReach& reach) {
+    const Tensor weights = copyOf(filter, matrix, {tap * elementCount(matrix), stridesOf(matrix)});
+    const Tensor sums = add(reach.rowsOf(dx, reach.inputs),
+                            matMul(reach.rowsOf(dy, reach.outputs), weights, false, true));
+    const Shape box = joined(reach.pixels, {window.channels});
+    copyRegion(box, dx, reach.inputs, sums, layoutOf(box));
+  });
+}
+
+void addInputGradientByPhases(const Tensor& dy, const Tensor& filter, const Window& window,
+                              Tensor& dx) {
+  Shape phases;
+  for (const WindowAxis& axis : window.axes) phases.push_back(std::min(axis.stride, axis.input));
+  for (Index i = 0, count = elementCount(phases); i < count; ++i) {
+    addPhase(dy, filter, window,
+             {i / phases[2] / phases[1], i / phases[2] % phases[1], i % phases[2]}, dx);
+  }
+}
+
+Tensor filterGradientByTaps(const Tensor& x, const Tensor& dy, const Window& window,
+                            const Shape& filterShape) {
+  Tensor dw = Tensor::zeros(DType::Float32, filterShape);
+  forEachTap(window, dy.dim(-1), [&](Index tap, const TapReach& reach) {
+    const Tensor sums =
+        matMul(reach.rowsOf(x, reach.inputs), reach.rowsOf(dy, reach.outputs), true, false);
+    copyRegion({sums.size()}, dw, {Int{tap} * sums.size(), {1}}, sums, {0, {1}});
+  });
+  return dw;
+}
+
 /// tfjs lets conv2dTranspose ask for a smaller result than its input makes, and ignores the rest.
 Tensor croppedToWindow(const Tensor& dy, const Window& window, const WindowOptions& options) {
   if (!std::holds_alternative<std::string>(options.pad)) return dy;
@@ -150,13 +221,9 @@ Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& in
   const Tensor weights = toFloatChannelsLast(filter).withShape(
       joined(Shape(kFullRank - filter.rank(), 1), filter.shape()));
   Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, kFullRank));
-
-  Shape phases;
-  for (const WindowAxis& axis : window.axes) phases.push_back(std::min(axis.stride, axis.input));
-  const Index count = dx.size() > 0 && used.size() > 0 ? elementCount(phases) : 0;
-  for (Index i = 0; i < count; ++i) {
-    addPhase(gradient, weights, window,
-             {i / phases[2] / phases[1], i / phases[2] % phases[1], i % phases[2]}, dx);
+  if (dx.size() > 0 && used.size() > 0) {
+    const bool isFinite = compute::areAllFinite(weights.values<float>());
+    (isFinite ? addInputGradientByPhases : addInputGradientByTaps)(gradient, weights, window, dx);
   }
   return fromChannelsLast(dx.withShape(inputShapeOf(window, dy.rank())), options.format);
 }
@@ -168,10 +235,14 @@ Tensor convFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filter
   const Tensor given = toFloatChannelsLast(x, options.format),
                gradient = toFloatChannelsLast(dy, options.format);
   if (x.size() == 0 || dy.size() == 0) return Tensor::zeros(DType::Float32, filterShape);
-  return filterGradientOfPart(
-             given.withShape(inputShapeOf(window, kFullRank)),
-             gradient.withShape(outputShapeOf(window, kFullRank, filterShape.back())), window)
-      .withShape(filterShape);
+  const Tensor dw = filterGradientOfPart(
+      given.withShape(inputShapeOf(window, kFullRank)),
+      gradient.withShape(outputShapeOf(window, kFullRank, filterShape.back())), window);
+  // The result is mostly far smaller than `dy`, and shows if that is not finite.
+  const bool isPadded = std::ranges::any_of(window.axes, &WindowAxis::isPadded);
+  return isPadded && !compute::areAllFinite(dw.values<float>())
+             ? filterGradientByTaps(given, gradient, window, filterShape)
+             : dw.withShape(filterShape);
 }
 
 }  // namespace argand::ops
