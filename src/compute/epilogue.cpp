@@ -1,19 +1,51 @@
 #include "compute/epilogue.h"
 
+#include "compute/epilogue_stage.h"
 #include "compute/functors/activation.h"
 
 namespace argand::compute {
+namespace {
 
-void Epilogue::finish(float* out, Index pixels, Index pixelStride, Index first, Index count) const {
+using simd::Floats, simd::unrolled;
+
+[[gnu::noinline]] void applyInPlace(const EpilogueStage& stage, const float* residual, float* out,
+                                    const Epilogue::Region& region) {
+  constexpr int kVectors = 4;
+  const auto [pixels, stride, first, count] = region;
+  for (Index pixel = 0; pixel < pixels; ++pixel) {
+    for (Index done = 0; done < count; done += 4 * kVectors) {
+      const Index place = pixel * stride + first + done, left = count - done;
+      const bool isWhole = left >= 4 * kVectors;
+      float* const at = out + place;
+      std::array<Floats, kVectors> sums;
+      if (isWhole) {
+        unrolled<kVectors>([&](int i) { sums[i] = simd::load(at + 4 * i); });
+      } else {
+        unrolled<kVectors>([&](int i) { sums[i] = simd::loadUpTo(at + 4 * i, left - 4 * i); });
+      }
+      applyStage<kVectors>(&stage, first + done, [&](int) { return residual + place; }, sums);
+      if (isWhole) {
+        unrolled<kVectors>([&](int i) { simd::store(at + 4 * i, sums[i]); });
+      } else {
+        unrolled<kVectors>([&](int i) { simd::storeUpTo(at + 4 * i, sums[i], left - 4 * i); });
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void Epilogue::finish(float* out, const Region& region) const {
+  for (std::size_t i = 1; i < stages.size(); ++i) applyInPlace(stages[i], residual, out, region);
   const auto apply = [&](const auto& activate) {
-    for (Index pixel = 0; pixel < pixels; ++pixel, out += pixelStride) {
+    const auto [pixels, stride, first, count] = region;
+    for (Index pixel = 0; pixel < pixels; ++pixel, out += stride) {
       for (Index channel = first, left = count; left > 0; channel += 4, left -= 4) {
         simd::storeUpTo(out + channel, activate(simd::loadUpTo(out + channel, left), channel),
                         left);
       }
     }
   };
-  using simd::Floats;
   if (activation == Activation::Elu) apply([](Floats x, Index) { return Elu{}(x); });
   if (activation == Activation::Sigmoid) apply([](Floats x, Index) { return Sigmoid{}(x); });
   if (activation == Activation::Prelu) {
@@ -21,15 +53,9 @@ void Epilogue::finish(float* out, Index pixels, Index pixelStride, Index first, 
   }
 }
 
-void Epilogue::applyTo(float* out, Index channels) const {
-  if (bias == nullptr && residual == nullptr && activation == Activation::Linear) return;
-  for (Index c = 0; c < channels; c += 4) {
-    simd::Floats value = simd::load(out + c);
-    if (bias != nullptr) value += simd::load(bias + c);
-    if (residual != nullptr) value += simd::load(residual + c);
-    simd::storeUpTo(out + c, clamps() ? clamp(value, low, high) : value, channels - c);
-  }
-  finish(out, 1, 0, 0, channels);
+void Epilogue::applyTo(float* out, const Region& region) const {
+  if (!stages.empty()) applyInPlace(stages[0], residual, out, region);
+  finish(out, region);
 }
 
 }  // namespace argand::compute

@@ -1,58 +1,64 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 
-#include "simd/vec.h"
+#include "core/types.h"
 
 namespace argand::compute {
 
-enum class Activation : std::uint8_t { Linear, Clamp, Elu, Sigmoid, Prelu };
+/// Elementwise ops that are cheap enough to apply to sums in registers. Each is optional, and they
+/// come in this order: a loop over a list of ops would cost as much as the ops do.
+struct EpilogueStage {
+  // Each has a value for each channel. A shift needs a scale, and a mean needs both: the three are
+  // then one op, batch normalisation.
+  const float *bias = nullptr, *mean = nullptr, *scale = nullptr, *shift = nullptr;
+  bool addsResidual = false;
+  std::optional<float> low{}, high{};  // bounds, as of ReLU and ReLU6
+};
 
-/// What a fused kernel does to its float32 results while they are in registers or in cache: it adds
-/// the bias, then the residual, and then applies the activation.
+enum class Activation : std::uint8_t { Linear, Elu, Sigmoid, Prelu };
+
+/// What an engine does to its finished float32 sums: the stages, and then the activation. Each op
+/// rounds as it does alone, so fusing it changes no result.
 struct Epilogue {
-  const float* bias = nullptr;      // one for each channel
+  std::span<const EpilogueStage> stages{};
   const float* residual = nullptr;  // laid out as the results are
   Activation activation = Activation::Linear;
-  float low = 0, high = 0;        // of Clamp, which is also ReLU and ReLU6
   const float* slopes = nullptr;  // of Prelu, one for each channel
 
   /// For matrix products of any dtype: the results are added to what the output holds already.
-  /// There is then no residual.
+  /// There are then no stages.
   bool accumulates = false;
 
-  /// Engines apply this activation in registers, with `clamp`, and leave the others to `finish`.
-  [[nodiscard]] bool clamps() const { return activation == Activation::Clamp; }
+  /// Channels [first, first + count) of some pixels, which lie `stride` apart.
+  struct Region {
+    Index pixels, stride, first, count;
+  };
 
   /// Whether it does no more than accumulate.
   [[nodiscard]] bool isOnlySum() const {
-    return bias == nullptr && residual == nullptr && activation == Activation::Linear;
+    return stages.empty() && activation == Activation::Linear;
   }
 
-  /// What an engine's sums start from. Adding 0 turns -0 into 0, as adding it to a sum would.
-  template <class T>
-  ARGAND_INLINE static simd::Vec<T> startOf(const T* bias) {
-    return simd::load(bias) + simd::Vec<T>{};
-  }
-
-  /// NaN stays NaN.
-  ARGAND_INLINE static simd::Floats clamp(simd::Floats x, float low, float high) {
-    return simd::min(simd::max(x, simd::splat(low)), simd::splat(high));
-  }
-
-  /// The epilogue of the results from element `offset` on, which is the start of a pixel.
+  /// The epilogue of the results from element `offset` on.
   [[nodiscard]] Epilogue from(Index offset) const {
     Epilogue rest = *this;
     if (residual != nullptr) rest.residual += offset;
     return rest;
   }
 
-  /// Applies an activation other than Clamp in place, to channels [first, first + count) of some
-  /// pixels.
-  void finish(float* out, Index pixels, Index pixelStride, Index first, Index count) const;
+  /// What an engine applies in registers, with epilogue_stage.h; maybe null.
+  [[nodiscard]] const EpilogueStage* firstStage() const {
+    return stages.empty() ? nullptr : stages.data();
+  }
 
-  /// Applies all of it in place to one pixel, for an engine that has applied none.
-  void applyTo(float* out, Index channels) const;
+  /// Applies all but the first stage in place, while the results are in cache.
+  void finish(float* out, const Region& region) const;
+
+  /// Applies all of it in place, for an engine that has stored plain sums.
+  void applyTo(float* out, const Region& region) const;
 };
 
 }  // namespace argand::compute

@@ -238,7 +238,7 @@ void FusedLoop::chooseTile() {
 
   // A tile is whole reduced runs. If it can, it is whole rows of the inputs too, which then keep
   // their buffers from one tile to the next, and whole vectors.
-  const bool hasShortRuns = reduction_ && reduction_->length <= kMostTile;
+  const bool hasShortRuns = reduction_ && reduction_->length <= kReductionBlock;
   Int unit = hasShortRuns ? reduction_->length : 1;
   const auto alignTo = [&](Int length) {
     if (std::lcm(unit, length) <= most) unit = std::lcm(unit, length);
@@ -246,8 +246,12 @@ void FusedLoop::chooseTile() {
   for (const Place& place : std::span(places_).first(inputCount_)) alignTo(place.loops[0].extent);
   alignTo(kWholeVectors);
   tile_ = std::min<Int>(std::max<Int>(most / unit, 1) * unit, count_);
-
-  span_ = reduction_ && !hasShortRuns ? reduction_->length : count_;
+  span_ = count_;
+  if (reduction_ && !hasShortRuns) {
+    // Tiles are then the blocks of `reduce`, so that the result rounds as it would unfused.
+    tile_ = kReductionBlock;
+    span_ = reduction_->length;
+  }
   tilesPerSpan_ = ceilDiv(span_, tile_);
   bufferBytes_ =
       roundUp(std::max(roundUp(tile_, kWholeVectors) * widest, Int{kRepeatedBytes}), kCacheLine) +
@@ -275,17 +279,22 @@ void FusedLoop::run(const void* const* inputs, void* const* outputs, void* scrat
                       count = std::min(tile_, span_ - inSpan);
           worker.runTile(begin, count);
           if (!reduction_) continue;
-          const Index length = hasPartials ? count : reduction_->length;
-          auto* totals = static_cast<std::byte*>(hasPartials ? scratch : outputs[outputs_.size()]);
-          reduce(reduction_->kind, reducedType_, {count / length, length, 1},
-                 worker.valuesOf(reduction_->slot),
-                 elementAt(totals, hasPartials ? tile : begin / length,
-                           planeElementBytes(reducedType_)));
+          const void* values = worker.valuesOf(reduction_->slot);
+          const int bytes = planeElementBytes(reducedType_);
+          if (hasPartials) {
+            reduceByBlocks(reduction_->kind, reducedType_, 1, count, count, values,
+                           elementAt(static_cast<std::byte*>(scratch), tile, bytes));
+          } else {
+            const Index length = reduction_->length;
+            auto* totals = static_cast<std::byte*>(outputs[outputs_.size()]);
+            reduce(reduction_->kind, reducedType_, {count / length, length, 1}, values,
+                   elementAt(totals, begin / length, bytes));
+          }
         }
       });
   if (hasPartials)
-    reduce(reduction_->kind, reducedType_, {count_ / span_, tilesPerSpan_, 1}, scratch,
-           outputs[outputs_.size()]);
+    reduceByBlocks(reduction_->kind, reducedType_, count_ / span_, tilesPerSpan_, 1, scratch,
+                   outputs[outputs_.size()]);
 }
 
 }  // namespace argand::compute

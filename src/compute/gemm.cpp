@@ -4,6 +4,7 @@
 #include <array>
 #include <tuple>
 
+#include "compute/epilogue_stage.h"
 #include "compute/small_product.h"
 #include "core/parallel.h"
 #include "simd/schedule.h"
@@ -35,33 +36,38 @@ struct Tile {
   Index columns;
   T* out;
   Index outStride;
-  const T* bias;
-  const T* addend;  // laid out as `out`: the residual, or the sums of earlier blocks, or null
-  bool clamps;
-  float low, high;
+  bool accumulates;                      // adds to what `out` holds, such as earlier blocks' sums
+  const EpilogueStage* stage = nullptr;  // none before the last block of depth
+  Index firstChannel;
+  const float* residual;  // laid out as `out`
 
-  ARGAND_INLINE Vec<T> activated(Vec<T> sum) const {
-    if constexpr (std::same_as<T, float>) return Epilogue::clamp(sum, low, high);
-    return sum;
+  /// Applies the stage to the sums of rows from `row` on. Any past the last row repeat it.
+  template <int Vectors, std::size_t Count>
+  ARGAND_INLINE void finish(Index row, Index column, std::array<Vec<T>, Count>& sums) const {
+    if constexpr (std::same_as<T, float>) {
+      const auto residualOf = [&](int r) {
+        return residual + std::min(row + r, rowCount - 1) * outStride + column;
+      };
+      applyStage<Vectors>(stage, firstChannel + column, residualOf, sums);
+    }
   }
 };
 
 template <class T>
 using Sums = std::array<Vec<T>, 2 * kTileRows>;
 
-/// Finishes one vector of a tile, which may lie partly or wholly beyond its columns.
+/// Finishes and stores some rows of a panel, which may lie partly beyond the tile's columns.
 template <class T>
-ARGAND_INLINE void storeSum(const Tile<T>& tile, Index row, Index column, Vec<T> sum) {
-  const Index place = row * tile.outStride + column, count = tile.columns - column;
-  if (count <= 0) return;
-  if (tile.addend != nullptr) sum += simd::loadUpTo(tile.addend + place, count);
-  simd::storeUpTo(tile.out + place, tile.clamps ? tile.activated(sum) : sum, count);
-}
-
-template <class T>
-[[gnu::noinline]] void storeEdge(const Tile<T>& tile, Index column, const Sums<T>& sums) {
-  for (Index i = 0; i < 2 * tile.rowCount; ++i)
-    storeSum(tile, i / 2, column + i % 2 * kLanes<T>, sums[i]);
+[[gnu::noinline]] void storeEdge(const Tile<T>& tile, Index row, Index rows, Index column,
+                                 const Sums<T>& given) {
+  T* const corner = tile.out + row * tile.outStride + column;
+  const auto place = [&](Index i) { return corner + i / 2 * tile.outStride + i % 2 * kLanes<T>; };
+  const auto count = [&](Index i) { return tile.columns - column - i % 2 * kLanes<T>; };
+  Sums<T> sums = given;
+  for (Index i = 0; tile.accumulates && i < 2 * rows; ++i)
+    sums[i] += simd::loadUpTo(place(i), count(i));
+  tile.template finish<2>(row, column, sums);
+  for (Index i = 0; i < 2 * rows; ++i) simd::storeUpTo(place(i), sums[i], count(i));
 }
 
 /// One row of a tile that has too few to fill the registers, over three panels at a time.
@@ -74,9 +80,6 @@ template <class T>
     unrolled<kPanels>([&](int p) {
       const Index first = column + p * kPanel < tile.columns ? column + p * kPanel : column;
       panels[p] = tile.packed + first * tile.packedDepth;
-      if (tile.bias == nullptr) return;
-      unrolled<2>(
-          [&](int half) { sums[2 * p + half] = Epilogue::startOf(tile.bias + first + 4 * half); });
     });
     for (const Run& run : tile.runs) {
       for (const float *at = tile.rows[row] + run.offset, *end = at + run.length; at != end; ++at) {
@@ -88,7 +91,8 @@ template <class T>
       }
     }
     const auto copy = sums;
-    for (Index i = 0; i < 2 * kPanels; ++i) storeSum(tile, row, column + 4 * i, copy[i]);
+    for (Index p = 0; p < kPanels && column + p * kPanel < tile.columns; ++p)
+      storeEdge<float>(tile, row, 1, column + p * kPanel, {copy[2 * p], copy[2 * p + 1]});
   }
 }
 
@@ -99,10 +103,6 @@ template <class T>
   constexpr int kUnroll = std::same_as<T, float> ? 4 : 1;
   for (Index column = 0; column < tile.columns; column += kPanel) {
     Sums<T> sums{};
-    if (tile.bias != nullptr) {
-      unrolled<2 * kTileRows>(
-          [&](int i) { sums[i] = Epilogue::startOf(tile.bias + column + i % 2 * kLanes<T>); });
-    }
     const T* panel = tile.packed + column * tile.packedDepth;
     for (const Run& run : tile.runs) {
       std::array<const T*, kTileRows> rows;
@@ -134,17 +134,15 @@ template <class T>
 
     if (tile.rowCount < kTileRows || column + kPanel > tile.columns) {
       const Sums<T> copy = sums;
-      storeEdge(tile, column, copy);
+      storeEdge(tile, 0, tile.rowCount, column, copy);
       continue;
     }
     T* const corner = tile.out + column;
     const Index stride = tile.outStride;
     const auto place = [&](int i) { return i / 2 * stride + i % 2 * kLanes<T>; };
-    if (tile.addend != nullptr) {
-      const T* const addend = tile.addend + column;
-      unrolled<2 * kTileRows>([&](int i) { sums[i] += simd::load(addend + place(i)); });
-    }
-    if (tile.clamps) unrolled<2 * kTileRows>([&](int i) { sums[i] = tile.activated(sums[i]); });
+    if (tile.accumulates)
+      unrolled<2 * kTileRows>([&](int i) { sums[i] += simd::load(corner + place(i)); });
+    tile.template finish<2>(0, column, sums);
     unrolled<2 * kTileRows>([&](int i) { simd::store(corner + place(i), sums[i]); });
   }
 }
@@ -174,13 +172,16 @@ template <class T>
       }
       weights += run.length;
     }
+    T* const out = tile.out + column;
+    std::array<Vec<T>, kTileRows> totals;  // only the first lane of each counts
     unrolled<kTileRows>([&](int r) {
-      if (r >= tile.rowCount) return;
-      const Index place = r * tile.outStride + column;
-      T sum = simd::sumOfLanes(sums[2 * r] + sums[2 * r + 1]);
-      if (tile.bias != nullptr) sum += tile.bias[column];
-      if (tile.addend != nullptr) sum += tile.addend[place];
-      tile.out[place] = tile.clamps ? tile.activated(simd::splat(sum))[0] : sum;
+      T total = simd::sumOfLanes(sums[2 * r] + sums[2 * r + 1]);
+      if (tile.accumulates && r < tile.rowCount) total += out[r * tile.outStride];
+      totals[r] = simd::splat(total);
+    });
+    tile.template finish<1>(0, column, totals);
+    unrolled<kTileRows>([&](int r) {
+      if (r < tile.rowCount) out[r * tile.outStride] = totals[r][0];
     });
   }
 }
@@ -211,25 +212,19 @@ void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, In
   tile.packedDepth = packing.depth;
   tile.columns = columns;
   tile.outStride = packing.columns;
-  tile.low = product.epilogue.low;
-  tile.high = product.epilogue.high;
+  tile.firstChannel = column;
 
   const Run* run = product.runs.data();
   for (Index done = 0; done < packing.depth;) {
     tile.packed =
         product.packed + column * packing.depth + done * (packing.byColumns ? 1 : 2 * kLanes<T>);
-    const T* addend = done > 0 || product.epilogue.accumulates ? product.out : nullptr;
-    tile.bias = nullptr;
-    if constexpr (std::same_as<T, float>) {
-      if (done == 0 && product.epilogue.bias != nullptr) tile.bias = product.epilogue.bias + column;
-      if (addend == nullptr) addend = product.epilogue.residual;
-    }
+    tile.accumulates = done > 0 || product.epilogue.accumulates;
     const Run* firstRun = run;
     const Index target =
         packing.depth - done < kBlockDepth * 3 / 2 ? packing.depth : done + kBlockDepth;
     while (done < target) done += run++->length;
     tile.runs = {firstRun, run};
-    tile.clamps = done == packing.depth && product.epilogue.clamps();
+    if (done == packing.depth) tile.stage = product.epilogue.firstStage();
 
     for (Index row = firstRow; row < firstRow + rowCount; row += kTileRows) {
       tile.rowCount = std::min<Index>(kTileRows, firstRow + rowCount - row);
@@ -238,13 +233,14 @@ void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, In
             product.left + product.rowOffsets[row + std::min<Index>(r, tile.rowCount - 1)];
       });
       tile.out = product.out + row * packing.columns + column;
-      tile.addend = addend != nullptr ? addend + row * packing.columns + column : nullptr;
+      tile.residual = product.epilogue.from(row * packing.columns + column).residual;
       multiplyTile(tile, packing.byColumns);
     }
   }
   if constexpr (std::same_as<T, float>) {
-    product.epilogue.finish(product.out + firstRow * packing.columns, rowCount, packing.columns,
-                            column, columns);
+    const Index offset = firstRow * packing.columns;
+    product.epilogue.from(offset).finish(product.out + offset,
+                                         {rowCount, packing.columns, column, columns});
   }
 }
 

@@ -6,6 +6,7 @@
 #include "compute/copy.h"
 #include "compute/epilogue.h"
 #include "core/block.h"
+#include "simd/vec.h"
 
 /// The matrix product behind matMul, einsum and convolution, for float, double and int32. The left
 /// matrix is read where it lies, through offsets; the right one is packed first.

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "compute/all_finite.h"
+#include "compute/epilogue_stage.h"
 #include "core/block.h"
 #include "core/parallel.h"
 #include "simd/schedule.h"
@@ -32,7 +34,7 @@ struct Strip {
   Index pixels;
   bool storesWhole;  // it has all its pixels, and a vector wider than one spills only into the next
   float* out;
-  const Epilogue* epilogue;
+  const EpilogueStage* stage;
 };
 
 template <WindowOp Kind, int Taps, int Stride>
@@ -40,14 +42,11 @@ template <WindowOp Kind, int Taps, int Stride>
   constexpr int kInputs = (kPixels - 1) * Stride + Taps;
   constexpr bool kHasWeights = Kind == WindowOp::Depthwise || Kind == WindowOp::Dilation;
   const Index channels = strip.channels;
-  const float* bias = strip.epilogue->bias;
-  const bool clamps = strip.epilogue->clamps();
   const Index tapStep = strip.tapStep, outStep = strip.outStep;
   const Index lastVector = std::max<Index>(channels - 4, 0);
   for (Index next = 0; next < channels; next += 4) {
     const Index channel = std::min(next, lastVector);
-    auto totals = simd::repeated<kPixels>(bias != nullptr ? Epilogue::startOf(bias + channel)
-                                                          : simd::splat(identityOf(Kind)));
+    auto totals = simd::repeated<kPixels>(simd::splat(identityOf(Kind)));
     const Index offset = channel + strip.shift;
     for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kInputs) {
       std::array<Floats, Taps> weights{};
@@ -71,13 +70,17 @@ template <WindowOp Kind, int Taps, int Stride>
         }
       });
     }
-    if (Kind == WindowOp::Depthwise && clamps) {
-      const float low = strip.epilogue->low, high = strip.epilogue->high;
-      unrolled<kPixels>([&](int i) { totals[i] = Epilogue::clamp(totals[i], low, high); });
+    if constexpr (Kind == WindowOp::Depthwise) {
+      const auto noResidual = [](int) -> const float* { __builtin_unreachable(); };
+      applyStage<1>(strip.stage, channel, noResidual, totals);
     }
     float* out = strip.out + channel;
     if (strip.storesWhole) [[likely]] {
       unrolled<kPixels>([&](int i) { simd::store(out + i * outStep, totals[i]); });
+    } else if (channels >= 4) {
+      unrolled<kPixels>([&](int i) {
+        if (i < strip.pixels) simd::store(out + i * outStep, totals[i]);
+      });
     } else {
       const std::array<Floats, kPixels> copy = totals;
       for (Index i = 0; i < strip.pixels; ++i)
@@ -117,6 +120,7 @@ struct StripKernel {
   void (*run)(const Strip&);
   int taps, stride;
   bool readsInOrder = false;
+  Index mostPixels = kPixels;  // of a strip
 
   [[nodiscard]] int inputs() const { return (kPixels - 1) * stride + taps; }
 };
@@ -131,11 +135,18 @@ StripKernel poolingKernel(Index channels) {
 }
 
 /// A kernel for groups of one tap serves any filter. Widths 3 and 5 have kernels for a whole row.
-StripKernel kernelFor(WindowOp kind, const WindowAxis& width, Index channels) {
+StripKernel kernelFor(WindowOp kind, const Window& window, const float* weights) {
   using enum WindowOp;
+  const WindowAxis& width = window.width();
+  const Index channels = window.channels;
   if (kind == Sum) return poolingKernel<Sum>(channels);
   if (kind == Max) return poolingKernel<Max>(channels);
   if (kind == Dilation) return kKernel<Dilation, 1, 1>;
+  // Strips read zeros for the padding beside a row, and zero times infinity is NaN. The table of a
+  // single pixel leaves the padding out.
+  const Index taps = window.depth().filter * window.height().filter * width.filter;
+  if (width.isPadded() && !areAllFinite({weights, weights + taps * channels}))
+    return {.run = kKernel<Depthwise, 1, 1>.run, .taps = 1, .stride = 1, .mostPixels = 1};
   for (const StripKernel& kernel : {kKernel<Depthwise, 3, 1>, kKernel<Depthwise, 3, 2>,
                                     kKernel<Depthwise, 5, 1>, kKernel<Depthwise, 5, 2>}) {
     if (width.dilation == 1 && width.filter == kernel.taps && width.stride == kernel.stride)
@@ -215,8 +226,8 @@ struct Job {
     const WindowAxis& width = window.width();
     bool canReuse = false;
     for (Index first = 0; first < width.output;
-         first += kPixels, strip.out += kPixels * strip.outStep) {
-      strip.pixels = std::min<Index>(kPixels, width.output - first);
+         first += strip.pixels, strip.out += strip.pixels * strip.outStep) {
+      strip.pixels = std::min(kernel.mostPixels, width.output - first);
       const bool canSpill = strip.outStep == strip.channels && first + kPixels + 3 <= width.output;
       strip.storesWhole = strip.pixels == kPixels && (strip.channels >= 4 || canSpill);
       const bool isInside = strip.pixels == kPixels && width.position(first, 0) >= 0 &&
@@ -244,7 +255,7 @@ void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const 
       taps(window, &WindowAxis::filter, isTransposed),
       outputs(window, &WindowAxis::output, isTransposed);
   const WindowAxis& width = window.width();
-  const StripKernel kernel = kernelFor(kind, width, window.channels);
+  const StripKernel kernel = kernelFor(kind, window, weights);
 
   const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
   const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
@@ -265,8 +276,8 @@ void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const 
       if (prefetches) job.prefetch(row, untouchedRow);
       float* to = out + outputs.startOf(row);
       job.computeRow(row, {table, table, 0, window.channels, taps.pixelStep, outputs.pixelStep, 0,
-                           false, to, &epilogue});
-      epilogue.finish(to, width.output, outputs.pixelStep, 0, window.channels);
+                           false, to, epilogue.firstStage()});
+      epilogue.finish(to, {width.output, outputs.pixelStep, 0, window.channels});
     }
   };
   parallelFor<std::byte>(window.outputRows(), cycles,

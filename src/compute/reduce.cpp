@@ -53,15 +53,23 @@ struct Reducer {
     }
   }
 
-  static void reduceRuns(const T* in, Index runs, Index length, T* out) {
-    for (Index run = 0; run < runs; ++run) out[run] = reduceRun<Combine>(in + run * length, length);
+  [[gnu::noinline]] static T joinBlocks(const T* in, Index length, Index block) {
+    if (length <= block) return reduceRun<Combine>(in, length);
+    const Index half = ((length - 1) / block + 1) / 2 * block;
+    return combine(simd::splat(joinBlocks(in, half, block)),
+                   simd::splat(joinBlocks(in + half, length - half, block)))[0];
+  }
+
+  static void reduceRuns(const T* in, Index runs, Index length, Index block, T* out) {
+    for (Index run = 0; run < runs; ++run, in += length)
+      out[run] = length <= block ? reduceRun<Combine>(in, length) : joinBlocks(in, length, block);
   }
 };
 
 /// A Reducer's loops, without their type.
 struct Loops {
   void (*foldRows)(const void* in, Index rows, Index stride, Index width, void* total);
-  void (*reduceRuns)(const void* in, Index runs, Index length, void* out);
+  void (*reduceRuns)(const void* in, Index runs, Index length, Index block, void* out);
 };
 
 template <class Combine, class T>
@@ -69,9 +77,9 @@ constexpr Loops kLoops{[](const void* in, Index rows, Index stride, Index width,
                          Reducer<Combine, T>::foldRows(static_cast<const T*>(in), rows, stride,
                                                        width, static_cast<T*>(total));
                        },
-                       [](const void* in, Index runs, Index length, void* out) {
+                       [](const void* in, Index runs, Index length, Index block, void* out) {
                          Reducer<Combine, T>::reduceRuns(static_cast<const T*>(in), runs, length,
-                                                         static_cast<T*>(out));
+                                                         block, static_cast<T*>(out));
                        }};
 
 template <class T>
@@ -149,8 +157,10 @@ void reduce(Reduction kind, DType dtype, const AxisView& view, const void* in, v
                 static_cast<std::byte*>(out)};
   if (view.outer == 0 || view.inner == 0) return;
   const Index strip = kStripBytes / job.bytes, size = job.sliceSize();
-  if (size > 0 && size <= (view.inner == 1 ? kTinySlice / 2 : kTinySlice) && view.inner < kNarrow &&
-      view.outer >= 8) {
+  const bool isTiny = view.inner == 1
+                          ? size <= kTinySlice / 2
+                          : size <= kTinySlice && view.inner < kNarrow && view.outer >= 8;
+  if (size > 0 && isTiny) {
     const Index slices = 2 * strip / size / 16 * 16;
     return parallelFor(ceilDiv(view.outer, slices), 2.0 * strip, [&](Index begin, Index end) {
       for (Index first = begin * slices; begin < end; ++begin, first += slices)
@@ -161,13 +171,20 @@ void reduce(Reduction kind, DType dtype, const AxisView& view, const void* in, v
   const double cycles = 0.4 * view.length * std::min(view.inner, strip) + 20;
   parallelFor(view.outer * strips, cycles, [&](Index begin, Index end) {
     if (view.inner == 1)
-      return job.loops.reduceRuns(job.sliceAt(begin), end - begin, view.length,
+      return job.loops.reduceRuns(job.sliceAt(begin), end - begin, view.length, kReductionBlock,
                                   job.out + job.bytesOf(begin));
     for (Index item = begin; item < end; ++item) {
       const Index column = item % strips * strip;
       job.reduceStrip(item / strips, column, std::min(strip, view.inner - column));
     }
   });
+}
+
+void reduceByBlocks(Reduction kind, DType dtype, Index runs, Index length, Index block,
+                    const void* in, void* out) {
+  dispatchReal(dtype, [&]<class T> {
+    return loopsOf<T>(kind);
+  }).reduceRuns(in, runs, length, block, out);
 }
 
 }  // namespace argand::compute

@@ -1,7 +1,5 @@
 #include "compute/row_winograd.h"
 
-#include <atomic>
-
 #include "compute/winograd.h"
 #include "core/parallel.h"
 
@@ -58,25 +56,13 @@ Packing packingOf(int sum, const std::vector<Term>& terms, const Packing& row) {
     simd::store(to + i, simd::load(a + i) + factor * simd::load(b + i));
 }
 
-/// Writes a row of pixels: `first` plus `sign` times the next two sums. Returns whether all are
-/// finite.
-[[gnu::noinline]] bool writeRow(const float* first, float sign, Index pitch, Index pixels,
-                                Index channels, Epilogue epilogue, float* out) {
-  simd::Int32s isBroken{};
-  for (Index at = 0; at < pixels * channels; at += channels) {
-    for (Index c = 0; c < channels; c += 4) {
-      const float* sums = first + at + c;
-      Floats y =
-          simd::load(sums) + sign * (simd::load(sums + pitch) + simd::load(sums + 2 * pitch));
-      isBroken |= simd::isNan(y * Floats{}) & simd::firstLanes<Floats>(channels - c);
-      if (epilogue.bias != nullptr) y += simd::load(epilogue.bias + c);
-      if (epilogue.residual != nullptr) y += simd::load(epilogue.residual + at + c);
-      if (epilogue.clamps()) y = Epilogue::clamp(y, epilogue.low, epilogue.high);
-      simd::storeUpTo(out + at + c, y, channels - c);
-    }
+/// Writes `count` values of a row: `first` plus `sign` times the next two sums.
+[[gnu::noinline]] void writeRow(const float* first, float sign, Index pitch, Index count,
+                                float* out) {
+  for (Index i = 0; i < count; i += 4) {
+    const Floats others = simd::load(first + pitch + i) + simd::load(first + 2 * pitch + i);
+    simd::storeUpTo(out + i, simd::load(first + i) + sign * others, count - i);
   }
-  epilogue.finish(out, pixels, channels, 0, channels);
-  return !simd::any(isBroken);
 }
 
 }  // namespace
@@ -160,13 +146,13 @@ void RowWinograd::multiply(const float* in, Index count, const float* weights, f
   }
 }
 
-bool RowWinograd::convolve(const float* in, const float* weights, const Epilogue& epilogue,
+void RowWinograd::convolve(const float* in, const float* weights, WinogradCheck& check,
                            float* out) const {
   const WindowAxis &height = window_.height(), &width = window_.width();
   const Index pairs = ceilDiv(height.output, 2), strips = ceilDiv(width.output, strip_);
   const Index channels = row_.columns;
-  std::atomic<bool> isFinite = true;
   const auto doStrip = [&](Index item, float* sums) {
+    if (check.hasGivenUp()) return;
     const Index image = item / strips / pairs, pair = item / strips % pairs;
     // An odd last row is the lower one of a pair that starts a row earlier.
     const Index top = std::min(2 * pair, height.output - 2), left = item % strips * strip_;
@@ -175,9 +161,9 @@ bool RowWinograd::convolve(const float* in, const float* weights, const Epilogue
     multiply(in + corner * window_.channels, count, weights, sums + kSums * sumPitch_, sums);
     for (Index row = 2 * pair - top; row < 2; ++row) {
       const Index offset = ((image * height.output + top + row) * width.output + left) * channels;
-      if (!writeRow(sums + row * sumPitch_, row == 0 ? 1 : -1, sumPitch_, count, channels,
-                    epilogue.from(offset), out + offset))
-        isFinite = false;
+      writeRow(sums + row * sumPitch_, row == 0 ? 1 : -1, sumPitch_, count * channels,
+               out + offset);
+      check.finish(image, top + row, left, count);
     }
   };
   const double cycles = 0.15 * static_cast<double>(terms_.size()) * row_.depth * strip_ * channels;
@@ -186,7 +172,6 @@ bool RowWinograd::convolve(const float* in, const float* weights, const Epilogue
                      [&](Index begin, Index end, float* scratch) {
                        for (Index item = begin; item < end; ++item) doStrip(item, scratch);
                      });
-  return isFinite;
 }
 
 }  // namespace argand::compute

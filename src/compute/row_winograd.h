@@ -4,6 +4,7 @@
 
 #include "compute/gemm.h"
 #include "compute/window.h"
+#include "compute/winograd_check.h"
 
 namespace argand::compute {
 
@@ -23,8 +24,8 @@ class RowWinograd {
 
   [[nodiscard]] const Packing& rowPacking() const { return row_; }
 
-  /// Returns false if a result is not finite, as winogradConvolve does.
-  bool convolve(const float* in, const float* weights, const Epilogue& epilogue, float* out) const;
+  /// Leaves the output unfinished if `check` gives up.
+  void convolve(const float* in, const float* weights, WinogradCheck& check, float* out) const;
 
   /// A row convolution: of input row `first` plus `sign` times row `second`, with the filter's rows
   /// from `top` on mixed by `shares`. It is added to one of the method's four sums.

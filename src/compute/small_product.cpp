@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/epilogue_stage.h"
+
 namespace argand::compute {
 namespace {
 
@@ -13,18 +15,13 @@ constexpr int kRows = 4;
 template <class T>
 using Sums = std::array<Vec<T>, kRows>;
 
-/// Finishes rows of `count` sums in a way that suits any epilogue, and any number of rows.
+/// Stores any number of rows of `count` sums, or adds them to the output.
 template <class T>
 [[gnu::noinline]] void storeSums(const Product<T>& product, Index place, Index rows, Index count,
                                  const Sums<T>& sums) {
-  const Epilogue& epilogue = product.epilogue;
   for (Index r = 0; r < rows; ++r, place += product.packing.columns) {
     Vec<T> sum = sums[r];
-    if (epilogue.accumulates) sum += simd::loadUpTo(product.out + place, count);
-    if constexpr (std::same_as<T, float>) {
-      if (epilogue.residual != nullptr) sum += simd::loadUpTo(epilogue.residual + place, count);
-      if (epilogue.clamps()) sum = Epilogue::clamp(sum, epilogue.low, epilogue.high);
-    }
+    if (product.epilogue.accumulates) sum += simd::loadUpTo(product.out + place, count);
     simd::storeUpTo(product.out + place, sum, count);
   }
 }
@@ -35,7 +32,6 @@ template <class T>
 void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow, Index rowCount) {
   const Epilogue& epilogue = product.epilogue;
   const Index columns = product.packing.columns, end = firstRow + rowCount;
-  const bool isPlain = !epilogue.accumulates && epilogue.residual == nullptr && !epilogue.clamps();
   // A whole vector may be stored for a shorter row if it spills only into rows that are yet to
   // come.
   const Index storesWholeBelow =
@@ -43,15 +39,13 @@ void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow,
   const T* const left = product.left;
   const Index* const offsets = product.rowOffsets.data();
   const auto runs = product.runs;
+  const EpilogueStage* const stage = epilogue.firstStage();
+  const bool accumulates = epilogue.accumulates;
   for (Index column = 0; column < columns; column += kLanes<T>) {
-    Vec<T> start{};
-    if constexpr (std::same_as<T, float>) {
-      if (epilogue.bias != nullptr) start = Epilogue::startOf(epilogue.bias + column);
-    }
     const T* const firstWeights = product.packed + column;
     T* const out = product.out + column;
     for (Index row = firstRow; row < end; row += kRows) {
-      Sums<T> sums = simd::repeated<kRows>(start);
+      Sums<T> sums{};
       std::array<const T*, kRows> rows;
       unrolled<kRows>([&](int r) { rows[r] = left + offsets[std::min(row + r, end - 1)]; });
       const T* weights = firstWeights;
@@ -62,7 +56,13 @@ void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow,
               [&](int r) { sums[r] = simd::madd(simd::splat(rows[r][k]), weight, sums[r]); });
         }
       }
-      if (isPlain && row + kRows <= storesWholeBelow) {
+      if constexpr (std::same_as<T, float>) {
+        const auto residualOf = [&](int r) {
+          return epilogue.residual + std::min(row + r, end - 1) * columns + column;
+        };
+        applyStage<1>(stage, column, residualOf, sums);
+      }
+      if (!accumulates && row + kRows <= storesWholeBelow) {
         unrolled<kRows>([&](int r) { simd::store(out + (row + r) * columns, sums[r]); });
       } else {
         const Sums<T> copy = sums;
@@ -72,8 +72,9 @@ void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow,
     }
   }
   if constexpr (std::same_as<T, float>) {
-    if (epilogue.activation != Activation::Linear)
-      epilogue.finish(product.out + firstRow * columns, rowCount, columns, 0, columns);
+    const Index offset = firstRow * columns;
+    if (!epilogue.isOnlySum())
+      epilogue.from(offset).finish(product.out + offset, {rowCount, columns, 0, columns});
   }
 }
 

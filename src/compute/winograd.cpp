@@ -1,7 +1,5 @@
 #include "compute/winograd.h"
 
-#include <atomic>
-
 #include "compute/gemm.h"
 #include "core/parallel.h"
 
@@ -45,48 +43,29 @@ Int pitchOf(Index channels) { return roundUp(Int{kTilesAtOnce} * channels, 16) +
   }
 }
 
-/// By address: in WebAssembly, pointers 2 GiB apart have a negative difference.
-ARGAND_INLINE const float* residualOf(const Epilogue& epilogue, const float* out,
-                                      const float* pixel) {
-  const auto bytes =
-      reinterpret_cast<std::uintptr_t>(pixel) - reinterpret_cast<std::uintptr_t>(out);
-  const std::uintptr_t offset = bytes / sizeof(float);
-  return epilogue.residual + offset;
-}
-
-/// A null pixel lies outside the image. Returns whether all results are finite.
-[[gnu::noinline]] bool transformOutput(const float* from, Index pitch, Index channels,
-                                       const Epilogue& epilogue, const float* out,
+/// A null pixel lies outside the image.
+[[gnu::noinline]] void transformOutput(const float* from, Index pitch, Index channels,
                                        const std::array<float*, 4>& pixels) {
-  simd::Int32s isBroken{};
   for (Index c = 0; c < channels; c += 4) {
-    const Floats bias = epilogue.bias != nullptr ? simd::load(epilogue.bias + c) : Floats{};
-    std::array<Floats, 4> y{bias, bias, bias, bias};
-    unrolled<4>([&](int row) __attribute__((always_inline)) {
+    const auto acrossRow = [&](int row) __attribute__((always_inline)) {
       std::array<Floats, 4> m;
       unrolled<4>([&](int x) { m[x] = simd::load(from + (4 * row + x) * pitch + c); });
-      const std::array across{m[0] + m[1] + m[2], m[1] - m[2] - m[3]};
-      unrolled<2>([&](int x) {
-        if (row < 3) y[x] += across[x];
-        if (row == 1) y[2 + x] += across[x];
-        if (row > 1) y[2 + x] -= across[x];
-      });
-    });
-    isBroken |= simd::isNan((y[0] + y[1] + y[2] + y[3]) * Floats{}) &
-                simd::firstLanes<Floats>(channels - c);
-    if (epilogue.residual != nullptr) {
-      unrolled<4>([&](int i) {
-        if (pixels[i] != nullptr) y[i] += simd::load(residualOf(epilogue, out, pixels[i]) + c);
-      });
-    }
-    if (epilogue.clamps())
-      unrolled<4>([&](int i) { y[i] = Epilogue::clamp(y[i], epilogue.low, epilogue.high); });
-    unrolled<4>([&](int i) {
-      if (pixels[i] != nullptr) simd::storeUpTo(pixels[i] + c, y[i], channels - c);
-    });
+      return std::array{m[0] + m[1] + m[2], m[1] - m[2] - m[3]};
+    };
+    const auto put = [&](int pixel, Floats value) {
+      if (pixels[pixel] != nullptr) simd::storeUpTo(pixels[pixel] + c, value, channels - c);
+    };
+    const auto second = acrossRow(1), third = acrossRow(2), first = acrossRow(0);
+    unrolled<2>([&](int x) { put(x, first[x] + second[x] + third[x]); });
+    const auto fourth = acrossRow(3);
+    unrolled<2>([&](int x) { put(2 + x, second[x] - third[x] - fourth[x]); });
   }
-  return !simd::any(isBroken);
 }
+
+/// Tiles side by side in one image, by the output pixel at their top left corner.
+struct TileRow {
+  Index image, top, left, tiles;
+};
 
 /// The 2x2 tiles of a batch of images, numbered row by row.
 struct TileGrid {
@@ -96,22 +75,42 @@ struct TileGrid {
 
   [[nodiscard]] Index count() const { return window.batch * down * across; }
 
+  /// Calls `visit(row, done)` for the rows that `tiles` tiles from `first` on make up. `done` is
+  /// how many of them came before.
+  template <class Visit>
+  void forEachRow(Index first, Index tiles, const Visit& visit) const {
+    for (Index done = 0; done < tiles;) {
+      const Index line = (first + done) / across, column = (first + done) % across;
+      const TileRow row{line / down, line % down * 2, column * 2,
+                        std::min(tiles - done, across - column)};
+      visit(row, done);
+      done += row.tiles;
+    }
+  }
+
   /// The Side x Side pixels of a tile in the input or the output, with `outside` for those it
   /// lacks.
   template <int Side, class Pixel>
-  std::array<Pixel*, Side * Side> pixels(Index tile, Pixel* image, Index channels,
-                                         Pixel* outside) const {
+  std::array<Pixel*, Side * Side> pixels(const TileRow& row, Index tile, Pixel* images,
+                                         Index channels, Pixel* outside) const {
     const bool isInput = Side == 4;
     const Index height = isInput ? window.height().input : window.height().output;
     const Index width = isInput ? window.width().input : window.width().output;
-    const Index top = tile / across % down * 2 - (isInput ? window.height().before : 0);
-    const Index left = tile % across * 2 - (isInput ? window.width().before : 0);
-    image += tile / across / down * height * width * channels;
+    const Index top = row.top - (isInput ? window.height().before : 0);
+    const Index left = row.left + 2 * tile - (isInput ? window.width().before : 0);
+    const auto pixelAt = [&](Index y, Index x) {
+      return images + ((row.image * height + y) * width + x) * channels;
+    };
     std::array<Pixel*, Side * Side> found;
+    if (top >= 0 && top + Side <= height && left >= 0 && left + Side <= width) {
+      unrolled<Side * Side>([&](int i) {
+        found[i] = pixelAt(top, left) + i / Side * width * channels + i % Side * channels;
+      });
+      return found;
+    }
     for (Index i = 0; i < Side * Side; ++i) {
       const Index y = top + i / Side, x = left + i % Side;
-      found[i] = y >= 0 && y < height && x >= 0 && x < width ? image + (y * width + x) * channels
-                                                             : outside;
+      found[i] = y >= 0 && y < height && x >= 0 && x < width ? pixelAt(y, x) : outside;
     }
     return found;
   }
@@ -167,8 +166,8 @@ void packWinogradWeights(const float* filter, Index inputChannels, Index outputC
   }
 }
 
-bool winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
-                      const float* weights, Index outputChannels, const Epilogue& epilogue,
+void winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
+                      const float* weights, Index outputChannels, WinogradCheck& check,
                       float* out) {
   const Index channels = window.channels;
   const Index paddedChannels = roundUp(channels, 4);
@@ -177,15 +176,17 @@ bool winogradConvolve(const Window& window, const LeftLayout& left, const float*
 
   const Int inPitch = pitchOf(paddedChannels), outPitch = pitchOf(outputChannels);
 
-  std::atomic<bool> isFinite = true;
   const auto doTiles = [&](Index first, Index count, float* inputs) {
+    if (check.hasGivenUp()) return;
     float* products = inputs + kProducts * inPitch;
     float* zeros = products + kProducts * outPitch;
     std::fill_n(zeros, paddedChannels, 0.0F);
-    for (Index i = 0; i < count; ++i) {
-      transformInput(grid.pixels<4, const float>(first + i, in, channels, zeros), channels,
-                     inputs + i * paddedChannels, inPitch);
-    }
+    grid.forEachRow(first, count, [&](const TileRow& row, Index done) {
+      for (Index i = 0; i < row.tiles; ++i) {
+        transformInput(grid.pixels<4, const float>(row, i, in, channels, zeros), channels,
+                       inputs + (done + i) * paddedChannels, inPitch);
+      }
+    });
     for (int product = 0; product < kProducts; ++product) {
       gemm<float>({inputs + product * inPitch,
                    left.rowOffsets().first(count),
@@ -195,15 +196,15 @@ bool winogradConvolve(const Window& window, const LeftLayout& left, const float*
                    products + product * outPitch,
                    {}});
     }
-    for (Index i = 0; i < count; ++i) {
-      const auto pixels = grid.pixels<2, float>(first + i, out, outputChannels, nullptr);
-      if (!transformOutput(products + i * outputChannels, outPitch, outputChannels, epilogue, out,
-                           pixels))
-        isFinite = false;
-      for (float* pixel : pixels) {
-        if (pixel != nullptr) epilogue.finish(pixel, 1, 0, 0, outputChannels);
+    grid.forEachRow(first, count, [&](const TileRow& row, Index done) {
+      for (Index i = 0; i < row.tiles; ++i) {
+        transformOutput(products + (done + i) * outputChannels, outPitch, outputChannels,
+                        grid.pixels<2, float>(row, i, out, outputChannels, nullptr));
       }
-    }
+      const Index pixels = std::min(2 * row.tiles, window.width().output - row.left);
+      for (Index y = row.top; y < std::min(row.top + 2, window.height().output); ++y)
+        check.finish(row.image, y, row.left, pixels);
+    });
   };
   const double cycles = 2.5 * kTilesAtOnce * channels * outputChannels;
   parallelFor<float>(ceilDiv(grid.count(), kTilesAtOnce), cycles,
@@ -214,7 +215,6 @@ bool winogradConvolve(const Window& window, const LeftLayout& left, const float*
                          doTiles(first, std::min(kTilesAtOnce, grid.count() - first), scratch);
                        }
                      });
-  return isFinite;
 }
 
 }  // namespace argand::compute

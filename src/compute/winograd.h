@@ -1,15 +1,14 @@
 #pragma once
 
-#include "compute/epilogue.h"
 #include "compute/gemm.h"
 #include "compute/window.h"
+#include "compute/winograd_check.h"
 
 /// Winograd's F(2x2, 3x3): a 2x2 tile of a convolution from 16 products instead of 36. Larger tiles
 /// save more, but lose a digit of accuracy.
 namespace argand::compute {
 
-/// Turns the method off, here and in row_winograd.h, or on again. The transforms add and subtract
-/// neighbouring pixels, so a huge one costs the others around it their low digits.
+/// Turns the method off, here and in row_winograd.h, or on again.
 void allowWinograd(bool isAllowed);
 bool isWinogradAllowed();
 
@@ -26,10 +25,8 @@ void packWinogradWeights(const float* filter, Index inputChannels, Index outputC
 /// The layout of the transformed tiles, which winogradConvolve takes as `left`.
 LeftLayout winogradLayout(Index inputChannels);
 
-/// Returns false if a result is not finite. The output is then useless, because the transforms
-/// subtract infinities that the plain sum only adds.
-bool winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
-                      const float* weights, Index outputChannels, const Epilogue& epilogue,
-                      float* out);
+/// Leaves the output unfinished if `check` gives up.
+void winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
+                      const float* weights, Index outputChannels, WinogradCheck& check, float* out);
 
 }  // namespace argand::compute

@@ -85,14 +85,22 @@ struct ZeroPad {
 struct Linear {
   enum class Kind : std::uint8_t { Convolution, Depthwise, Product };
 
+  /// An EpilogueStage, with positions among the node's inputs, or 0, in place of pointers.
+  struct Stage {
+    int bias = 0, mean = 0, scale = 0, shift = 0;
+    bool addsResidual = false;
+    std::optional<float> low, high;
+  };
+  static constexpr std::size_t kMostStages = 4;
+
   Kind kind;
   compute::Window window{};
   bool transposeB = false;
 
-  // The epilogue. The last three are positions among the node's inputs, or 0 if absent.
+  // The epilogue. The last two are positions among the node's inputs, or 0 if absent.
+  std::vector<Stage> stages{};
   compute::Activation activation = compute::Activation::Linear;
-  float low = 0, high = 0;
-  int bias = 0, residual = 0, slopes = 0;
+  int residual = 0, slopes = 0;
 };
 
 using Op = std::variant<Opaque, Prepared, Map, Convert, Reduce, Chain, ZeroPad, Linear>;

@@ -2,8 +2,7 @@
 
 #include "program/graph.h"
 
-/// Each pass leaves a graph that gives the same results up to rounding, with the same NaNs,
-/// infinities and signs of zero.
+/// Each pass leaves a graph whose results are the same, bit for bit.
 namespace argand::program {
 
 /// Removes the nodes that no result needs, and forgets the constants that nothing reads.
@@ -15,11 +14,8 @@ void foldConstants(Graph& graph);
 /// Makes a convolution read through a padding with zeros that comes before it.
 void foldPadding(Graph& graph);
 
-/// Folds a constant scale and shift for each channel, such as batch normalisation, into the weights
-/// and bias of the convolution or product before it.
-void foldScaleAndShift(Graph& graph);
-
-/// Moves a bias, a residual and an activation into the epilogue of the engine before them.
+/// Moves scales, shifts, batch normalisation, a residual and activations into the epilogue of the
+/// convolution or product before them. The weights stay as they are: scaled ones would round anew.
 void fuseEpilogues(Graph& graph);
 
 /// Replaces common pairs of functors by one that does both, and so spares a pass over the values.

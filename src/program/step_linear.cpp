@@ -6,13 +6,29 @@
 namespace argand::program {
 namespace {
 
-compute::Epilogue epilogueOf(const Linear& linear, const void* const* in) {
-  const auto at = [&](int position) {
-    return position > 0 ? static_cast<const float*>(in[position]) : nullptr;
-  };
-  return {at(linear.bias), at(linear.residual), linear.activation,
-          linear.low,      linear.high,         at(linear.slopes)};
-}
+/// A node's epilogue for one run, on that run's inputs.
+class BoundEpilogue {
+ public:
+  BoundEpilogue(const Linear& linear, const void* const* in) {
+    const auto at = [&](int position) {
+      return position > 0 ? static_cast<const float*>(in[position]) : nullptr;
+    };
+    std::size_t count = 0;
+    for (const auto& [bias, mean, scale, shift, addsResidual, low, high] : linear.stages)
+      stages_[count++] = {at(bias), at(mean), at(scale), at(shift), addsResidual, low, high};
+    epilogue_ = {std::span(stages_).first(count), at(linear.residual), linear.activation,
+                 at(linear.slopes)};
+  }
+  BoundEpilogue(const BoundEpilogue&) = delete;
+  BoundEpilogue& operator=(const BoundEpilogue&) = delete;
+
+  /// Valid while this object lives.
+  [[nodiscard]] const compute::Epilogue& get() const { return epilogue_; }
+
+ private:
+  std::array<compute::EpilogueStage, Linear::kMostStages> stages_{};
+  compute::Epilogue epilogue_;
+};
 
 /// A node's weights in its engine's format: packed once if they are constant, and otherwise at each
 /// run, into the start of the step's scratch.
@@ -57,7 +73,7 @@ Step prepareLinear(const Graph& graph, const Node& node) {
       step.run = [linear](const void* const* in, void* const* out, std::byte*) {
         compute::poolOrDepthwise(compute::WindowOp::Depthwise, linear.window,
                                  static_cast<const float*>(in[0]), static_cast<const float*>(in[1]),
-                                 epilogueOf(linear, in), static_cast<float*>(out[0]));
+                                 BoundEpilogue(linear, in).get(), static_cast<float*>(out[0]));
       };
       break;
     case Linear::Kind::Convolution: {
@@ -67,7 +83,7 @@ Step prepareLinear(const Graph& graph, const Node& node) {
       step.run = [linear, plan, weights](const void* const* in, void* const* out,
                                          std::byte* scratch) {
         plan->run(static_cast<const float*>(in[0]), static_cast<const float*>(in[1]),
-                  weights.packed(in[1], scratch), epilogueOf(linear, in),
+                  weights.packed(in[1], scratch), BoundEpilogue(linear, in).get(),
                   static_cast<float*>(out[0]), scratch + weights.scratchBytes());
       };
       break;
@@ -78,7 +94,7 @@ Step prepareLinear(const Graph& graph, const Node& node) {
       const Weights weights(graph, node, plan->format(), false, step);
       step.run = [linear, plan, weights](const void* const* in, void* const* out,
                                          std::byte* scratch) {
-        plan->run(in[0], weights.packed(in[1], scratch), epilogueOf(linear, in), out[0]);
+        plan->run(in[0], weights.packed(in[1], scratch), BoundEpilogue(linear, in).get(), out[0]);
       };
     }
   }

@@ -9,29 +9,25 @@ import { randomGraph } from './support/random_graphs.mjs';
 const COUNT = Number(process.env.ARGAND_FUZZ_GRAPHS ?? 1000);
 const SEED = process.env.ARGAND_FUZZ_SEED;
 
-function assertSame(got, want, tolerance, label) {
+function assertSame(got, want, label) {
   assert.deepEqual([got.dtype, got.shape], [want.dtype, want.shape], label);
   const [actual, expected] = [got.dataSync(), want.dataSync()];
   for (const [i, value] of expected.entries()) {
     if (Object.is(actual[i], value)) continue;
-    if (tolerance > 0 && Math.abs(actual[i] - value) <= tolerance) continue;
     assert.equal(actual[i], value, `${label}: value ${i} is ${actual[i]}, not ${value}`);
   }
 }
 
 /** Returns the steps of the program. */
 function check(seed) {
-  const { fn, argumentsOf, exact, magnitudeOf } = randomGraph(seeded(seed));
+  const { fn, argumentsOf } = randomGraph(seeded(seed));
   const f = ag.compile(fn, { strict: true });
   try {
     for (const specialShare of [0, 0, 0, 0.02, 0.3]) {
       const args = argumentsOf(specialShare);
       const [got, want] = [f(...args), fn(...args)];
-      const tolerance = 2e-5 * magnitudeOf(args);
-      for (const [k, isExact] of exact.entries()) {
-        const label = `seed ${seed}, result ${k} of\n${f.explain()}\n`;
-        assertSame(got[k], want[k], isExact ? 0 : tolerance, label);
-      }
+      for (const [k, expected] of want.entries())
+        assertSame(got[k], expected, `seed ${seed}, result ${k} of\n${f.explain()}\n`);
     }
     return f.explain();
   } finally {
@@ -39,7 +35,7 @@ function check(seed) {
   }
 }
 
-test('a compiled random graph gives what the graph gives', () => {
+test('a compiled random graph gives what the graph gives, bit for bit', () => {
   if (SEED !== undefined) return void check(Number(SEED));
   let steps = '';
   for (let seed = 0; seed < COUNT; seed++) steps += tf.tidy(() => check(seed));
@@ -47,7 +43,8 @@ test('a compiled random graph gives what the graph gives', () => {
   for (const fusion of [
     /PadV2 \+ Conv2D/,
     /Conv2D \+ FusedBatchNorm/,
-    /BatchMatMul \+ Add/,
+    /Conv2D \+ Add/,
+    /BatchMatMul \+ Relu/,
     /Conv2dNative \+ Relu/,
     /Multiply \+ Sum/,
   ]) {

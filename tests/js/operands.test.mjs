@@ -1,6 +1,7 @@
 // The rules that every function follows for its operands and options.
 import assert from 'node:assert/strict';
 import { test as nodeTest } from 'node:test';
+import { sizeOf } from './support/arrays.mjs';
 import { ag, tf } from './support/backend.mjs';
 import { assertTensor, test } from './support/check.mjs';
 import { assertHolds } from './support/files.mjs';
@@ -160,23 +161,22 @@ test("double tensors have chained methods, with tfjs's arguments", () => {
 });
 
 nodeTest('WASM_USE_WINOGRAD and a fractional thread count apply at initialisation', async () => {
-  const values = Array.from({ length: 8 * 8 * 16 }, (_, i) => (i === 27 * 16 ? 1e8 : 0.125));
-  const throughIdentity = () => {
-    const filter = tf.pad(tf.reshape(tf.eye(16), [1, 1, 16, 16]), [
-      [1, 1],
-      [1, 1],
-      [0, 0],
-      [0, 0],
-    ]);
-    return [...tf.conv2d(tf.tensor(values, [1, 8, 8, 16]), filter, 1, 'same').dataSync()];
+  // Winograd's method rounds in another way than the plain sum, which a tiny image always takes.
+  const noise = (shape) => tf.sin(tf.reshape(tf.square(tf.range(0, sizeOf(shape))), shape));
+  const roundsAsPlainSum = () => {
+    const [x, filter] = [noise([1, 10, 10, 16]), noise([3, 3, 16, 16])];
+    const [whole, corner] = [x, tf.slice(x, [0, 0, 0, 0], [1, 3, 3, 16])].map((image) =>
+      tf.conv2d(image, filter, 1, 'valid').dataSync(),
+    );
+    return corner.every((value, i) => value === whole[i]);
   };
-  assert.notDeepEqual(throughIdentity(), values);
+  assert(!roundsAsPlainSum());
   const factory = tf.findBackendFactory('wasm');
   tf.removeBackend('wasm');
   tf.registerBackend('wasm', factory);
   tf.env().set('WASM_USE_WINOGRAD', false);
   ag.setThreadsCount(1.5);
   await tf.setBackend('wasm');
-  assert.deepEqual(throughIdentity(), values);
+  assert(roundsAsPlainSum());
   assert.equal(ag.getThreadsCount(), 1);
 });

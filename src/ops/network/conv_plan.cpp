@@ -81,6 +81,20 @@ ConvPlan::ConvPlan(const Window& window, Index outputChannels, bool mayUseWinogr
                                   false);
 }
 
+Int ConvPlan::scratchBytes() const {
+  const Int forCheck = readsFilter() ? compute::WinogradCheck::scratchCount(engineWindow()) : 0;
+  return (paddedCount() + forCheck) * Int{sizeof(float)};
+}
+
+bool ConvPlan::roundsAs(const ConvPlan& other) const {
+  if (format_.kind != other.format_.kind) return false;
+  const Index channels = format_.packing.columns;
+  if (readsFilter())
+    return ConvPlan(window_, channels, false).roundsAs(ConvPlan(other.window_, channels, false));
+  constexpr auto kLength = &compute::LeftLayout::Run::length;
+  return std::ranges::equal(layout_->runs(), other.layout_->runs(), {}, kLength, kLength);
+}
+
 void ConvPlan::run(const float* x, const float* filter, const void* packed,
                    const compute::Epilogue& epilogue, float* out, void* scratch) const {
   const auto* weights = static_cast<const float*>(packed);
@@ -90,10 +104,15 @@ void ConvPlan::run(const float* x, const float* filter, const void* packed,
     return compute::gemm<float>(
         {input, layout_->rowOffsets(), layout_->runs(), weights, format_.packing, out, epilogue});
   }
-  const bool isFinite =
-      rows_ ? rows_->convolve(input, weights, epilogue, out)
-            : compute::winogradConvolve(window_, *layout_, x, weights, channels, epilogue, out);
-  if (isFinite) return;
+  compute::WinogradCheck check({engineWindow(), input, filter, weights + format_.transformedCount(),
+                                channels, epilogue, out},
+                               static_cast<float*>(scratch) + paddedCount());
+  if (rows_) {
+    rows_->convolve(input, weights, check, out);
+  } else {
+    compute::winogradConvolve(window_, *layout_, input, weights, channels, check, out);
+  }
+  if (!check.hasGivenUp()) return;
   const ConvPlan direct(window_, channels, false);
   const Block room(direct.format_.bytes()), padded(direct.scratchBytes());
   direct.run(x, filter, direct.format_.pack(filter, room.as<void>()), epilogue, out,

@@ -27,9 +27,7 @@ class ConvPlan {
   ConvPlan(const compute::Window& window, Index outputChannels);
 
   [[nodiscard]] const WeightFormat& format() const { return format_; }
-  [[nodiscard]] Int scratchBytes() const {
-    return padding_ ? padding_->count() * Int{sizeof(float)} : 0;
-  }
+  [[nodiscard]] Int scratchBytes() const;
 
   /// Roughly what the plan itself holds.
   [[nodiscard]] Int bytes() const {
@@ -37,15 +35,25 @@ class ConvPlan {
            (window_.outputRows() * window_.width().output + format_.packing.depth);
   }
 
-  /// Whether `run` may read `filter`: Winograd's method gives way if a result is not finite.
+  /// Whether `run` reads `filter` too, as the check of Winograd's method does.
   [[nodiscard]] bool readsFilter() const { return !padding_ || rows_; }
 
-  /// `packed` is the filter in `format()`. It allocates only if Winograd's method gives way.
+  /// Whether two plans for one filter and output shape add the same terms in the same order.
+  [[nodiscard]] bool roundsAs(const ConvPlan& other) const;
+
+  /// `packed` is the filter in `format()`. It allocates only if Winograd's method does not suit the
+  /// values, and the matrix product takes over.
   void run(const float* x, const float* filter, const void* packed,
            const compute::Epilogue& epilogue, float* out, void* scratch) const;
 
  private:
   ConvPlan(const compute::Window& window, Index outputChannels, bool mayUseWinograd);
+
+  /// The window over what the engine reads: the input, or its padded copy.
+  [[nodiscard]] const compute::Window& engineWindow() const {
+    return padding_ ? padding_->window() : window_;
+  }
+  [[nodiscard]] Int paddedCount() const { return padding_ ? padding_->count() : 0; }
 
   compute::Window window_;
   std::optional<compute::ConvPadding> padding_;  // none for Winograd's method in two dimensions

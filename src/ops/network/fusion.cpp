@@ -1,7 +1,5 @@
 #include "ops/network/fusion.h"
 
-#include <cmath>
-
 #include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
@@ -13,22 +11,22 @@
 namespace argand::ops {
 namespace {
 
-compute::Epilogue epilogueOf(NamedActivation activation) {
-  using compute::Activation;
+using compute::Activation;
+
+/// ReLU and ReLU6 have none, because they are bounds.
+Activation epilogueActivationOf(NamedActivation activation) {
   switch (activation) {
     case NamedActivation::Linear:
-      return {};
     case NamedActivation::Relu:
-      return {.activation = Activation::Clamp, .low = 0, .high = HUGE_VALF};
     case NamedActivation::Relu6:
-      return {.activation = Activation::Clamp, .low = 0, .high = 6};
+      return Activation::Linear;
     case NamedActivation::Elu:
-      return {.activation = Activation::Elu};
+      return Activation::Elu;
     case NamedActivation::Sigmoid:
-      return {.activation = Activation::Sigmoid};
+      return Activation::Sigmoid;
     case NamedActivation::Prelu:
     case NamedActivation::LeakyRelu:
-      return {.activation = Activation::Prelu};
+      return Activation::Prelu;
   }
   __builtin_unreachable();
 }
@@ -102,9 +100,12 @@ FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilo
   }
   isFused_ = engineHasEpilogue && isPerChannel(bias_, channels) && isPerChannel(slopes_, channels);
   if (!isFused_) return;
-  epilogue_ = epilogueOf(activation_);
-  epilogue_.bias = broadcastToChannels(bias_, channels);
-  epilogue_.slopes = broadcastToChannels(slopes_, channels);
+  stage_.bias = broadcastToChannels(bias_, channels);
+  if (activation_ == NamedActivation::Relu || activation_ == NamedActivation::Relu6) stage_.low = 0;
+  if (activation_ == NamedActivation::Relu6) stage_.high = 6;
+  epilogue_ = {.stages = {&stage_, bias_ || stage_.low ? 1U : 0U},
+               .activation = epilogueActivationOf(activation_),
+               .slopes = broadcastToChannels(slopes_, channels)};
 }
 
 Tensor FusionPlan::finish(const Tensor& result) const {

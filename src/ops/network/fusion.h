@@ -40,6 +40,8 @@ Fusion withChannelsLast(Fusion fusion, DataFormat format);
 class FusionPlan {
  public:
   FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue);
+  FusionPlan(const FusionPlan&) = delete;
+  FusionPlan& operator=(const FusionPlan&) = delete;
 
   /// Valid while this plan lives.
   [[nodiscard]] const compute::Epilogue& epilogue() const { return epilogue_; }
@@ -52,6 +54,7 @@ class FusionPlan {
   OptionalTensor bias_, slopes_;
   double leak_;
   bool isFused_;
+  compute::EpilogueStage stage_;
   compute::Epilogue epilogue_;
 };
 

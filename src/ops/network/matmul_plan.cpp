@@ -104,7 +104,7 @@ void MatMulPlan::runOne(const T* a, const T* b, const compute::Epilogue& epilogu
       compute::multiplyVectors<T>({1, depth_, columns_, epilogue.accumulates}, {a, 0}, {b, 0},
                                   columns_, out);
     }
-    if constexpr (std::same_as<T, float>) epilogue.applyTo(out, columns_);
+    if constexpr (std::same_as<T, float>) epilogue.applyTo(out, {1, columns_, 0, columns_});
   }
 }
 

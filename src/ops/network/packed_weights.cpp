@@ -14,12 +14,29 @@ bool isWantedAgain(const Tensor& weights, const WeightFormat& format) {
   return weights.buffer().isWantedAgain(format.isTransposed ? 1 : 0);
 }
 
+void packForWinograd(const WeightFormat& format, const float* filter, float* room) {
+  const auto [depth, columns, byColumns] = format.packing;
+  const bool isByRows = format.kind == Kind::RowWinograd;
+  if (isByRows) {
+    compute::RowWinograd::packWeights(format.filterRows, format.packing, filter, room);
+  } else {
+    compute::packWinogradWeights(filter, depth, columns, room);
+  }
+  compute::WinogradCheck::measureFilter(filter, depth * (isByRows ? format.filterRows : 9), columns,
+                                        room + format.transformedCount());
+}
+
 }  // namespace
 
 WeightFormat WeightFormat::forGemm(DType dtype, const compute::Packing& packing,
                                    bool isTransposed) {
   const bool isInOrder = packing.byColumns && (isTransposed || packing.columns == 1);
   return {isInOrder ? Kind::AsGiven : Kind::Packed, dtype, packing, isTransposed};
+}
+
+Int WeightFormat::transformedCount() const {
+  return kind == Kind::Winograd ? compute::winogradWeightCount(packing.depth, packing.columns)
+                                : compute::RowWinograd::weightCount(filterRows, packing);
 }
 
 Int WeightFormat::bytes() const {
@@ -29,9 +46,9 @@ Int WeightFormat::bytes() const {
     case Kind::Packed:
       return dispatchNumber(dtype, [&]<class T> { return packing.count<T>() * Int{sizeof(T)}; });
     case Kind::Winograd:
-      return compute::winogradWeightCount(packing.depth, packing.columns) * Int{sizeof(float)};
     case Kind::RowWinograd:
-      return compute::RowWinograd::weightCount(filterRows, packing) * Int{sizeof(float)};
+      return (transformedCount() + compute::WinogradCheck::measureCount(packing.columns)) *
+             Int{sizeof(float)};
   }
   __builtin_unreachable();
 }
@@ -47,12 +64,8 @@ const void* WeightFormat::pack(const void* weights, void* room) const {
       });
       return room;
     case Kind::Winograd:
-      compute::packWinogradWeights(static_cast<const float*>(weights), packing.depth,
-                                   packing.columns, static_cast<float*>(room));
-      return room;
     case Kind::RowWinograd:
-      compute::RowWinograd::packWeights(filterRows, packing, static_cast<const float*>(weights),
-                                        static_cast<float*>(room));
+      packForWinograd(*this, static_cast<const float*>(weights), static_cast<float*>(room));
       return room;
   }
   __builtin_unreachable();

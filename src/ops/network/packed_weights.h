@@ -26,6 +26,10 @@ struct WeightFormat {
   /// The format for the GEMM. It is AsGiven if packing would change nothing.
   static WeightFormat forGemm(DType dtype, const compute::Packing& packing, bool isTransposed);
 
+  /// For both kinds of Winograd: how many floats of the packed form are transformed weights. The
+  /// measures of a WinogradCheck follow them.
+  [[nodiscard]] Int transformedCount() const;
+
   /// The size of the packed form; 0 for AsGiven.
   [[nodiscard]] Int bytes() const;
 

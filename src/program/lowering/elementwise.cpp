@@ -21,7 +21,9 @@ Builder::Operand orElse(const OptionalValue& x, double fallback) {
 OptionalValue pow(Builder& to, const Value& base, const Builder::Operand& exponent) {
   const auto* given = std::get_if<Value>(&exponent);
   const OptionalTensor known = given != nullptr ? to.constantOf(*given) : std::nullopt;
-  if (given != nullptr && !known && ops::isWholePower(base.dtype, given->dtype)) return {};
+  if (given != nullptr && ops::isWholePower(base.dtype, given->dtype)) return std::nullopt;
+  // The op chooses its functor by the value of a single exponent, which only a replay will know.
+  if (given != nullptr && !known && given->shape.empty()) return std::nullopt;
   const auto* functor = known ? ops::powerFunctorFor(base.dtype, *known) : nullptr;
   return functor != nullptr ? to.map(*functor, {base}) : to.map(kFunctors.pow, {base, exponent});
 }

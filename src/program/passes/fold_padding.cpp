@@ -1,5 +1,6 @@
+#include "compute/all_finite.h"
+#include "ops/network/conv_plan.h"
 #include "program/passes.h"
-#include "program/passes/patterns.h"
 
 namespace argand::program {
 namespace {
@@ -9,11 +10,16 @@ bool padsOnlyPixels(const Ints& paddings) {
          paddings[paddings.size() - 2] == 0;
 }
 
-/// The depthwise engine skips padding, where the padded input would give 0 times infinity.
-bool treatsPaddingAsZeros(const Graph& graph, const Node& node) {
-  if (node.as<Linear>()->kind == Linear::Kind::Convolution) return true;
+/// Whether a node would give the same bits with the window that does the padding.
+bool keepsResults(const Graph& graph, const Node& node, const compute::Window& folded) {
+  const Linear& linear = *node.as<Linear>();
+  if (linear.kind == Linear::Kind::Convolution) {
+    const Index channels = node.outputs[0].shape.back();
+    return ops::ConvPlan(linear.window, channels).roundsAs(ops::ConvPlan(folded, channels));
+  }
+  // The depthwise engine skips padding, where the padded input would give 0 times infinity.
   const OptionalTensor weights = graph.constantOf(node.inputs[1]);
-  return weights && isAllFinite(*weights);
+  return weights && compute::areAllFinite(weights->values<float>());
 }
 
 }  // namespace
@@ -33,16 +39,18 @@ void foldPadding(Graph& graph) {
     Shape lifted = padded.shape;
     if (lifted.size() == 3 && input.shape.size() == 4)
       lifted = Shape{lifted[0], 1, lifted[1], lifted[2]};
-    if (padded.dtype != input.dtype || lifted != input.shape || !padsOnlyPixels(pad->paddings) ||
-        !treatsPaddingAsZeros(graph, node))
+    if (padded.dtype != input.dtype || lifted != input.shape || !padsOnlyPixels(pad->paddings))
       continue;
 
     const Shape& unpadded = padding.inputs[0].shape;
-    auto axis = linear->window.axes.rbegin();
+    compute::Window folded = linear->window;
+    auto axis = folded.axes.rbegin();
     for (std::size_t position = unpadded.size() - 2; position > 0; --position, ++axis) {
       axis->input = static_cast<Index>(unpadded[position]);
       axis->before += static_cast<Index>(pad->paddings[2 * position]);
     }
+    if (!keepsResults(graph, node, folded)) continue;
+    linear->window = folded;
     input = padding.inputs[0];
     node.name = joinNames(padding.name, node.name);
   }

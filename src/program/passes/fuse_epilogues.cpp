@@ -1,7 +1,9 @@
-#include <algorithm>
 #include <cmath>
 
+#include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/functors.h"
+#include "ops/movement/create.h"
+#include "ops/movement/region.h"
 #include "program/passes.h"
 #include "program/passes/patterns.h"
 
@@ -11,91 +13,177 @@ namespace {
 using compute::Activation;
 using ops::kFunctors;
 
-struct Bounds {
-  float low, high;
+/// The ops of a stage, in their order.
+enum class Slot : std::uint8_t { Bias, Scale, Shift, Residual, Low, High };
+
+Slot lastSlotOf(const Linear::Stage& stage) {
+  if (stage.high) return Slot::High;
+  if (stage.low) return Slot::Low;
+  if (stage.addsResidual) return Slot::Residual;
+  if (stage.shift != 0) return Slot::Shift;
+  return stage.scale != 0 ? Slot::Scale : Slot::Bias;
+}
+
+/// Adds to a Linear node's epilogue the Map that alone reads its result.
+class EpilogueBuilder {
+ public:
+  EpilogueBuilder(Graph& graph, Node& node, const Node& map)
+      : graph_(graph),
+        node_(node),
+        linear_(*node.as<Linear>()),
+        map_(map),
+        position_(positionAmongInputs(map, node.outputs[0])),
+        channels_(node.outputs[0].shape.back()) {}
+
+  /// Returns false, and changes nothing, if the epilogue cannot do the Map.
+  bool take() {
+    if (linear_.activation != Activation::Linear) return false;
+    if (takeActivation()) return true;
+    if (linear_.stages.size() == Linear::kMostStages) return false;
+    if (is(kFunctors.add)) return takeSum();
+    if (is(kFunctors.multiply)) return takeProduct();
+    if (is(kFunctors.sub)) return takeDifference();
+    if (is(kFunctors.normalize)) return takeNormalization();
+    return takeClamp();
+  }
+
+ private:
+  [[nodiscard]] bool is(const compute::Elementwise& functor) const {
+    return map_.functor() == &functor;
+  }
+
+  [[nodiscard]] bool isPerChannel(const Value& input) const {
+    return input.size() == channels_ && (channels_ == 1 || input.shape.back() == channels_);
+  }
+
+  /// An input of the Map as a value for each channel, if it has that or is one constant number.
+  OptionalValue perChannel(int position) {
+    const Value& input = map_.inputs[position];
+    if (isPerChannel(input)) return input;
+    const OptionalTensor constant = graph_.constantOf(input);
+    if (!constant || constant->size() != 1) return std::nullopt;
+    return graph_.addConstant(ops::broadcastTo(constant->withShape({1}), {channels_}));
+  }
+
+  /// Appends an input to the node, and returns its position.
+  int addInput(const Value& input) {
+    node_.inputs.push_back(input);
+    return static_cast<int>(node_.inputs.size()) - 1;
+  }
+
+  /// The last stage if `slot` comes after all that it does, and otherwise a new one.
+  Linear::Stage& stageFor(Slot slot) {
+    std::vector<Linear::Stage>& stages = linear_.stages;
+    return !stages.empty() && lastSlotOf(stages.back()) < slot ? stages.back()
+                                                               : stages.emplace_back();
+  }
+
+  void addTerm(const Value& term) {
+    if (!linear_.stages.empty() && lastSlotOf(linear_.stages.back()) == Slot::Scale) {
+      linear_.stages.back().shift = addInput(term);
+    } else {
+      stageFor(Slot::Bias).bias = addInput(term);
+    }
+  }
+
+  bool takeSum() {
+    if (const OptionalValue term = perChannel(1 - position_)) {
+      addTerm(*term);
+      return true;
+    }
+    const Value& addend = map_.inputs[1 - position_];
+    if (linear_.residual != 0 || linear_.kind == Linear::Kind::Depthwise ||
+        addend.size() != node_.outputs[0].size())
+      return false;
+    linear_.residual = addInput(addend);
+    stageFor(Slot::Residual).addsResidual = true;
+    return true;
+  }
+
+  bool takeProduct() {
+    const OptionalValue factor = perChannel(1 - position_);
+    if (factor) stageFor(Slot::Scale).scale = addInput(*factor);
+    return factor.has_value();
+  }
+
+  /// `a - b` is exactly `a + -b`.
+  bool takeDifference() {
+    const OptionalValue operand = perChannel(1 - position_);
+    const OptionalTensor constant = operand ? graph_.constantOf(*operand) : std::nullopt;
+    if (!constant) return false;
+    if (position_ == 1) {
+      stageFor(Slot::Scale).scale =
+          addInput(graph_.addConstant(ops::fill({channels_}, -1, DType::Float32)));
+    }
+    addTerm(position_ == 1 ? *operand : graph_.addConstant(ops::neg(*constant)));
+    return true;
+  }
+
+  bool takeNormalization() {
+    if (position_ != 0) return false;
+    const OptionalValue mean = perChannel(1), gain = perChannel(2), offset = perChannel(3);
+    if (!mean || !gain || !offset) return false;
+    Linear::Stage& stage = stageFor(Slot::Scale);
+    stage.mean = addInput(*mean);
+    stage.scale = addInput(*gain);
+    stage.shift = addInput(*offset);
+    return true;
+  }
+
+  /// An input of the Map as a bound, or NaN if it cannot be one. Of equal zeros, `maximum` and
+  /// `minimum` give their first operand, and a clamp gives the sum.
+  [[nodiscard]] float boundAt(int position) const {
+    const OptionalTensor constant = graph_.constantOf(map_.inputs[position]);
+    const float bound = constant && constant->size() == 1 ? *constant->data<float>() : NAN;
+    return bound == 0 && position < position_ ? NAN : bound;
+  }
+
+  bool takeClamp() {
+    std::array<float, 2> bounds{NAN, NAN};
+    if (is(kFunctors.relu)) bounds = {0, HUGE_VALF};
+    if (is(kFunctors.relu6)) bounds = {0, 6};
+    if (is(kFunctors.clip) && position_ == 0) bounds = {boundAt(1), boundAt(2)};
+    if (is(kFunctors.maximum)) bounds = {boundAt(1 - position_), HUGE_VALF};
+    if (is(kFunctors.minimum)) bounds = {-HUGE_VALF, boundAt(1 - position_)};
+    const auto [low, high] = bounds;
+    if (std::isnan(low) || std::isnan(high)) return false;
+    if (low > -HUGE_VALF) stageFor(Slot::Low).low = low;
+    if (high < HUGE_VALF) stageFor(Slot::High).high = high;
+    return true;
+  }
+
+  bool takeActivation() {
+    if (is(kFunctors.elu)) linear_.activation = Activation::Elu;
+    if (is(kFunctors.sigmoid)) linear_.activation = Activation::Sigmoid;
+    if (is(kFunctors.prelu) && position_ == 0) {
+      if (const OptionalValue slopes = perChannel(1)) {
+        linear_.activation = Activation::Prelu;
+        linear_.slopes = addInput(*slopes);
+      }
+    }
+    return linear_.activation != Activation::Linear;
+  }
+
+  Graph& graph_;
+  Node& node_;
+  Linear& linear_;
+  const Node& map_;
+  int position_;  // of the node's result among the Map's inputs
+  Int channels_;
 };
-
-/// The range to which a Map clamps its input at `position`, if that is what it does.
-std::optional<Bounds> boundsOf(const Graph& graph, const Node& map, int position) {
-  // NaN unless that input is one constant number. Not -0, which ties with 0 in either's favour.
-  const auto number = [&](int input) {
-    const OptionalTensor constant = graph.constantOf(map.inputs[input]);
-    const float value = constant && constant->size() == 1 ? *constant->data<float>() : NAN;
-    return value == 0 && std::signbit(value) ? NAN : value;
-  };
-  const auto* functor = map.functor();
-  Bounds bounds{NAN, NAN};
-  if (functor == &kFunctors.relu) bounds = {0, HUGE_VALF};
-  if (functor == &kFunctors.relu6) bounds = {0, 6};
-  if (functor == &kFunctors.clip && position == 0) bounds = {number(1), number(2)};
-  if (functor == &kFunctors.maximum) bounds = {number(1 - position), HUGE_VALF};
-  if (functor == &kFunctors.minimum) bounds = {-HUGE_VALF, number(1 - position)};
-  return bounds.low <= bounds.high ? std::optional(bounds) : std::nullopt;
-}
-
-bool takeClamp(Linear& linear, const Bounds& bounds) {
-  if (linear.activation == Activation::Linear) {
-    linear.activation = Activation::Clamp;
-    linear.low = -HUGE_VALF;
-    linear.high = HUGE_VALF;
-  }
-  if (linear.activation != Activation::Clamp) return false;
-  linear.low = std::clamp(linear.low, bounds.low, bounds.high);
-  linear.high = std::clamp(linear.high, bounds.low, bounds.high);
-  return true;
-}
-
-bool takeAddend(Graph& graph, Node& node, Linear& linear, const Node& add, int position) {
-  const Int channels = node.outputs[0].shape.back();
-  const Value& addend = add.inputs[position];
-  if (linear.bias == 0 && linear.residual == 0) {
-    if (const OptionalTensor bias = channelConstant(graph, add, position, channels)) {
-      linear.bias = addInput(node, graph.addConstant(*bias));
-      return true;
-    }
-    if (addend.size() < node.outputs[0].size() && isPerChannel(add, position, channels)) {
-      linear.bias = addInput(node, addend);
-      return true;
-    }
-  }
-  if (linear.residual != 0 || linear.kind == Linear::Kind::Depthwise ||
-      addend.size() != node.outputs[0].size())
-    return false;
-  linear.residual = addInput(node, addend);
-  return true;
-}
-
-/// Puts a Map into the epilogue, if it comes at a point where the epilogue can do it.
-bool take(Graph& graph, Node& node, Linear& linear, const Node& map) {
-  const int position = positionAmongInputs(map, node.outputs[0]);
-  if (const std::optional<Bounds> bounds = boundsOf(graph, map, position))
-    return takeClamp(linear, *bounds);
-  if (linear.activation != Activation::Linear) return false;
-  const auto* functor = map.functor();
-  if (functor == &kFunctors.add) return takeAddend(graph, node, linear, map, 1 - position);
-  if (functor == &kFunctors.elu) linear.activation = Activation::Elu;
-  if (functor == &kFunctors.sigmoid) linear.activation = Activation::Sigmoid;
-  if (functor == &kFunctors.prelu && position == 0) {
-    if (const OptionalTensor slopes =
-            channelConstant(graph, map, 1, node.outputs[0].shape.back())) {
-      linear.activation = Activation::Prelu;
-      linear.slopes = addInput(node, graph.addConstant(*slopes));
-    }
-  }
-  return linear.activation != Activation::Linear;
-}
 
 }  // namespace
 
 void fuseEpilogues(Graph& graph) {
   const Followers followers(graph);
   for (Node& node : graph.nodes) {
-    Linear* linear = floatLinearOf(node);
-    if (linear == nullptr) continue;
+    if (node.as<Linear>() == nullptr || node.outputs.empty()) continue;
     Node* map = followers.mapAfter(node.outputs[0]);
-    if (map == nullptr || !take(graph, node, *linear, *map)) continue;
+    if (map == nullptr || !EpilogueBuilder(graph, node, *map).take()) continue;
+    node.name = joinNames(node.name, map->name);
+    node.outputs[0].ids = map->outputs[0].ids;
+    map->outputs.clear();
     // It moves to the Map's place, where all its inputs exist, and will be visited again there.
-    absorb(node, *map);
     std::swap(node, *map);
   }
   graph.removeEmptyNodes();

@@ -7,7 +7,6 @@ void optimize(Graph& graph) {
   foldConstants(graph);
   foldPadding(graph);
   dropDeadNodes(graph);
-  foldScaleAndShift(graph);
   fuseEpilogues(graph);
   mergeFunctors(graph);
   fuseElementwise(graph);

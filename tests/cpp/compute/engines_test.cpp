@@ -136,6 +136,32 @@ TEST_CASE("convolutions are the plain loop's", "[engines]") {
   }
 }
 
+TEST_CASE("a huge pixel leaves alone the results that give it no weight", "[engines]") {
+  for (const Filtering& how : {Filtering{{2, 11, 9, 13}, {3, 3, 13, 14}, 1, 1, 1},
+                               {{2, 9, 17, 7}, {5, 5, 7, 9}, 1, 1, 2}}) {
+    // A few results are mended one by one, and many are made again by the matrix product.
+    for (const Index apart : {4999, 7}) {
+      const WatchedHeap heap;
+      Tensor x = randomTensor(DType::Float32, how.input, 1);
+      Tensor filter = randomTensor(DType::Float32, how.filter, 2);
+      const Index channels = x.dim(3), outputs = filter.dim(3);
+      for (Index pixel = 0; pixel < x.size() / channels; pixel += apart)
+        x.writable<float>()[pixel * channels] = 1e8;
+      for (Index tap = 1; tap < filter.dim(0) * filter.dim(1); ++tap)
+        std::fill_n(filter.writable<float>() + tap * channels * outputs, outputs, 0.0F);
+      const Values actual =
+          valuesOf(ops::conv(x, filter, {{1}, how.pad, {}, DataFormat::NHWC, {}}, {}));
+      const Values magnitudes = filterPlainly(ops::abs(x), ops::abs(filter), how, false);
+      const Values expected = filterPlainly(x, filter, how, false);
+      double worst = 0;
+      for (std::size_t i = 0; i < actual.size(); ++i)
+        worst = std::max(worst, std::abs((actual[i] - expected[i]) / magnitudes[i]));
+      CAPTURE(how.filter, apart);
+      CHECK(worst < toleranceFor(DType::Float32));
+    }
+  }
+}
+
 TEST_CASE("depthwise filters are the plain loop's", "[engines]") {
   for (const Int side : {2, 3, 5}) {
     for (const Int stride : {1, 2, 3}) {

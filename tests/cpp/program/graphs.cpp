@@ -12,8 +12,7 @@ ops::WindowOptions samePadding() { return {{1}, "same", {}, DataFormat::NHWC, {}
 
 bool agree(double actual, double expected) {
   if (std::isnan(expected)) return std::isnan(actual);
-  if (actual == expected) return std::signbit(actual) == std::signbit(expected);
-  return std::abs(actual - expected) <= 1e-5 * std::max(1.0, std::abs(actual));
+  return actual == expected && std::signbit(actual) == std::signbit(expected);
 }
 
 void requireAgreement(const Tensor& actual, const Tensor& expected) {

@@ -32,8 +32,7 @@ class TestGraph {
   Value conv(const Value& x, const Value& filter);
   Value depthwise(const Value& x, const Value& filter);
 
-  /// The names of the nodes after a pass. Fails the test if that changes the results by more than
-  /// rounding, or changes a NaN, an infinity or the sign of a zero.
+  /// The names of the nodes after a pass. Fails the test if that changes the results at all.
   std::vector<std::string> after(const std::function<void(program::Graph&)>& pass,
                                  const program::Values& results);
 

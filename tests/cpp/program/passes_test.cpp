@@ -43,28 +43,26 @@ TEST_CASE("padding of pixels is folded into a window", "[passes]") {
   }
 }
 
-TEST_CASE("scale and shift are folded into constant weights", "[passes]") {
+TEST_CASE("scale and shift go into the epilogue", "[passes]") {
   TestGraph g;
   const Value x = g.input(tensorOf<float>({3, 2}, {0, 0, 1, -2, HUGE_VALF, 3}));
   const Value scale = g.constant(tensorOf<float>({3}, {-2, 0, 0.5F}));
   const Value y = g.product(x, g.constant(Shape{2, 3}));
   SECTION("for each channel") {
-    CHECK(g.after(foldScaleAndShift, {g.add(g.multiply(y, scale), g.constant(Shape{3}))}) ==
+    CHECK(g.after(fuseEpilogues, {g.add(g.multiply(y, scale), g.constant(Shape{3}))}) ==
           Names{"Product + Mul + Add"});
   }
   SECTION("but not for each row") {
-    CHECK(g.after(foldScaleAndShift, {g.multiply(y, g.constant(Shape{3, 1}))}) ==
+    CHECK(g.after(fuseEpilogues, {g.multiply(y, g.constant(Shape{3, 1}))}) ==
           Names{"Product", "Mul"});
   }
-  SECTION("nor where a zero would change its sign") {
-    CHECK(g.after(foldScaleAndShift, {g.multiply(y, scale)}) == Names{"Product", "Mul"});
-  }
-  SECTION("nor far from 1") {
-    CHECK(g.after(foldScaleAndShift, {g.multiply(g.multiply(y, 1e30), 1e30)}) ==
-          Names{"Product", "Mul", "Mul"});
+  SECTION("nor more of them than it has stages") {
+    Value scaled = y;
+    for (std::size_t i = 0; i <= Linear::kMostStages; ++i) scaled = g.multiply(scaled, scale);
+    CHECK(g.after(fuseEpilogues, {scaled}) == Names{"Product + Mul + Mul + Mul + Mul", "Mul"});
   }
   SECTION("nor past a second reader") {
-    CHECK(g.after(foldScaleAndShift, {g.multiply(y, 2.0), y}) == Names{"Product", "Mul"});
+    CHECK(g.after(fuseEpilogues, {g.multiply(y, 2.0), y}) == Names{"Product", "Mul"});
   }
 }
 
@@ -77,8 +75,11 @@ TEST_CASE("bias, residual and clamp go into the epilogue", "[passes]") {
     CHECK(g.after(fuseEpilogues, {g.relu(g.add(g.multiply(x, x), biased))}) ==
           Names{"Mul", "Conv + Add + Add + Relu"});
   }
-  SECTION("but nothing follows the clamp") {
-    CHECK(g.after(fuseEpilogues, {g.add(g.relu(y), x)}) == Names{"Conv + Relu", "Add"});
+  SECTION("or in another") {
+    CHECK(g.after(fuseEpilogues, {g.add(g.relu(y), x)}) == Names{"Conv + Relu + Add"});
+  }
+  SECTION("but only one residual") {
+    CHECK(g.after(fuseEpilogues, {g.add(g.add(y, x), x)}) == Names{"Conv + Add", "Add"});
   }
   SECTION("and a value with two readers stays") {
     CHECK(g.after(fuseEpilogues, {g.add(y, y)}) == Names{"Conv", "Add"});

@@ -1,17 +1,14 @@
 // Random functions of tensors, for comparing a compiled function with the function itself.
-//
-// A program may round sums and folded weights differently. So each value knows whether it is exact,
-// and steps that would magnify a rounding, such as `floor`, take only exact ones.
 import { listOf, sizeOf } from './arrays.mjs';
 import { ag, tf } from './backend.mjs';
 
 const SPECIAL = [Number.NaN, Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY, -0, 0];
 const DTYPES = ['float32', 'int32', 'bool', 'float64', 'complex64', 'complex128'];
 
-/** Multiples of 1/8, among which is now and then a special value. */
+/** Tenths, which round, and among which is now and then a special value. */
 export function randomTensor(random, shape, dtype, specialShare = 0) {
   const draw = () =>
-    random.unit() < specialShare ? random.pick(SPECIAL) : random.integer(-12, 12) / 8;
+    random.unit() < specialShare ? random.pick(SPECIAL) : random.integer(-15, 15) / 10;
   const count = sizeOf(shape) * (dtype.startsWith('complex') ? 2 : 1);
   if (dtype === 'int32' || dtype === 'bool') {
     const least = dtype === 'bool' ? 0 : -5;
@@ -47,8 +44,7 @@ const windowed = (op, outputs) => (draws, x) => {
   return (a) => op(a, filter, stride, pad);
 };
 
-/** These keep a small error small. */
-const SMOOTH = [
+const SIMPLE = [
   ...plain(ag.add, ag.add, ag.sub, ag.mul, tf.maximum, tf.minimum, ag.complex),
   ...[ag.add, ag.sub, ag.mul, tf.prelu].map(withConstant),
   ...unary(tf.relu, tf.relu6, tf.elu, tf.sigmoid, tf.neg, ag.abs, ag.real, ag.imag, ag.conj),
@@ -74,8 +70,8 @@ const SMOOTH = [
   withAxis((x, axis, keepDims) => tf.max(x, axis, keepDims)),
 ];
 
-/** These may round differently in a program. */
-const ROUNDING = [
+/** These add many terms, in an order that a program must keep. */
+const SUMMING = [
   withAxis((x, axis, keepDims) => tf.sum(x, axis, keepDims)),
   withAxis((x, _, keepDims) => tf.mean(x, -1, keepDims)),
   ...unary(tf.sum, ag.fft, ag.rfft, (x) => tf.avgPool(ag.cast(x, 'float32'), 2, 2, 'same')),
@@ -97,7 +93,7 @@ const ROUNDING = [
   },
 ];
 
-/** These take exact values only. */
+/** These magnify a difference in the last bit. */
 const SHARP = [
   ...plain(ag.div, tf.floorDiv, tf.mod, tf.pow, tf.less, tf.equal, tf.logicalAnd, tf.atan2),
   ...plain((a, b) => tf.where(tf.greater(a, b), a, b)),
@@ -124,21 +120,19 @@ function tryStep(draws, values) {
   const { random } = draws;
   const a = random.unit() < 0.7 ? values.length - 1 : random.integer(0, values.length - 1);
   const b = random.integer(0, values.length - 1);
-  const family = random.pick([SMOOTH, SMOOTH, SMOOTH, ROUNDING, SHARP]);
-  const isExact = values[a].isExact && values[b].isExact;
-  if (family === SHARP && !isExact) return undefined;
+  const family = random.pick([SIMPLE, SIMPLE, SIMPLE, SUMMING, SHARP]);
   const op = random.pick(family)(draws, values[a].x);
   try {
     const x = op(values[a].x, values[b].x);
     if (x.size > 20000 || largestOf(x) > 1e4) return undefined;
-    return { x, op, a, b, isExact: isExact && family !== ROUNDING };
+    return { x, op, a, b };
   } catch (error) {
     if (error instanceof WebAssembly.RuntimeError) throw error;
     return undefined;
   }
 }
 
-/** `fn` returns some of its values; `all` returns each. `exact` says which of the results are. */
+/** `fn` returns some of its values, and `argumentsOf` makes arguments for it. */
 export function randomGraph(random) {
   const draws = drawsOf(random);
   const image = [
@@ -156,7 +150,7 @@ export function randomGraph(random) {
   const argumentsOf = (specialShare) =>
     inputs.map((input) => randomTensor(random, input.shape, input.dtype, specialShare));
 
-  const values = argumentsOf(0).map((x) => ({ x, isExact: true }));
+  const values = argumentsOf(0).map((x) => ({ x }));
   for (const length = random.integer(5, 20); values.length < length; ) {
     const step = tryStep(draws, values);
     if (step) values.push(step);
@@ -170,7 +164,5 @@ export function randomGraph(random) {
   return {
     argumentsOf,
     fn: (...args) => all(...args).filter((_, i) => chosen.includes(i)),
-    exact: chosen.map((i) => values[i].isExact),
-    magnitudeOf: (args) => Math.max(...all(...args).map(largestOf)),
   };
 }

@@ -1,0 +1,170 @@
+// Each result of a convolution must depend only on its own terms, whatever lies beside them.
+import assert from 'node:assert/strict';
+import { listOf, sizeOf } from './support/arrays.mjs';
+import { tf } from './support/backend.mjs';
+import { assertClose, test } from './support/check.mjs';
+import { convolvePlainly, outputShapeOf } from './support/convolution.mjs';
+import { seeded } from './support/random.mjs';
+
+/** Returns the largest error, relative to each result's own sum of magnitudes. */
+function worstError(actual, { sums, magnitudes }, label) {
+  let worst = 0;
+  for (const [i, value] of actual.dataSync().entries()) {
+    if (Number.isFinite(sums[i]) && magnitudes[i] > 0) {
+      worst = Math.max(worst, Math.abs(value - sums[i]) / magnitudes[i]);
+    } else if (value !== sums[i] && !Object.is(value, sums[i])) {
+      assert.fail(`${label}: value ${i} is ${value}, not ${sums[i]}`);
+    }
+  }
+  return worst;
+}
+
+const WINOGRAD_LAYERS = [
+  { input: [1, 8, 8, 16], filter: [3, 3, 16, 16], pad: 'same' },
+  { input: [2, 9, 11, 13], filter: [3, 3, 13, 14], pad: 'valid' },
+  { input: [1, 9, 17, 7], filter: [5, 5, 7, 9], pad: 'same' },
+  { input: [1, 10, 28, 3], filter: [3, 11, 3, 8], pad: 'valid' },
+];
+
+/** Kinds of input and of filter. Each is `(layer) => (offset) => value`. */
+function patternsOf(random) {
+  const noise = () => 2 * random.unit() - 1;
+  const huge = () => 10 ** random.pick([1, 2, 2.5, 3, 4, 6, 8, 15]);
+  const withOutliers = (share, usual) => () => {
+    const outlier = huge();
+    return () => (random.unit() < share ? outlier : usual());
+  };
+  const sparse = (share) => () => () => (random.unit() < share ? noise() : 0);
+  const shared = {
+    noise: () => noise,
+    graded: () => () => noise() * 10 ** (6 * noise()),
+    'a few huge': withOutliers(0.002, noise),
+  };
+  return {
+    inputs: {
+      ...shared,
+      rectified: sparse(0.3),
+      'nearly all zero': sparse(0.005),
+      'flat with spikes': withOutliers(0.002, () => 0.125),
+      'huge pixels'({ input }) {
+        const outlier = huge();
+        return (i) => (Math.floor(i / input.at(-1)) % 37 === 27 ? outlier : 1) * random.unit();
+      },
+      'not finite': () => () =>
+        random.unit() < 0.001 ? random.pick([Infinity, -Infinity, Number.NaN]) : noise(),
+    },
+    filters: {
+      ...shared,
+      pruned: sparse(0.3),
+      'nearly all zero': sparse(0.04),
+      'one tap missing'({ filter }) {
+        const missing = random.integer(0, filter[0] * filter[1] - 1);
+        return (i) => (Math.floor(i / filter[2] / filter[3]) === missing ? 0 : random.unit());
+      },
+      'one tap huge'({ filter }) {
+        const [tap, outlier] = [random.integer(0, filter[0] * filter[1] - 1), huge()];
+        return (i) => (Math.floor(i / filter[2] / filter[3]) === tap ? outlier : 1) * noise();
+      },
+    },
+  };
+}
+
+const drawn = (shape, value) => Float32Array.from(listOf(sizeOf(shape), value));
+
+test("Winograd's error is small beside each result's own terms", (context) => {
+  const { inputs, filters } = patternsOf(seeded(1));
+  let worst = 0;
+  for (const layer of WINOGRAD_LAYERS) {
+    for (const [inputName, inputOf] of Object.entries(inputs)) {
+      for (const [filterName, filterOf] of Object.entries(filters)) {
+        const [x, w] = [drawn(layer.input, inputOf(layer)), drawn(layer.filter, filterOf(layer))];
+        const y = tf.conv2d(tf.tensor(x, layer.input), tf.tensor(w, layer.filter), 1, layer.pad);
+        const label = `${inputName} input, ${filterName} filter of [${layer.filter}]`;
+        const error = worstError(y, convolvePlainly(layer, { x, w }), label);
+        assert(error < 3e-5, `${label}: the error is ${error}`);
+        worst = Math.max(worst, error);
+      }
+    }
+  }
+  context.diagnostic(`the largest error is ${worst.toExponential(1)}`);
+});
+
+test('an identity filter changes no pixel', () => {
+  const random = seeded(2);
+  for (const side of [3, 5]) {
+    const shape = [1, 9, 17, 16];
+    const x = drawn(shape, (i) => (i === 27 * 16 ? 1e8 : random.unit()));
+    const margin = [(side - 1) / 2, (side - 1) / 2];
+    const filter = tf.pad(tf.reshape(tf.eye(16), [1, 1, 16, 16]), [margin, margin, [0, 0], [0, 0]]);
+    assert.deepEqual(tf.conv2d(tf.tensor(x, shape), filter, 1, 'same').dataSync(), x);
+  }
+});
+
+test("Winograd's method does not overflow where the plain sum does not", () => {
+  for (const layer of WINOGRAD_LAYERS) {
+    const [x, w] = [drawn(layer.input, () => 3e38), drawn(layer.filter, () => 1e-6)];
+    const y = tf.conv2d(tf.tensor(x, layer.input), tf.tensor(w, layer.filter), 1, layer.pad);
+    assertClose(y, convolvePlainly(layer, { x, w }).sums, 1e-5);
+  }
+});
+
+/** The names of the kernels for the input's gradient and the filter's. */
+function gradientKernelsOf({ input, isDepthwise }) {
+  if (isDepthwise)
+    return ['DepthwiseConv2dNativeBackpropInput', 'DepthwiseConv2dNativeBackpropFilter'];
+  return input.length === 5
+    ? ['Conv3DBackpropInputV2', 'Conv3DBackpropFilterV2']
+    : ['Conv2DBackpropInput', 'Conv2DBackpropFilter'];
+}
+
+function randomLayer({ pick, integer }) {
+  const axes = pick([2, 2, 3]);
+  const isDepthwise = axes === 2 && pick([false, true]);
+  const channels = pick(axes === 2 ? [1, 2, 5, 12] : [1, 3]);
+  return {
+    input: [integer(1, 2), ...listOf(axes, () => integer(5, axes === 2 ? 11 : 6)), channels],
+    filter: [...listOf(axes, () => integer(1, 3)), channels, isDepthwise ? pick([1, 2]) : channels],
+    stride: pick([1, 1, 2, 3]),
+    dilation: pick([1, 1, 2]),
+    pad: pick(['same', 'valid']),
+    isDepthwise,
+  };
+}
+
+test('a value that is not finite spoils only the gradients that it touches', () => {
+  const random = seeded(3);
+  for (let trial = 0; trial < 300; trial++) {
+    const layer = randomLayer(random);
+    const shapes = { x: layer.input, w: layer.filter, y: outputShapeOf(layer) };
+    const [x, w, y] = Object.values(shapes).map((shape) => random.values(sizeOf(shape)));
+    for (const values of listOf(2, () => random.pick([x, w, y])))
+      values[random.integer(0, values.length - 1)] = random.pick([Infinity, -Infinity, Number.NaN]);
+    const tensors = {
+      x: tf.tensor(x, shapes.x),
+      filter: tf.tensor(w, shapes.w),
+      dy: tf.tensor(y, shapes.y),
+    };
+    const attributes = {
+      strides: layer.stride,
+      dilations: layer.dilation,
+      pad: layer.pad,
+      inputShape: layer.input,
+      filterShape: layer.filter,
+    };
+    const label = JSON.stringify(layer);
+    const check = (kernel, operands) => {
+      const result = tf.engine().runKernel(kernel, tensors, attributes);
+      assert(worstError(result, convolvePlainly(layer, operands), label) < 1e-5, label);
+    };
+    const [toInput, toFilter] = gradientKernelsOf(layer);
+    check(toInput, { w, y });
+    check(toFilter, { x, y });
+    if (layer.isDepthwise) check('DepthwiseConv2dNative', { x, w });
+  }
+});
+
+test('an infinite weight of a transposed convolution reaches only its own outputs', () => {
+  const filter = tf.tensor([Infinity, 1], [1, 2, 1, 1]);
+  const y = tf.conv2dTranspose(tf.ones([1, 1, 2, 1]), filter, [1, 1, 3, 1], 1, 'valid');
+  assertClose(y, [Infinity, Infinity, 1]);
+});
