@@ -92,7 +92,7 @@ compileTest('a disposed constant makes it record anew', ({ compile }) => {
 
 compileTest('weights are folded while they stay the same, and always current', ({ compile }) => {
   const [weights, scale] = [tf.variable(tf.eye(4)), tf.variable(vector())];
-  const fn = (x) => tf.add(tf.mul(tf.matMul(x, weights), scale), 1);
+  const fn = (x) => tf.add(tf.mul(tf.matMul(x, weights), tf.exp(scale)), 1);
   const f = compile(fn, { strict: true });
   const stepsAfter = (calls, changes) => {
     for (let call = 0; call < calls; call++) {

@@ -184,11 +184,11 @@ function channelwise(g, rank, options, specials) {
       );
   const mapGroups = (dtype, value) => arrayOf(dtype, dy.shape, groups().map(value));
   /** Adds each output's gradient to the places that `targets` gives, in equal shares. */
-  const spread = (shape, targets, shares) => {
+  const spread = (shape, targets) => {
     const result = zeros(shape);
     for (const [o, group] of groups().entries()) {
       const places = targets(group);
-      for (const place of places) result.re[place] += dy.re[o] / (shares ?? places.length);
+      for (const place of places) result.re[place] += dy.re[o] / places.length;
     }
     return result;
   };
@@ -223,10 +223,8 @@ const avgPool = (rank) => (g) => {
 };
 
 const avgPoolGradient = (rank) => (g) => {
-  const { window, x, dy, attrs, spread } = channelwise(g, rank);
-  // tfjs's specs count padding that is given as pairs.
-  const shares = Array.isArray(attrs.pad) ? sizeOf(window.filter) : undefined;
-  const expected = () => spread(x.shape, (group) => group.map(([i]) => i), shares);
+  const { x, dy, attrs, spread } = channelwise(g, rank);
+  const expected = () => spread(x.shape, (group) => group.map(([i]) => i));
   return { inputs: { dy, input: x }, attrs, expected, ...dotAccuracy(25) };
 };
 
