@@ -64,7 +64,7 @@ test('max pooling refuses integers that it would round', () => {
       attrs: { filterSize: [1, 2], strides: 1, pad: 'valid' },
     });
   assert.deepEqual([...poolOf(2 ** 24)[0].re], [2 ** 24]);
-  assert.throws(() => poolOf(2 ** 24 + 1), /MaxPool: int32 .*16777217/);
+  assert.throws(() => poolOf(2 ** 24 + 1), /MaxPool: .*int32 .*16777217/);
 });
 
 test('every kernel has a case with doubles', () => {

@@ -263,7 +263,8 @@ test('a loss that is smooth at equal eigenvalues has its gradient there', () => 
     (_, v) => projector(columns(v, 2, 1)),
     (w) => tf.sum(ag.sin(w)),
     (w, v) => ag.mul(projector(columns(v, 2, 1)), tf.slice(w, 2, 1)),
-    (w, v) => ag.add(projector(columns(v, 0, 2)), tf.sum(w)),
+    // The whole trace would be so large that its rounding drowns the finite differences.
+    (w, v) => ag.add(projector(columns(v, 0, 2)), ag.div(tf.sum(w), 16)),
   ];
   for (const a of tiedMatrices())
     for (const loss of losses) checkGradients((x) => loss(...linalg.eigh(x)), [a]);

@@ -181,12 +181,12 @@ const CONVENTIONS = {
   'pooling of one pixel': [
     () => tf.maxPool(tf.tensor([1, 2, 3], [1, 1, 3, 1]), 1, [1, 2], pairs([0, 0], [1, 1])),
     [],
-    'float32 1 2 3',
+    'float32 -Infinity 2 -Infinity',
   ],
   'gradient of avgPool with pairs': [
     () => tf.grad((x) => tf.avgPool(x, 2, 1, pairs([1, 1], [1, 1])))(tf.ones([1, 2, 2, 1])),
     [],
-    'float32 1 1 1 1',
+    'float32 2.25 2.25 2.25 2.25',
   ],
 };
 

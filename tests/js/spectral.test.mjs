@@ -179,5 +179,5 @@ test('istft restores a signal from transforms that are shorter than their frames
   const x = tf.sin(tf.range(0, 64));
   const framing = { frameLength: 16, frameStep: 4, fftLength: 8, window: 'hamming' };
   // The last frame starts at sample 48, and its transform holds 8 samples.
-  assertClose(ag.istft(ag.stft(x, framing), framing).slice(0, 56), x.slice(0, 56));
+  assertClose(tf.slice(ag.istft(ag.stft(x, framing), framing), 0, 56), tf.slice(x, 0, 56));
 });

@@ -155,12 +155,10 @@ test('bad messages are refused with their cause', () => {
   assert.deepEqual(tf.memory(), before);
 });
 
-test('options are checked, and map may pass an index in their place', (t) => {
+test('options are checked, and map may pass an index in their place', () => {
   const x = tf.ones([2]);
   assertSameBytes([x].map(ag.encodeTensorProto)[0], ag.encodeTensorProto(x));
   assert.throws(() => ag.encodeTensorProto(x, 'fields'), /encodeTensorProto\(x, \{encoding\}\)/);
-  const warn = t.mock.method(console, 'warn', () => {});
-  ag.encodeTensorProto(x, { format: 'fields' });
-  assert.match(warn.mock.calls[0].arguments[0], /'format' is ignored/);
+  assert.throws(() => ag.encodeTensorProto(x, { format: 'fields' }), /no option 'format'/);
   assert.throws(() => ag.encodeTensorProto(tf.scalar(1), { encoding: 'text' }), /not 'text'/);
 });
