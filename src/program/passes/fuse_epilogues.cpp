@@ -71,6 +71,10 @@ class EpilogueBuilder {
     return static_cast<int>(node_.inputs.size()) - 1;
   }
 
+  [[nodiscard]] bool endsWith(Slot slot) const {
+    return !linear_.stages.empty() && lastSlotOf(linear_.stages.back()) == slot;
+  }
+
   /// The last stage if `slot` comes after all that it does, and otherwise a new one.
   Linear::Stage& stageFor(Slot slot) {
     std::vector<Linear::Stage>& stages = linear_.stages;
@@ -79,7 +83,7 @@ class EpilogueBuilder {
   }
 
   void addTerm(const Value& term) {
-    if (!linear_.stages.empty() && lastSlotOf(linear_.stages.back()) == Slot::Scale) {
+    if (endsWith(Slot::Scale)) {
       linear_.stages.back().shift = addInput(term);
     } else {
       stageFor(Slot::Bias).bias = addInput(term);
@@ -147,7 +151,10 @@ class EpilogueBuilder {
     if (is(kFunctors.minimum)) bounds = {-HUGE_VALF, boundAt(1 - position_)};
     const auto [low, high] = bounds;
     if (std::isnan(low) || std::isnan(high)) return false;
-    if (low > -HUGE_VALF) stageFor(Slot::Low).low = low;
+    // Layers clip again after a ReLU, and a lower bound that already holds would open a new stage.
+    const float known =
+        endsWith(Slot::Low) ? linear_.stages.back().low.value_or(-HUGE_VALF) : -HUGE_VALF;
+    if (low > known) stageFor(Slot::Low).low = low;
     if (high < HUGE_VALF) stageFor(Slot::High).high = high;
     return true;
   }

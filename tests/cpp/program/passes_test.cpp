@@ -78,6 +78,11 @@ TEST_CASE("bias, residual and clamp go into the epilogue", "[passes]") {
   SECTION("or in another") {
     CHECK(g.after(fuseEpilogues, {g.add(g.relu(y), x)}) == Names{"Conv + Relu + Add"});
   }
+  SECTION("with one stage for a ReLU and a clip") {
+    const Value clipped = g["Clip"].map(ops::kFunctors.clip, {g.relu(y), 0.0, 6.0});
+    CHECK(g.after(fuseEpilogues, {clipped}) == Names{"Conv + Relu + Clip"});
+    CHECK(g.graph().nodes[0].as<Linear>()->stages.size() == 1);
+  }
   SECTION("but only one residual") {
     CHECK(g.after(fuseEpilogues, {g.add(g.add(y, x), x)}) == Names{"Conv + Add", "Add"});
   }
