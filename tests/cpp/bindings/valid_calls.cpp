@@ -18,13 +18,13 @@ const Row kRows[] = {
      {"f[3,7]"}},
     {"Neg Abs ComplexAbs Exp Log Sqrt Tan Angle Real Imag Conj ZerosLike OnesLike Identity Diag",
      {"c[2,3]", "d[5]"}},
-    {"Add Sub Multiply RealDiv FloorDiv Mod SquaredDifference Maximum Minimum Atan2 Polar Pow "
+    {"Add Sub Multiply RealDiv FloorDiv Mod SquaredDifference Maximum Minimum Atan2 Polar "
      "Equal NotEqual Less LessEqual Greater GreaterEqual Prelu EluGrad Complex",
      {"f[2,3,5] f[3,1]", "i[9] i[9]"}},
     {"Add Multiply RealDiv Pow Equal", {"c[3,5] f[5]", "z[2,130] d[2,1]"}},
     {"Abs2 Expm1 Log1p Log2 Rsqrt Sigmoid IsNan IsFinite", {"c[2,3]", "z[5]"}},
     {"Pow LeakyRelu Step", {"f[7] 2"}},
-    {"Pow", {"f[7] f[]=0.5"}},
+    {"Pow", {"f[7] f[]=0.5", "f[2,3,5] f[3,1]", "i[9] i[]=3"}},
     {"Equal", {"s[5] s[]"}},
     {"BitwiseAnd", {"i[7] i[7]"}},
     {"LogicalNot", {"b[19]"}},
