@@ -129,6 +129,7 @@ void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<
     for (Index item = begin; item < end; ++item) {
       const Index row = item / tiles, done = item % tiles * kTile<T>;
       const Index count = std::min(kTile<T>, width - done);
+      if (wanted != nullptr && countNearSet(wanted + row * width + done, count) == 0) continue;
       tile.axes[last].first = axes[last].first + done;
       tile.axes[last].count = count;
       Index rest = row;
@@ -137,8 +138,7 @@ void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<
       tile.signal = signals.data + rest * signals.stride;
       tile.kernel = kernels.data + rest * kernels.stride;
       std::array<T, kTile<T>> totals{};
-      if (wanted == nullptr || countNearSet(wanted + row * width + done, count) > 0)
-        tile.add(0, 0, 0, totals.data());
+      tile.add(0, 0, 0, totals.data());
       for (Index i = 0; i < count; i += kLanes<T>)
         simd::storeUpTo(out + row * width + done + i, simd::load(&totals[i]), count - i);
     }

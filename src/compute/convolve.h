@@ -15,7 +15,7 @@ struct ConvolvedAxis {
 
 /// The direct sum over some last axes, for T float or double, for each of `batch` signals. Nothing
 /// is padded, so a NaN or infinity reaches only the outputs that it touches. If there is a bool
-/// for each output, those that are not `wanted` may be left 0.
+/// for each output, those that are not `wanted` may be left unwritten.
 template <class T>
 void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<T> signals,
                       Batched<T> kernels, const std::uint8_t* wanted, T* out);

@@ -39,6 +39,31 @@ Magnitudes magnitudesOf(const T* values, Index count) {
   return {largest, isOutOfRange ? largest * std::sqrt(count) : std::sqrt(squares)};
 }
 
+double sumOfMagnitudes(const float* values, Index count) {
+  constexpr Index kPart = 1024;
+  double total = 0;
+  for (Index first = 0; first < count; first += kPart) {
+    Vec<float> sums{};
+    for (Index i = first, end = std::min(first + kPart, count); i < end; i += kLanes<float>)
+      sums += simd::abs(simd::loadUpTo(values + i, end - i));
+    total += simd::sumOfLanes(sums);
+  }
+  return total;
+}
+
+bool hasNegative(const float* values, Index count) {
+  constexpr int kVectors = 8;
+  constexpr Index kStep = kVectors * kLanes<float>;
+  Index done = 0;
+  for (; done + kStep <= count; done += kStep) {
+    simd::MaskOf<Vec<float>> isNegative{};
+    simd::unrolled<kVectors>(
+        [&](int v) { isNegative |= simd::load(values + done + v * kLanes<float>) < 0; });
+    if (simd::any(isNegative)) return true;
+  }
+  return std::any_of(values + done, values + count, [](float value) { return value < 0; });
+}
+
 template <class T>
 bool isWhole(const T* values, Index count) {
   for (Index i = 0; i < count; i += kLanes<T>) {

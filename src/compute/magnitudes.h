@@ -16,6 +16,10 @@ struct Magnitudes {
 template <class T>
 Magnitudes magnitudesOf(const T* values, Index count);
 
+double sumOfMagnitudes(const float* values, Index count);
+
+bool hasNegative(const float* values, Index count);
+
 /// Whether every value is finite and whole.
 template <class T>
 bool isWhole(const T* values, Index count);

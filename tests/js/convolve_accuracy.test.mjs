@@ -135,6 +135,27 @@ for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
   }
 }
 
+test('convolve errs as little where a dip is near the deepest that float32 can transform', () => {
+  for (let seed = 0; seed < 6 * SEEDS; seed++) {
+    const random = seeded(seed);
+    const [length, taps] = [random.integer(4000, 7000), random.pick([70, 150, 400, 900])];
+    const carrier = () =>
+      random.pick([() => 2 * random.unit() - 1, () => 0.7, (i) => Math.cos((i * Math.PI) / 8)]);
+    const [wave, ripple] = [carrier(), carrier()];
+    const [at, width] = [random.integer(0, length), taps * 3 * random.unit()];
+    const depth = 10 ** (-4 * random.unit());
+    const taper = random.pick([() => 1, (i) => 0.98 ** i, (i) => 1 / (i - taps / 2 + 0.3)]);
+    const sample = (i) => wave(i) * (i >= at && i < at + width ? depth : 1);
+    tf.tidy(() => {
+      const real = tf.tensor(listOf(length, sample), [1, 1, length]);
+      const x = seed % 3 ? real : tf.complex(real, tf.tensor(listOf(length, sample), real.shape));
+      const kernel = tf.tensor([[listOf(taps, (i) => ripple(i) * taper(i))]]);
+      const mode = random.pick(['full', 'same', 'valid']);
+      assertAccurate(ag.convolve(x, kernel, { mode }), x, kernel, `seed ${seed}`);
+    });
+  }
+});
+
 test("convolve's gradients err as little", () => {
   for (let seed = 0; seed < SEEDS; seed++) {
     const random = seeded(seed);

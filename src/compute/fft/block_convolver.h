@@ -22,9 +22,7 @@ class BlockConvolver {
  public:
   explicit BlockConvolver(const OverlapSave& problem) : problem_(problem) {}
 
-  [[nodiscard]] Index count() const {
-    return std::max(problem_.signals.count, problem_.kernels.count) * perRow_;
-  }
+  [[nodiscard]] Index count() const { return problem_.blockCount(); }
 
   [[nodiscard]] OutputBlock operator[](Index number) const {
     const Index row = number / perRow_, first = number % perRow_ * fresh_;
@@ -32,23 +30,24 @@ class BlockConvolver {
             row * problem_.axis.count + first};
   }
 
-  /// Keeps the kernels' spectra. `prepare(row, slots, planes)` may first change a kernel's values,
-  /// and returns how many planes it leaves.
+  /// Keeps the kernels' spectra. `prepare(row, slots, planes, scratch)` may first change a kernel's
+  /// values, and returns how many planes it leaves.
   template <class Prepare>
-  void transformKernels(const Prepare& prepare) {
+  void transformKernels(Index leastScratch, const Prepare& prepare) {
     const Rows& kernels = problem_.kernels;
-    forEach(kernels.count, [&](Index row, T*, T* scratch) {
+    forEach(kernels.count, leastScratch, [&](Index row, T*, T* scratch) {
       T* const slots = kernelSlots(row);
       load(kernels, row, problem_.axis.taps, 0, slots);
-      forward(slots, prepare(row, slots, planeCount(kernels.dtype)), scratch);
+      forward(slots, prepare(row, slots, planeCount(kernels.dtype), scratch), scratch);
     });
   }
 
   /// Calls `body(i, slots, scratch)` for each i below `items`.
   template <class Body>
-  void forEach(Index items, const Body& body) const {
+  void forEach(Index items, Index leastScratch, const Body& body) const {
     const Int room = Int{planeCount(problem_.dtype)} * slot_;
-    parallelFor<T>(items, 2 * fft_->cycles(), room + fft_->scratchCount(),
+    parallelFor<T>(items, 2 * fft_->cycles(),
+                   room + std::max<Int>(fft_->scratchCount(), leastScratch),
                    [&](Index begin, Index end, T* scratch) {
                      for (Index i = begin; i < end; ++i) body(i, scratch, scratch + room);
                    });

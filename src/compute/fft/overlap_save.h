@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -30,6 +31,10 @@ struct OverlapSave {
   Rows signals, kernels;
   DType dtype;  // of the result: complex if an operand is
   std::array<void*, 2> out;
+
+  [[nodiscard]] Index blockCount() const {
+    return std::max(signals.count, kernels.count) * ceilDiv(axis.count, length - axis.taps + 1);
+  }
 };
 
 enum class Rounding : std::uint8_t { None, ToWhole };
@@ -38,11 +43,18 @@ enum class Rounding : std::uint8_t { None, ToWhole };
 /// rounds.
 void convolveByFft(const OverlapSave& problem, Rounding rounding);
 
-/// Works in double. `doubts` has a bool for each output, set for those that are wanted. It is
-/// cleared wherever the output is known to err by at most `tolerance` times its own sum of |sample|
-/// |tap|. A block with at most `few` outputs near doubts is not worth another transform to settle
-/// them.
-void convolveByCheckedFft(const OverlapSave& problem, double tolerance, double few,
-                          std::uint8_t* doubts);
+struct Check {
+  /// A bool for each output, set for those that are wanted. It is cleared wherever the output is
+  /// known to err by at most `tolerance` times its own sum of |sample| |tap|.
+  std::uint8_t* doubts;
+  double tolerance;
+  double few;          // so many outputs near doubts are not worth another transform of their block
+  double fewInSingle;  // the same, before float32 has been found good enough
+  Index run;           // how many taps lie side by side, between the padding of a kernel's rows
+  bool triesSingle;
+};
+
+/// Works in double, but if it `triesSingle`, only on the blocks where float32 leaves many doubts.
+void convolveByCheckedFft(const OverlapSave& problem, const Check& check);
 
 }  // namespace argand::compute

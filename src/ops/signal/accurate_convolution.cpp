@@ -16,7 +16,7 @@ namespace argand::ops {
 namespace {
 
 // The most that a transform may add to an output's error, over its sum of |sample| |tap|.
-constexpr double kSingleTolerance = 0x1p-16, kDoubleTolerance = 0x1p-36;
+constexpr double kSingleTolerance = 0x1p-15, kDoubleTolerance = 0x1p-36;
 
 // Another try by FFT costs about this many times one pass, since it may leave doubts again.
 constexpr double kRetryWeight = 3;
@@ -174,7 +174,13 @@ Tensor convolveAccurately(const Convolution& problem, const OptionalTensor& want
   if (problem.directCost(count) <= problem.fftCost()) return problem.directly(wanted);
   auto [values, doubts] = problem.byCheckedFft(
       isDouble(problem.signals.dtype()) ? kDoubleTolerance : kSingleTolerance, wanted);
-  mend(problem, Ints(shape.size(), 0), doubts, values);
+  const double doubted = wantedCount(doubts);
+  if (doubted == 0) return values;
+  if (!isComplex(values.dtype()) && problem.directCost(doubted) <= problem.fftCost()) {
+    problem.writeDirectly(doubts, values);
+  } else {
+    mend(problem, Ints(shape.size(), 0), doubts, values);
+  }
   return values;
 }
 

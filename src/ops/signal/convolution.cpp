@@ -20,6 +20,10 @@ constexpr Int kLeastBlock = 512, kLongestCachedBlock = 16384;
 // The cost of overlap-save for each point and each level of its FFT, in multiply-adds of float32.
 constexpr double kFftWeight = 7;
 
+// Float32 saves half of a block's cost, so direct sums for its doubts may take this share of the
+// cost. An image's doubts lie along its edges, where direct sums are slow.
+constexpr double kDirectShare = 0.5, kDirectShareOfImages = 0.02;
+
 /// How overlap-save does a convolution. With its axes padded so that no kept output wraps around,
 /// and laid end to end, it is a convolution along one axis. That is cut into `blocks` transforms of
 /// `length`.
@@ -57,6 +61,9 @@ struct FftPlan {
   Int taps = 1, first = 0, outputs = 1;
   Int length, blocks;
 };
+
+/// Whether the first outputs meet less than half of the kernel, as those of the mode "full" do.
+bool hasRamp(const compute::ConvolvedAxis& axis) { return axis.first < (axis.taps - 1) / 2; }
 
 compute::Rows rowsOf(const Tensor& x) {
   return {x.dtype(), x.dim(0), {x.data<void>(), x.data<void>(x.planes() - 1)}};
@@ -111,16 +118,21 @@ Int Convolution::blockLength() const { return FftPlan(axes).length; }
 
 Tensor Convolution::directly(const OptionalTensor& wanted) const {
   return bilinear(signals, kernels, [&](const Tensor& samples, const Tensor& taps) {
-    Tensor result = Tensor::allocate(samples.dtype(), shape());
-    dispatchFloat(samples.dtype(), [&]<class T> {
-      const auto batched = [](const Tensor& x) {
-        return compute::Batched<T>{x.data<T>(), x.dim(0) > 1 ? x.size() / x.dim(0) : 0};
-      };
-      compute::convolveDirectly<T>(result.dim(0), axes, batched(samples), batched(taps),
-                                   wanted ? wanted->data<std::uint8_t>() : nullptr,
-                                   result.writable<T>());
-    });
+    Tensor result = wanted ? Tensor::zeros(samples.dtype(), shape())
+                           : Tensor::allocate(samples.dtype(), shape());
+    Convolution{samples, taps, axes}.writeDirectly(wanted, result);
     return result;
+  });
+}
+
+void Convolution::writeDirectly(const OptionalTensor& wanted, Tensor& values) const {
+  dispatchFloat(values.dtype(), [&]<class T> {
+    const auto batched = [](const Tensor& x) {
+      return compute::Batched<T>{x.data<T>(), x.dim(0) > 1 ? x.size() / x.dim(0) : 0};
+    };
+    compute::convolveDirectly<T>(values.dim(0), axes, batched(signals), batched(kernels),
+                                 wanted ? wanted->data<std::uint8_t>() : nullptr,
+                                 values.writable<T>());
   });
 }
 
@@ -141,9 +153,20 @@ Convolution::Checked Convolution::byCheckedFft(double tolerance,
     std::memset(doubts.writable<void>(), 1, doubts.size());
   }
   doubts = plan.padded(doubts);
+  const double few = plan.blockCost() / directCost(1);
+  // Float32 is not worth a try on outputs that were doubted before, or if every block has a ramp
+  // that is too long for direct sums.
+  const bool isAllRamps = std::any_of(axes.begin() + 1, axes.end(), hasRamp) ||
+                          (hasRamp(axes[0]) && plan.blocks <= 2 && plan.taps > few);
+  const compute::Check check{
+      .doubts = doubts.writable<std::uint8_t>(),
+      .tolerance = tolerance,
+      .few = few,
+      .fewInSingle = few * (axes.size() == 1 ? kDirectShare : kDirectShareOfImages),
+      .run = axes.back().taps,
+      .triesSingle = !isDouble(dtype()) && !wanted && !isAllRamps};
   const Tensor values = overlapSave(*this, plan, [&](const compute::OverlapSave& problem) {
-    compute::convolveByCheckedFft(problem, tolerance, plan.blockCost() / directCost(1),
-                                  doubts.writable<std::uint8_t>());
+    compute::convolveByCheckedFft(problem, check);
   });
   return {values, slice(doubts, {}, shape())};
 }

@@ -29,6 +29,10 @@ struct Convolution {
   /// If a bool tensor says which outputs are `wanted`, others may be left 0.
   [[nodiscard]] Tensor directly(const OptionalTensor& wanted = {}) const;
 
+  /// The same for real operands, into `values`. Outputs that are not wanted may be left as they
+  /// are.
+  void writeDirectly(const OptionalTensor& wanted, Tensor& values) const;
+
   [[nodiscard]] Tensor byFft(compute::Rounding rounding) const;
 
   struct Checked {
