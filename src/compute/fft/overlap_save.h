@@ -15,8 +15,8 @@ namespace argand::compute {
 
 /// In double, the error of any output of a block, over the product of the Euclidean norms of its
 /// samples and of the kernel. The largest that was measured, for tones, constants and impulses, is
-/// 0.62 of it.
-inline constexpr double kTransformError = 0x1p-50;
+/// 0.6 of it.
+inline constexpr double kTransformError = 0x1p-49;
 
 /// Rows of a convolution's operand. The planes of a real one are the same.
 struct Rows {
