@@ -8,7 +8,7 @@
 
 namespace argand::ops {
 
-/// A number takes the dtype that the tensors beside it scheduleHere on.
+/// A number takes the dtype that the tensors beside it promote to.
 using TensorOrNumber = std::variant<Tensor, double>;
 
 /// `given`, or the narrowest dtype up to float32 that holds it and that the functor has a loop for.
