@@ -115,28 +115,6 @@ Tensors Arguments::tensors() {
   return list;
 }
 
-program::Value Arguments::takeValue() {
-  const Int position = toInteger(take());
-  require(position >= 0 && position < std::ssize(values_), current_,
-          " is not among the call's tensors");
-  // The value has the dtype and shape already.
-  take();
-  for (Int rank = toInteger(take()); rank > 0; --rank) take();
-  return values_[position];
-}
-
-program::Value Arguments::value() {
-  begin(Tag::Tensor, "a tensor");
-  return takeValue();
-}
-
-program::Values Arguments::values() {
-  begin(Tag::Tensors, "a list of tensors");
-  program::Values list;
-  for (Int left = toInteger(take()); left > 0; --left) list.push_back(takeValue());
-  return list;
-}
-
 bool Parameter<bool>::read(Arguments& arguments) {
   return bindings::read<std::optional<double>>(arguments).value_or(0) != 0;
 }

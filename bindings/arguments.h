@@ -7,7 +7,7 @@
 #include <variant>
 
 #include "core/data_format.h"
-#include "program/graph.h"
+#include "core/tensor.h"
 
 namespace argand::bindings {
 
@@ -29,11 +29,6 @@ class Arguments {
     handles_.reserve(4);
   }
 
-  /// The same for a recorded call, whose tensors are read as values of a graph.
-  Arguments(std::span<const double> message, std::string_view names,
-            std::span<const program::Value> values)
-      : message_(message), names_(names), values_(values) {}
-
   [[nodiscard]] Tag nextTag() const;
   [[nodiscard]] bool isFinished() const { return message_.empty() && names_.empty(); }
 
@@ -52,21 +47,17 @@ class Arguments {
   std::string text();
   Tensor tensor();
   Tensors tensors();
-  program::Value value();
-  program::Values values();
 
  private:
   void begin(Tag expected, std::string_view description);
   double take();
   Int toInteger(double value) const;
   Tensor takeTensor();
-  program::Value takeValue();
 
   std::span<const double> message_;
   std::string_view names_;
   std::string_view current_;
   std::span<const OptionalTensor> tensors_;
-  std::span<const program::Value> values_;
   Ints handles_;
 };
 
@@ -94,8 +85,6 @@ template <> struct Parameter<std::string> : ReadBy<&Arguments::text, Tag::Text> 
 template <> struct Parameter<std::string_view> : Parameter<std::string> {};
 template <> struct Parameter<Tensor> : ReadBy<&Arguments::tensor, Tag::Tensor> {};
 template <> struct Parameter<Tensors> : ReadBy<&Arguments::tensors, Tag::Tensors> {};
-template <> struct Parameter<program::Value> : ReadBy<&Arguments::value, Tag::Tensor> {};
-template <> struct Parameter<program::Values> : ReadBy<&Arguments::values, Tag::Tensors> {};
 // clang-format on
 
 template <class T>

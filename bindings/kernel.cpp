@@ -19,6 +19,7 @@ Kernels allKernels() {
              networkKernels(),
              spectralKernels(),
              signalKernels(),
+             loopKernels(),
          }) {
       for (const Kernel& row : family) rows.push_back(row);
     }

@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "bindings/arguments.h"
-#include "program/builder.h"
+#include "compute/elementwise.h"
 
 namespace argand::bindings {
 
@@ -21,9 +21,6 @@ struct Kernel {
   const char* parameters;
 
   Result (*run)(Arguments&);
-
-  /// Describes a recorded call to a program's passes. Without it, the call is replayed as it is.
-  program::OptionalValue (*lower)(program::Builder&, Arguments&) = nullptr;
 
   /// Only the package calls it: it is not registered with tfjs.
   bool isPrivate = false;
@@ -67,30 +64,8 @@ constexpr Kernel kernel(const char* name, const char* parameters) {
           [](Arguments& arguments) { return callWithArguments(+Function, arguments); }};
 }
 
-template <class... Parameters>
-[[gnu::noinline]] program::OptionalValue lowerWithArguments(
-    program::OptionalValue (*function)(program::Builder&, Parameters...), program::Builder& builder,
-    Arguments& arguments) {
-  const std::tuple<program::Builder&,
-                   decltype(Parameter<std::remove_cvref_t<Parameters>>::read(arguments))...>
-      values{builder, Parameter<std::remove_cvref_t<Parameters>>::read(arguments)...};
-  return std::apply(function, values);
-}
-
-/// The row of a function, and of its namesake in program/lowering.h.
-template <auto Function, auto Lowering>
-constexpr Kernel kernel(const char* name, const char* parameters) {
-  Kernel row = kernel<Function>(name, parameters);
-  row.lower = [](program::Builder& builder, Arguments& arguments) {
-    return lowerWithArguments(+Lowering, builder, arguments);
-  };
-  return row;
-}
-
-/// What the row of an elementwise functor runs, and lowers by.
+/// What the row of an elementwise functor runs.
 Result runFunctor(const compute::Elementwise& functor, Arguments& arguments);
-program::OptionalValue lowerFunctor(const compute::Elementwise& functor, program::Builder& builder,
-                                    Arguments& arguments);
 
 using Kernels = std::span<const Kernel>;
 
@@ -106,6 +81,7 @@ Kernels reductionKernels();
 Kernels networkKernels();
 Kernels spectralKernels();
 Kernels signalKernels();
+Kernels loopKernels();
 
 /// All of those, joined.
 Kernels allKernels();

@@ -1,39 +1,47 @@
 #include "bindings/recording.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
-#include "bindings/kernel.h"
+#include "bindings/recorded_call.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 
 namespace argand::bindings {
 namespace {
 
-using program::Value, program::Values;
+using ops::TensorType;
 
-/// The kernel, called with its recorded message and other tensors.
-program::Opaque replayOf(const Kernel& kernel, std::span<const double> message) {
-  return {[&kernel, message = Reals(message.begin(), message.end())](const Tensors& inputs) {
-    const std::vector<OptionalTensor> tensors(inputs.begin(), inputs.end());
-    Arguments arguments(message, kernel.parameters, tensors);
-    Result result = kernel.run(arguments);
-    if (auto* one = std::get_if<Tensor>(&result)) return Tensors{std::move(*one)};
-    auto* many = std::get_if<Tensors>(&result);
-    return many != nullptr ? std::move(*many) : Tensors{};
-  }};
-}
-
-class Reader {
+/// A recording, with its sources and the results of its calls numbered as one list of values.
+class Recording {
  public:
-  Reader(std::span<const double> recording, TensorStore& store) : rest_(recording), store_(store) {}
+  struct Source {
+    TensorType type;
+    Int handle;
+  };
+  struct Use {
+    Int value;
+    TensorType type;
+  };
+  struct Call {
+    RecordedCall recorded;
+    std::vector<Use> uses;
+    Int firstResult;
+  };
 
-  program::Graph read() {
-    for (Int left = count(); left > 0; --left) readSource();
-    for (Int left = count(); left > 0; --left) readCall();
-    graph_.results = uses("the results");
-    return std::move(graph_);
+  explicit Recording(std::span<const double> numbers) : rest_(numbers) {
+    for (Int left = count(); left > 0; --left)
+      sources.push_back({{dtype(), {take(0, kMaxElements + 1)}}, take(-1, kMaxElements)});
+    valueCount = std::ssize(sources);
+    for (Int left = count(); left > 0; --left) calls.push_back(call());
+    results = uses();
   }
+
+  std::vector<Source> sources;
+  std::vector<Call> calls;
+  std::vector<Use> results;
+  Int valueCount = 0;
 
  private:
   /// The next number, which must be in [low, end).
@@ -53,73 +61,100 @@ class Reader {
     return given;
   }
 
-  /// A value without planes.
-  Value type() {
-    Value value{dtype(), Shape(take(0, kMaxRank + 1)), {}};
-    for (Int& extent : value.shape) extent = take(0, kMaxElements + 1);
-    return value;
+  TensorType type() {
+    TensorType read{dtype(), Shape(take(0, kMaxRank + 1))};
+    for (Int& extent : read.shape) extent = take(0, kMaxElements + 1);
+    return read;
   }
 
-  /// Data that the cpu backend relabelled may be used as another dtype than it has.
-  Values uses(const char* user) {
-    Values values;
+  std::vector<Use> uses() {
+    std::vector<Use> read;
+    const Int sourceCount = std::ssize(sources);
     for (Int left = count(); left > 0; --left) {
-      const Int number = take(-std::ssize(sources_), std::ssize(computed_));
-      const Value& value = number < 0 ? sources_[-1 - number] : computed_[number];
-      const Value wanted = type();
-      require(elementCount(wanted.shape) == value.size(), "the recording is malformed");
-      values.push_back(
-          program::Builder(graph_, user).cast(value.withShape(wanted.shape), wanted.dtype));
+      const Int number = take(-sourceCount, valueCount - sourceCount);
+      read.push_back({number < 0 ? -1 - number : sourceCount + number, type()});
     }
-    return values;
+    return read;
   }
 
-  void readSource() {
-    const DType given = dtype();
-    const Shape shape{take(0, kMaxElements + 1)};
-    if (const Int handle = take(-1, kMaxElements); handle >= 0) {
-      sources_.push_back(graph_.addConstant(ops::cast(store_.at(handle).withShape(shape), given)));
-    } else {
-      graph_.inputs.push_back(sources_.emplace_back(graph_.addValue(given, shape)));
-    }
-  }
-
-  void readCall() {
-    const Kernel& kernel = allKernels()[take(0, std::ssize(allKernels()))];
-    Values inputs = uses(kernel.name), outputs;
-    for (Int left = count(); left > 0; --left) outputs.push_back(type());
+  Call call() {
+    Call read{{&allKernels()[take(0, std::ssize(allKernels()))], {}, {}}, uses(), valueCount};
+    for (Int left = count(); left > 0; --left, ++valueCount)
+      read.recorded.results.push_back(type());
     const Int length = count();
-    const std::span<const double> message = rest_.first(length);
+    read.recorded.message = rest_.first(length);
     rest_ = rest_.subspan(length);
-
-    const auto isEmpty = [](const Value& value) { return elementCount(value.shape) == 0; };
-    if (kernel.lower != nullptr && outputs.size() == 1 && !isEmpty(outputs[0]) &&
-        std::ranges::none_of(inputs, isEmpty)) {
-      program::Builder builder(graph_, kernel.name);
-      Arguments arguments(message, kernel.parameters, std::span<const Value>(inputs));
-      if (const program::OptionalValue lowered = kernel.lower(builder, arguments)) {
-        require(lowered->dtype == outputs[0].dtype && lowered->shape == outputs[0].shape,
-                kernel.name, " describes a result of another type than was recorded");
-        computed_.push_back(*lowered);
-        return;
-      }
-    }
-    for (Value& output : outputs)
-      output = computed_.emplace_back(graph_.addValue(output.dtype, output.shape));
-    graph_.nodes.push_back(
-        {kernel.name, replayOf(kernel, message), std::move(inputs), std::move(outputs)});
+    return read;
   }
 
   std::span<const double> rest_;
-  TensorStore& store_;
-  program::Graph graph_;
-  Values sources_, computed_;
 };
+
+/// Drops the calls that no result needs, and counts how often each value is then used.
+std::vector<int> countUses(Recording& recording) {
+  std::vector<int> counts(recording.valueCount, 0);
+  for (const Recording::Use& use : recording.results) ++counts[use.value];
+  for (auto call = recording.calls.rbegin(); call != recording.calls.rend(); ++call) {
+    const auto own = std::span(counts).subspan(call->firstResult, call->recorded.results.size());
+    if (std::ranges::count(own, 0) == std::ssize(own)) call->recorded.kernel = nullptr;
+    if (call->recorded.kernel == nullptr) continue;
+    for (const Recording::Use& use : call->uses) ++counts[use.value];
+  }
+  return counts;
+}
+
+/// Numbers that are the same only for calls with the same results. The message is a kernel's
+/// attributes as plain data, so this serves every kernel alike.
+Ints identityOf(const RecordedCall& call, const Tensors& inputs, program::GraphTracer& tracer) {
+  Ints key{call.kernel - allKernels().data(), std::ssize(call.message)};
+  for (const double number : call.message) key.push_back(std::bit_cast<Int>(number));
+  for (const Tensor& x : inputs) tracer.appendIdentity(x, key);
+  return key;
+}
 
 }  // namespace
 
+Tensors traceRecording(std::span<const double> numbers, program::GraphTracer& tracer,
+                       const std::function<Tensor(Int handle, const TensorType&)>& sourceAt) {
+  Recording recording(numbers);
+  std::vector<int> usesLeft = countUses(recording);
+  std::vector<OptionalTensor> values(recording.valueCount);
+  for (auto value = values.begin(); const auto& [type, handle] : recording.sources)
+    *value++ = sourceAt(handle, type);
+
+  // A value is let go at its last use, so that computing constants takes no more memory than the
+  // function did. One that the cpu backend made may be used as another dtype than it has.
+  const auto tensorsOf = [&](const std::vector<Recording::Use>& uses) {
+    Tensors tensors;
+    for (const auto& [value, type] : uses) {
+      tensors.push_back(ops::cast(values[value]->withShape(type.shape), type.dtype));
+      if (--usesLeft[value] == 0) values[value].reset();
+    }
+    return tensors;
+  };
+  std::map<Ints, Tensors> earlierResults;
+  for (const auto& [call, uses, firstResult] : recording.calls) {
+    if (call.kernel == nullptr) continue;
+    tracer.setKernelName(call.kernel->name);
+    const Tensors inputs = tensorsOf(uses);
+    Tensors constants;
+    Tensors& results = std::ranges::all_of(inputs, &Tensor::hasValues)
+                           ? constants
+                           : earlierResults[identityOf(call, inputs, tracer)];
+    if (results.size() != call.results.size()) results = call.trace(inputs);
+    for (Int value = firstResult; const Tensor& result : results) {
+      if (usesLeft[value] > 0) values[value] = result;
+      ++value;
+    }
+  }
+  return tensorsOf(recording.results);
+}
+
 program::Graph graphOf(std::span<const double> recording, TensorStore& store) {
-  return Reader(recording, store).read();
+  program::GraphTracer tracer;
+  return tracer.finish(traceRecording(recording, tracer, [&](Int handle, const TensorType& type) {
+    return handle < 0 ? tracer.addInput(type) : store.at(handle);
+  }));
 }
 
 }  // namespace argand::bindings

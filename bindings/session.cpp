@@ -54,11 +54,23 @@ int Session::compile(int length) noexcept {
   });
 }
 
+std::vector<const Tensor*> Session::inputsInMessage(int length) {
+  std::vector<const Tensor*> inputs(length);
+  for (int k = 0; k < length; ++k) inputs[k] = &store_.at(static_cast<Int>(message_[k]));
+  return inputs;
+}
+
 int Session::replay(int program, int length) noexcept {
-  return guarded("compile", [&] {
-    std::vector<const Tensor*> inputs(length);
-    for (int k = 0; k < length; ++k) inputs[k] = &store_.at(static_cast<Int>(message_[k]));
-    return reply(programAt(program).run(inputs), {});
+  return guarded("compile",
+                 [&] { return reply(programAt(program).run(inputsInMessage(length)), {}); });
+}
+
+int Session::profile(int program, int length, const std::function<double()>& now) noexcept {
+  return guarded("profile", [&] {
+    const Reals times = programAt(program).profile(inputsInMessage(length), now);
+    message_.resize(std::max(message_.size(), times.size()));
+    std::ranges::copy(times, message_.begin());
+    return static_cast<int>(times.size());
   });
 }
 

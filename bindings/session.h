@@ -20,7 +20,8 @@ enum class Reply : std::uint8_t { Tensor, Tensors, Numbers };
 ///
 /// A reply is its kind and a count, and then either that many numbers or, for each tensor, a
 /// handle, a dtype, a rank and dimensions. The handle is kView for a result that shares the
-/// data of the call's only tensor. Among several, a recorder could not tell whose data it is.
+/// data of the call's only tensor. A call with several tensors always gives new handles, because
+/// the reply does not say which of them a result shares its data with.
 class Session {
  public:
   static constexpr int kFailed = -1;
@@ -42,6 +43,9 @@ class Session {
 
   /// As `run`, for a message of the handles of a program's inputs. Every result gets a new handle.
   int replay(int program, int length) noexcept;
+
+  /// As `replay`, but the reply is the time of each step in milliseconds, by the clock `now`.
+  int profile(int program, int length, const std::function<double()>& now) noexcept;
 
   /// Throws for a number that is not in use.
   program::Program& programAt(int number);
@@ -73,6 +77,7 @@ class Session {
   [[nodiscard]] const char* error() const { return error_.data(); }
 
  private:
+  std::vector<const Tensor*> inputsInMessage(int length);
   int reply(Result result, const Ints& inputHandles);
   void record(std::string_view name, std::string_view cause) noexcept;
 

@@ -17,10 +17,6 @@ constexpr Kernel map(const char* name, const char* parameters) {
   return {.name = name,
           .parameters = parameters,
           .run = [](Arguments& arguments) { return runFunctor(kElementwise<Functor>, arguments); },
-          .lower =
-              [](program::Builder& builder, Arguments& arguments) {
-                return lowerFunctor(kElementwise<Functor>, builder, arguments);
-              },
           .comparesStrings = std::derived_from<Functor, ComparesStrings>};
 }
 

@@ -7,29 +7,27 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
-#include "program/lowering.h"
 
 namespace argand::bindings {
 namespace {
 
-namespace lower = program::lower;
 using namespace ops;
 
 constexpr std::array kRows{
     kernel<fill>("Fill", "shape value dtype"),
-    kernel<zerosLike, lower::zerosLike>("ZerosLike", "x"),
-    kernel<onesLike, lower::onesLike>("OnesLike", "x"),
+    kernel<zerosLike>("ZerosLike", "x"),
+    kernel<onesLike>("OnesLike", "x"),
     kernel<range>("Range", "start stop step dtype"),
     kernel<linSpace>("LinSpace", "start stop num dtype"),
     kernel<oneHot>("OneHot", "indices depth onValue offValue dtype"),
     kernel<diag>("Diag", "x"),
     kernel<broadcastArgs>("BroadcastArgs", "s0 s1"),
 
-    kernel<cast, lower::cast>("Cast", "x dtype"),
-    kernel<complex, lower::complex>("Complex", "real imag"),
-    kernel<real, lower::real>("Real", "input"),
-    kernel<imag, lower::imag>("Imag", "input"),
-    kernel<conj, lower::conj>("Conj", "x"),
+    kernel<cast>("Cast", "x dtype"),
+    kernel<complex>("Complex", "real imag"),
+    kernel<real>("Real", "input"),
+    kernel<imag>("Imag", "input"),
+    kernel<conj>("Conj", "x"),
 
     kernel<identity>("Identity", "x"),
     kernel<reshape>("Reshape", "x shape"),
@@ -40,7 +38,7 @@ constexpr std::array kRows{
     kernel<depthToSpace>("DepthToSpace", "x blockSize dataFormat"),
     kernel<spaceToBatch>("SpaceToBatchND", "x blockShape paddings"),
     kernel<batchToSpace>("BatchToSpaceND", "x blockShape crops"),
-    kernel<pad, lower::pad>("PadV2", "x paddings constantValue"),
+    kernel<pad>("PadV2", "x paddings constantValue"),
     kernel<mirrorPad>("MirrorPad", "x paddings mode"),
 
     kernel<slice>("Slice", "x begin size"),

@@ -7,15 +7,12 @@
 #include "ops/network/local_response.h"
 #include "ops/network/matmul.h"
 #include "ops/network/pool.h"
-#include "program/lowering.h"
 
 // The names of the members of these two structs. A kernel that lacks some leaves them absent.
 #define WINDOW " strides pad dilations dataFormat dimRoundingMode"
 #define FUSION " bias preluActivationWeights activation leakyreluAlpha"
 
 namespace argand::bindings {
-
-namespace lower = program::lower;
 
 using ops::Fusion, ops::WindowOptions;
 
@@ -28,42 +25,37 @@ template <>
 struct Parameter<Fusion> : Fields<Fusion, &Fusion::bias, &Fusion::preluWeights, &Fusion::activation,
                                   &Fusion::leakyReluAlpha> {};
 
-template <>
-struct Parameter<lower::Fusion>
-    : Fields<lower::Fusion, &lower::Fusion::bias, &lower::Fusion::preluWeights,
-             &lower::Fusion::activation, &lower::Fusion::leakyReluAlpha> {};
-
 namespace {
 
 using namespace ops;
 
 constexpr std::array kRows{
-    kernel<matMul, lower::matMul>("BatchMatMul", "a b transposeA transposeB"),
-    kernel<fusedMatMul, lower::fusedMatMul>("_FusedMatMul", "a b transposeA transposeB" FUSION),
+    kernel<matMul>("BatchMatMul", "a b transposeA transposeB"),
+    kernel<fusedMatMul>("_FusedMatMul", "a b transposeA transposeB" FUSION),
     kernel<einsum>("Einsum", "tensors equation"),
 
-    kernel<conv, lower::conv>("Conv2D", "x filter" WINDOW FUSION),
-    kernel<conv, lower::conv>("Conv3D", "x filter" WINDOW FUSION),
-    kernel<conv, lower::conv>("FusedConv2D", "x filter" WINDOW FUSION),
+    kernel<conv>("Conv2D", "x filter" WINDOW FUSION),
+    kernel<conv>("Conv3D", "x filter" WINDOW FUSION),
+    kernel<conv>("FusedConv2D", "x filter" WINDOW FUSION),
     kernel<convInputGradient>("Conv2DBackpropInput", "dy filter inputShape" WINDOW),
     kernel<convInputGradient>("Conv3DBackpropInputV2", "dy filter inputShape" WINDOW),
     kernel<convFilterGradient>("Conv2DBackpropFilter", "x dy filterShape" WINDOW),
     kernel<convFilterGradient>("Conv3DBackpropFilterV2", "x dy filterShape" WINDOW),
 
-    kernel<depthwise, lower::depthwise>("DepthwiseConv2dNative", "x filter" WINDOW FUSION),
-    kernel<depthwise, lower::depthwise>("FusedDepthwiseConv2D", "x filter" WINDOW FUSION),
+    kernel<depthwise>("DepthwiseConv2dNative", "x filter" WINDOW FUSION),
+    kernel<depthwise>("FusedDepthwiseConv2D", "x filter" WINDOW FUSION),
     kernel<depthwiseInputGradient>("DepthwiseConv2dNativeBackpropInput",
                                    "dy filter inputShape" WINDOW),
     kernel<depthwiseFilterGradient>("DepthwiseConv2dNativeBackpropFilter",
                                     "x dy filterShape" WINDOW),
 
-    kernel<maxPool, lower::maxPool>("MaxPool", "x filterSize" WINDOW),
-    kernel<maxPool, lower::maxPool>("MaxPool3D", "x filterSize" WINDOW),
+    kernel<maxPool>("MaxPool", "x filterSize" WINDOW),
+    kernel<maxPool>("MaxPool3D", "x filterSize" WINDOW),
     kernel<maxPoolGradient>("MaxPoolGrad", "dy input filterSize" WINDOW),
     kernel<maxPoolGradient>("MaxPool3DGrad", "dy input filterSize" WINDOW),
     kernel<maxPoolWithArgmax>("MaxPoolWithArgmax", "x filterSize" WINDOW " includeBatchInIndex"),
-    kernel<avgPool, lower::avgPool>("AvgPool", "x filterSize" WINDOW),
-    kernel<avgPool, lower::avgPool>("AvgPool3D", "x filterSize" WINDOW),
+    kernel<avgPool>("AvgPool", "x filterSize" WINDOW),
+    kernel<avgPool>("AvgPool3D", "x filterSize" WINDOW),
     kernel<avgPoolGradient>("AvgPoolGrad", "dy input filterSize" WINDOW),
     kernel<avgPoolGradient>("AvgPool3DGrad", "dy input filterSize" WINDOW),
     kernel<dilate>("Dilation2D", "x filter" WINDOW),

@@ -2,20 +2,18 @@
 
 #include "bindings/kernel.h"
 #include "ops/reduction/reduce.h"
-#include "program/lowering.h"
 
 namespace argand::bindings {
 namespace {
 
-namespace lower = program::lower;
 using namespace ops;
 
 constexpr std::array kRows{
-    kernel<sum, lower::sum>("Sum", "x axis keepDims"),
-    kernel<mean, lower::mean>("Mean", "x axis keepDims"),
+    kernel<sum>("Sum", "x axis keepDims"),
+    kernel<mean>("Mean", "x axis keepDims"),
     kernel<prod>("Prod", "x axis keepDims"),
-    kernel<max, lower::max>("Max", "x reductionIndices keepDims"),
-    kernel<min, lower::min>("Min", "x axis keepDims"),
+    kernel<max>("Max", "x reductionIndices keepDims"),
+    kernel<min>("Min", "x axis keepDims"),
     kernel<all>("All", "x axis keepDims"),
     kernel<any>("Any", "x axis keepDims"),
     kernel<argMax>("ArgMax", "x axis"),

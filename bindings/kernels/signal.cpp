@@ -8,23 +8,14 @@
 #include "ops/signal/stft.h"
 #include "ops/signal/unwrap.h"
 #include "ops/signal/windows.h"
-#include "program/lowering.h"
 
 namespace argand::bindings {
-
-namespace lower = program::lower;
 
 template <>
 struct Parameter<ops::StftOptions>
     : Fields<ops::StftOptions, &ops::StftOptions::window, &ops::StftOptions::frameLength,
              &ops::StftOptions::frameStep, &ops::StftOptions::fftLength,
              &ops::StftOptions::center> {};
-
-template <>
-struct Parameter<lower::StftOptions>
-    : Fields<lower::StftOptions, &lower::StftOptions::window, &lower::StftOptions::frameLength,
-             &lower::StftOptions::frameStep, &lower::StftOptions::fftLength,
-             &lower::StftOptions::center> {};
 
 template <>
 struct Parameter<ops::MelOptions>
@@ -40,9 +31,8 @@ constexpr std::array kRows{
     kernel<frameWindow>("FrameWindow", "window frameLength dtype symmetric beta"),
     kernel<frame>("Frame", "x frameLength frameStep"),
     kernel<overlapAdd>("OverlapAdd", "x frameStep length"),
-    kernel<stft, lower::stft>("STFT", "x window frameLength frameStep fftLength center padMode"),
-    kernel<istft, lower::istft>("ISTFT",
-                                "x window frameLength frameStep fftLength center length twoSided"),
+    kernel<stft>("STFT", "x window frameLength frameStep fftLength center padMode"),
+    kernel<istft>("ISTFT", "x window frameLength frameStep fftLength center length twoSided"),
 
     kernel<melFilterbank>("MelFilterbank",
                           "fftLength sampleRate bands lowHz highHz scale norm dtype"),

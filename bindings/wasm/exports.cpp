@@ -154,6 +154,10 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("duplicate", duplicate);
   function("compile", +[](int length) { return session.compile(length); });
   function("replay", +[](int program, int length) { return session.replay(program, length); });
+  function(
+      "profile", +[](int program, int length, const val& now) {
+        return session.profile(program, length, [&] { return now().as<double>(); });
+      });
   function("describe", describe);
   function(
       "programBytes",
@@ -177,7 +181,7 @@ EMSCRIPTEN_BINDINGS(argand) {
   function(
       "cacheBytes", +[] {
         return static_cast<double>(planCache().bytes() + weightCache().bytes() +
-                                   program::Program::arenaBytes());
+                                   program::Program::sharedArenaBytes());
       });
   function("heapBytes", +[] { return static_cast<double>(__builtin_wasm_memory_size(0)) * 65536; });
 }

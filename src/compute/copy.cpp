@@ -209,6 +209,19 @@ bool permuteSmallBlocks(LoopNest nest, int elementBytes, void* to, const void* f
   return true;
 }
 
+template <class Void>
+Void* advanced(Void* plane, Index elements, int elementBytes) {
+  using Byte = std::conditional_t<std::is_const_v<Void>, const std::byte, std::byte>;
+  return static_cast<Byte*>(plane) + elements * elementBytes;
+}
+
+void copyRectangle(int elementBytes, const Tiling::Tile& tile, const LoopNest::Loop& rows,
+                   const LoopNest::Loop& columns, void* to, const void* from) {
+  copyMatrix(elementBytes, tile.rows, tile.columns,
+             {advanced(to, tile.offsets[0], elementBytes), rows.strides[0], columns.strides[0]},
+             {advanced(from, tile.offsets[1], elementBytes), rows.strides[1], columns.strides[1]});
+}
+
 }  // namespace
 
 void copyMatrix(int elementBytes, Index rows, Index columns, MatrixAt<void> to,
@@ -222,14 +235,23 @@ void copyMatrix(int elementBytes, Index rows, Index columns, MatrixAt<void> to,
 void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& toLayout,
                  const void* from, const Layout& fromLayout) {
   if (elementCount(shape) == 0) return;
-  LoopNest nest(shape, std::array{toLayout.strides, fromLayout.strides});
-  const auto bytesTo = [&](const Layout& layout, Index offset) {
-    return static_cast<std::size_t>(layout.offset + offset) * elementBytes;
-  };
-  if (nest.loops().size() > 2 &&
-      permuteSmallBlocks(nest, elementBytes, static_cast<std::byte*>(to) + bytesTo(toLayout, 0),
-                         static_cast<const std::byte*>(from) + bytesTo(fromLayout, 0)))
-    return;
+  const LoopNest nest(shape, std::array{toLayout.strides, fromLayout.strides});
+  copyByLoops(elementBytes, nest.loops(), advanced(to, toLayout.offset, elementBytes),
+              advanced(from, fromLayout.offset, elementBytes));
+}
+
+void copyByLoops(int elementBytes, std::span<const LoopNest::Loop> given, void* to,
+                 const void* from) {
+  if (given.size() <= 2) {
+    constexpr LoopNest::Loop kOnce{1, {1, 1}};
+    const LoopNest::Loop &rows = given.size() == 2 ? given[0] : kOnce,
+                         &columns = given.empty() ? kOnce : given.back();
+    if (rows.extent * columns.extent <= kTransposeTileSide * kTransposeTileSide)
+      return copyRectangle(elementBytes, {{}, rows.extent, columns.extent}, rows, columns, to,
+                           from);
+  }
+  LoopNest nest(given);
+  if (given.size() > 2 && permuteSmallBlocks(nest, elementBytes, to, from)) return;
   const LoopNest::Loop columns = nest.takeInnermost();
   const auto loops = nest.loops();
   int position = positionOfRows(loops, columns);
@@ -254,12 +276,8 @@ void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& t
 
   parallelFor(tiles.count(), 0.5 * tiles.elementsPerTile(), [&](Index begin, Index end) {
     for (Index number = begin; number < end; ++number) {
-      const Tiling::Tile tile = tiles[number % turns * tilesPerTurn + number / turns];
-      copyMatrix(elementBytes, tile.rows, tile.columns,
-                 {static_cast<std::byte*>(to) + bytesTo(toLayout, tile.offsets[0]), rows.strides[0],
-                  columns.strides[0]},
-                 {static_cast<const std::byte*>(from) + bytesTo(fromLayout, tile.offsets[1]),
-                  rows.strides[1], columns.strides[1]});
+      copyRectangle(elementBytes, tiles[number % turns * tilesPerTurn + number / turns], rows,
+                    columns, to, from);
     }
   });
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/loop_nest.h"
 #include "core/shape.h"
 
 /// The strided copy, for elements of 1, 4 or 8 bytes. Offsets and strides count elements.
@@ -14,6 +15,10 @@ struct Layout {
 /// Copies the elements of `shape` from one layout to another. The two regions must not overlap.
 void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& toLayout,
                  const void* from, const Layout& fromLayout);
+
+/// The same for the loops of a LoopNest, whose first operand is `to`. It allocates nothing.
+void copyByLoops(int elementBytes, std::span<const LoopNest::Loop> loops, void* to,
+                 const void* from);
 
 /// A strided view of a matrix.
 template <class Pointee>

@@ -18,14 +18,14 @@ struct EpilogueStage {
   std::optional<float> low{}, high{};  // bounds, as of ReLU and ReLU6
 };
 
-enum class Activation : std::uint8_t { Linear, Elu, Sigmoid, Prelu };
+enum class Activation : std::uint8_t { None, Elu, Sigmoid, Prelu };
 
 /// What an engine does to its finished float32 sums: the stages, and then the activation. Each op
 /// rounds as it does alone, so fusing it changes no result.
 struct Epilogue {
   std::span<const EpilogueStage> stages{};
   const float* residual = nullptr;  // laid out as the results are
-  Activation activation = Activation::Linear;
+  Activation activation = Activation::None;
   const float* slopes = nullptr;  // of Prelu, one for each channel
 
   /// For matrix products of any dtype: the results are added to what the output holds already.
@@ -38,9 +38,7 @@ struct Epilogue {
   };
 
   /// Whether it does no more than accumulate.
-  [[nodiscard]] bool isOnlySum() const {
-    return stages.empty() && activation == Activation::Linear;
-  }
+  [[nodiscard]] bool isOnlySum() const { return stages.empty() && activation == Activation::None; }
 
   /// The epilogue of the results from element `offset` on.
   [[nodiscard]] Epilogue from(Index offset) const {

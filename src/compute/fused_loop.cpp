@@ -121,12 +121,12 @@ class FusedLoop::Worker {
     } else if (cursor.repeats) {
       repeatValue(first, place.bytes, bufferOf(place));
     } else {
-      broadcast(place, plane, begin, count);
+      gatherRows(place, plane, begin, count);
     }
   }
 
   /// Fills an input's buffer, as many whole rows at a time as lie evenly spaced.
-  void broadcast(const Place& place, const std::byte* plane, Index begin, Index count) const {
+  void gatherRows(const Place& place, const std::byte* plane, Index begin, Index count) const {
     const Loop row = place.loops[0], rows = place.loops[1];
     for (Index done = 0; done < count;) {
       const Index at = begin + done;
@@ -188,7 +188,7 @@ FusedLoop::FusedLoop(const Description& description)
 }
 
 void FusedLoop::planInput(const Slot& slot, Place& place) const {
-  LoopNest nest(slot.broadcastTo, std::array{broadcastStrides(slot.shape, slot.broadcastTo)});
+  LoopNest nest(slot.extents, std::array{slot.strides});
   for (Index covered = 1; covered < count_ || place.loops.size() < 2;) {
     const LoopNest::Loop loop = nest.takeInnermost();
     place.loops.push_back({loop.extent, loop.strides[0]});
@@ -197,7 +197,7 @@ void FusedLoop::planInput(const Slot& slot, Place& place) const {
   }
 }
 
-/// A result's buffer is free again after its last reader. A broadcast input keeps its own.
+/// A result's buffer is free again after its last reader. An input that is not dense keeps its own.
 void FusedLoop::assignBuffers() {
   for (Place& place : std::span(places_).first(inputCount_)) {
     const bool isDense = place.loops[0].extent == count_ && place.loops[0].stride == 1;

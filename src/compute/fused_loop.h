@@ -17,8 +17,9 @@ class FusedLoop {
   struct Slot {
     DType dtype;
 
-    /// An input of `shape` is read as if broadcast to `broadcastTo`, which has the loop's size.
-    Shape shape, broadcastTo;
+    /// For an input, the nested loops that walk its elements. No stride is negative.
+    Shape extents;
+    Ints strides;
   };
 
   /// The planes of a value. A real one names the same slot twice.

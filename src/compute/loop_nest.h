@@ -23,6 +23,11 @@ class LoopNest {
   /// `shape` has at least one element and at most kMaxElements.
   LoopNest(const Shape& shape, std::span<const Ints> strides);
 
+  /// From the `loops()` of another.
+  explicit LoopNest(std::span<const Loop> loops) : depth_(static_cast<int>(loops.size())) {
+    std::ranges::copy(loops, loops_.begin());
+  }
+
   [[nodiscard]] std::span<const Loop> loops() const { return std::span(loops_).first(depth_); }
 
   /// Removes a loop and returns it.

@@ -18,6 +18,18 @@ Buffer Buffer::borrow(void* data) {
   return borrowed;
 }
 
+Buffer Buffer::symbol(Tracer& tracer, int number) {
+  Buffer symbol = borrow(nullptr);
+  symbol.shared_->tracer = &tracer;
+  symbol.shared_->symbolNumber = number;
+  return symbol;
+}
+
+void* Buffer::data() const {
+  if (shared_->tracer != nullptr) throw UnknownValues();
+  return shared_->data;
+}
+
 Buffer::~Buffer() {
   if (shared_ == nullptr || --shared_->owners > 0) return;
   if (shared_->cacheIdentity != 0) weightCache().dropOwner(shared_->cacheIdentity);

@@ -1,11 +1,17 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <utility>
 
 #include "core/block.h"
 
 namespace argand {
+
+class Tracer;
+
+/// Thrown at an attempt to read or write the values of a symbol.
+class UnknownValues : public std::exception {};
 
 /// A counted reference to one plane of tensor data, which never changes once its op has returned.
 /// Only the thread that calls ops copies or drops references.
@@ -15,6 +21,9 @@ class Buffer {
   explicit Buffer(Int bytes);
   /// A reference to memory that someone else owns, and keeps unchanged while any copy lives.
   static Buffer borrow(void* data);
+  /// A plane of a program that is being traced. It has no values, only a number that its tracer
+  /// knows.
+  static Buffer symbol(Tracer& tracer, int number);
 
   Buffer(const Buffer& other) : shared_(other.shared_) {
     if (shared_ != nullptr) ++shared_->owners;
@@ -28,10 +37,14 @@ class Buffer {
 
   template <class T>
   [[nodiscard]] T* as() const {
-    return static_cast<T*>(shared_->data);
+    return static_cast<T*>(data());
   }
+
+  /// Null unless it is a symbol.
+  [[nodiscard]] Tracer* tracer() const { return shared_->tracer; }
+  [[nodiscard]] int symbolNumber() const { return shared_->symbolNumber; }
+
   [[nodiscard]] int owners() const { return shared_->owners; }
-  [[nodiscard]] bool isBorrowed() const { return shared_->data != shared_->block.as<void>(); }
   bool operator==(const Buffer& other) const = default;
 
   /// A number for cache keys. Entries filed under it are dropped when the data is freed.
@@ -51,7 +64,11 @@ class Buffer {
     int owners = 1;
     std::uint32_t formsWanted = 0;
     Int cacheIdentity = 0;
+    Tracer* tracer = nullptr;
+    int symbolNumber = 0;
   };
+
+  [[nodiscard]] void* data() const;
 
   Shared* shared_ = nullptr;
 };

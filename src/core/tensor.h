@@ -13,7 +13,7 @@
 namespace argand {
 
 /// A dense row-major array. A real tensor has one plane; a complex one has a real plane and an
-/// imaginary plane. Copies share the planes.
+/// imaginary plane. Copies share the planes. While a program is traced, a plane may be a symbol.
 class Tensor {
  public:
   /// Uninitialised: the caller writes every element before anyone else sees the tensor.
@@ -44,6 +44,11 @@ class Tensor {
   [[nodiscard]] const Buffer& buffer(int plane = 0) const { return planes_[plane]; }
   [[nodiscard]] bool sharesDataWith(const Tensor& other) const {
     return dtype_ == other.dtype_ && planes_ == other.planes_;
+  }
+
+  /// False if a plane is a symbol, for which `data`, `values` and `writable` throw UnknownValues.
+  [[nodiscard]] bool hasValues() const {
+    return planes_[0].tracer() == nullptr && planes_[planes() - 1].tracer() == nullptr;
   }
 
   template <class T>

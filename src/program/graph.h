@@ -1,109 +1,72 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
 
-#include "compute/elementwise.h"
-#include "compute/epilogue.h"
-#include "compute/reduce.h"
-#include "compute/window.h"
-#include "core/tensor.h"
+#include "ops/tracer.h"
+#include "program/view.h"
 
-/// A recorded computation. Its nodes are in an order in which they can run, and each plane is
-/// written once. A value is only a dtype and shape over planes, so a reshape, or the parts of a
-/// complex tensor, need no node.
+/// A traced computation. Its nodes are in an order in which they can run, and each writes whole
+/// planes that no other writes. A node reads views of planes, so a reshape, a slice, a transpose or
+/// a part of a complex tensor needs no node.
 namespace argand::program {
-
-using PlaneId = int;
 
 struct Plane {
   DType dtype;
   Index size;
-  OptionalTensor constant;
+  OptionalTensor constant{};
+
+  /// If it is not -1, this plane is stored as a part of that later one, from an offset in elements.
+  PlaneId container = -1;
+  Int offsetInContainer = 0;
 };
 
+/// An operand or a result of a node.
 struct Value {
   DType dtype;
   Shape shape;
-  std::array<PlaneId, 2> ids;  // a real value has the same twice
+  std::array<View, 2> parts;  // a real value has the same twice
 
-  [[nodiscard]] std::span<const PlaneId> planes() const {
-    return std::span(ids).first(planeCount(dtype));
+  static Value real(DType dtype, const Shape& shape, const View& view) {
+    return {dtype, shape, {view, view}};
   }
-  [[nodiscard]] Index size() const { return productOf(shape, 0, std::ssize(shape)); }
 
-  /// One plane, as a real value.
-  [[nodiscard]] Value part(int plane) const {
-    return {realOf(dtype), shape, {ids[plane], ids[plane]}};
+  [[nodiscard]] std::span<const View> views() const {
+    return std::span(parts).first(planeCount(dtype));
   }
-  [[nodiscard]] Value withShape(const Shape& other) const { return {dtype, other, ids}; }
+
+  /// The view, or the plane, of a real value.
+  [[nodiscard]] const View& view() const { return parts[0]; }
+  [[nodiscard]] PlaneId plane() const { return parts[0].plane; }
 };
 using Values = std::vector<Value>;
-using OptionalValue = std::optional<Value>;
 
-/// The complex value of two real ones.
-Value joinParts(const Value& real, const Value& imag);
-
-/// An op that no pass understands. It runs as it would outside a program.
-struct Opaque {
-  std::function<Tensors(const Tensors&)> call;
-};
-
-/// An op that is ready to run on the planes of its inputs and outputs, in order.
-struct Prepared {
-  std::function<void(const void* const* in, void* const* out, std::byte* scratch)> run;
-};
-
-/// A functor on inputs that have one dtype, and broadcast to the output.
+/// A functor on inputs of one dtype, whose views are as long as the output. Without a functor, it
+/// converts one real input. It is the only node besides Copy whose inputs need not be dense.
 struct Map {
   const compute::Elementwise* functor;
 };
 
-/// A cast between real dtypes.
-struct Convert {};
+/// Fills one real output, a piece at a time.
+struct Copy {
+  struct Piece {
+    Shape shape;
+    compute::Layout to, from;  // in the whole planes
 
-/// One pass of a reduction of a real value.
-struct Reduce {
-  compute::Reduction kind;
-  AxisView view;
+    /// The position of its source among the node's inputs, or -1 for the output itself.
+    int input;
+  };
+  std::vector<Piece> pieces;
 };
 
-/// Maps and Converts of one size, and maybe a last Reduce, done as one loop.
+/// Maps of one size, and maybe a last Reduce, done as one loop.
 struct Node;
 struct Chain {
   std::vector<Node> members;
 };
 
-/// Padding with zeros: a (before, after) pair for each axis.
-struct ZeroPad {
-  Ints paddings;
-};
-
-/// A convolution or matrix product of the first two inputs, with the channels of its result last.
-struct Linear {
-  enum class Kind : std::uint8_t { Convolution, Depthwise, Product };
-
-  /// An EpilogueStage, with positions among the node's inputs, or 0, in place of pointers.
-  struct Stage {
-    int bias = 0, mean = 0, scale = 0, shift = 0;
-    bool addsResidual = false;
-    std::optional<float> low, high;
-  };
-  static constexpr std::size_t kMostStages = 4;
-
-  Kind kind;
-  compute::Window window{};
-  bool transposeB = false;
-
-  // The epilogue. The last two are positions among the node's inputs, or 0 if absent.
-  std::vector<Stage> stages{};
-  compute::Activation activation = compute::Activation::Linear;
-  int residual = 0, slopes = 0;
-};
-
-using Op = std::variant<Opaque, Prepared, Map, Convert, Reduce, Chain, ZeroPad, Linear>;
+using Op = std::variant<ops::Plan, ops::Reduce, ops::Product, Map, Copy, Chain>;
 
 struct Node {
   /// The kernels that it does the work of, joined by " + ".
@@ -130,19 +93,23 @@ std::string joinNames(const std::string& first, const std::string& second);
 struct Graph {
   std::vector<Plane> planes;
   std::vector<Node> nodes;
+
+  /// Their views are whole planes.
   Values inputs, results;
-  std::vector<PlaneId> largeConstants;
 
   /// A value on new planes.
-  Value addValue(DType dtype, const Shape& shape);
+  Value addValue(const ops::TensorType& type);
+
+  /// The same for a real tensor's values.
   Value addConstant(const Tensor& x);
 
-  /// Makes a plane constant. Large ones with equal values share a buffer, since a loop may make the
-  /// same zeros, or the same transpose, many times.
-  void setConstant(PlaneId id, const Tensor& x);
+  /// Whether the view is all of its plane, in order.
+  [[nodiscard]] bool isWhole(const View& view) const;
 
-  /// Nothing unless every plane of the value is constant.
-  [[nodiscard]] OptionalTensor constantOf(const Value& value) const;
+  /// Nothing unless the view's plane is constant.
+  [[nodiscard]] const OptionalTensor& constantOf(const View& view) const {
+    return planes[view.plane].constant;
+  }
 
   /// For each plane, how often nodes and results read it.
   [[nodiscard]] std::vector<int> countReads() const;

@@ -8,9 +8,6 @@ namespace argand::program {
 /// Removes the nodes that no result needs, and forgets the constants that nothing reads.
 void dropDeadNodes(Graph& graph);
 
-/// Replaces each node whose inputs are all constant by its results.
-void foldConstants(Graph& graph);
-
 /// Makes a convolution read through a padding with zeros that comes before it.
 void foldPadding(Graph& graph);
 
@@ -23,6 +20,10 @@ void mergeFunctors(Graph& graph);
 
 /// Joins elementwise nodes that feed each other, and a reduction at their end, into chains.
 void fuseElementwise(Graph& graph);
+
+/// Lets nodes write the contiguous parts of a concat or a padding in place, so they need no copy.
+/// Afterwards some planes have no node of their own, so no other pass may follow.
+void placeParts(Graph& graph);
 
 /// All of those, in the order that lets each help the next.
 void optimize(Graph& graph);

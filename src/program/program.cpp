@@ -3,18 +3,20 @@
 #include <algorithm>
 
 #include "core/error.h"
-#include "ops/elementwise/cast.h"
-#include "ops/movement/region.h"
 #include "program/buffer_plan.h"
 
 namespace argand::program {
 namespace {
 
-// Larger blocks come from the heap, as the results of opaque steps do, so that either can reuse the
-// other's room. Beside filling such a block, allocating it costs nothing.
+// Larger blocks come from the heap, so that results and tensors outside the program can reuse their
+// room. Beside filling such a block, allocating it costs nothing.
 constexpr Int kMostArenaBytes = 2 << 20;
 
-Block& arena() {
+// A short step is timed over many runs, because a page's clock may tick only every 0.1 ms.
+constexpr double kLeastTimedMs = 0.25;
+constexpr int kMostTimedRuns = 4096;
+
+Block& sharedArena() {
   static Block block;
   return block;
 }
@@ -27,185 +29,222 @@ void describeValues(const Values& values, std::string& text) {
   }
 }
 
+std::string signatureOf(const Node& node, bool isOpaque) {
+  std::string text = isOpaque ? " (opaque): " : ": ";
+  describeValues(node.inputs, text);
+  text += " -> ";
+  describeValues(node.outputs, text);
+  return text;
+}
+
+/// For each plane, its start in the outermost plane that contains it, which may be itself.
+std::vector<Step::Place> startsOf(const Graph& graph) {
+  std::vector<Step::Place> starts(graph.planes.size());
+  for (auto id = static_cast<PlaneId>(starts.size()) - 1; id >= 0; --id) {
+    const Plane& plane = graph.planes[id];
+    starts[id] = plane.container < 0 ? Step::Place{id, 0} : starts[plane.container];
+    starts[id].offset += plane.offsetInContainer;
+  }
+  return starts;
+}
+
 }  // namespace
 
-Program::Program(const Graph& graph)
-    : homes_(graph.planes.size()), inputs_(graph.inputs), results_(graph.results) {
-  for (std::size_t id = 0; id < homes_.size(); ++id)
-    homes_[id].bytes = Int{graph.planes[id].size} * planeElementBytes(graph.planes[id].dtype);
-  stages_.reserve(graph.nodes.size());
-  for (const Node& node : graph.nodes) {
-    const Step& step =
-        stages_.emplace_back(prepare(graph, node), node.name, node.inputs, node.outputs).step;
-    pointers_.resize(std::max(pointers_.size(), step.reads.size() + step.writes.size()));
-    keptBytes_ += step.keptBytes;
-  }
-  keepConstants(graph);
-  planMemory();
+Program::Program(const Graph& graph, Role role)
+    : role_(role), inputs_(graph.inputs), results_(graph.results) {
+  for (const Plane& plane : graph.planes)
+    regions_.push_back({Int{plane.size} * planeElementBytes(plane.dtype)});
+  addStages(graph);
+  planMemory(graph);
 }
 
 /// The next program to run allocates no more than it needs.
 Program::~Program() {
-  if (arenaBytes_ > 0) arena() = {};
+  if (role_ == Role::Whole && arenaBytes_ > 0) sharedArena() = {};
 }
 
-Int Program::arenaBytes() { return arena().bytes(); }
+Int Program::sharedArenaBytes() { return sharedArena().bytes(); }
 
-void Program::keepConstants(const Graph& graph) {
-  const auto keep = [&](const std::vector<PlaneId>& ids) {
-    for (const PlaneId id : ids) {
-      if (!graph.planes[id].constant || homes_[id].isConstant) continue;
-      homes_[id].isConstant = true;
-      homes_[id].buffer = graph.planes[id].constant->buffer();
-      keptBytes_ += homes_[id].bytes;
-    }
-  };
-  for (const Stage& stage : stages_) keep(stage.step.reads);
-  keep(planesOf(results_));
-}
-
-void Program::planMemory() {
-  const int end = static_cast<int>(stages_.size());
-  std::vector<int> lastUse(homes_.size(), 0);
-  for (int position = 0; position < end; ++position) {
-    for (const PlaneId id : stages_[position].step.writes) lastUse[id] = position;
-    for (const PlaneId id : stages_[position].step.reads) lastUse[id] = position;
+void Program::addStages(const Graph& graph) {
+  std::vector<Step> steps;
+  std::size_t pointerCount = 0;
+  for (const Node& node : graph.nodes) {
+    const Step& step = steps.emplace_back(prepare(graph, node));
+    pointerCount += step.reads.size() + step.writes.size();
+    names_.push_back(node.name);
+    signatures_.push_back(signatureOf(node, step.plan.isOpaque));
   }
-  for (const PlaneId id : planesOf(results_)) lastUse[id] = end;
+  // Regions hold addresses in these two, so neither may grow again.
+  pointers_.resize(pointerCount);
+  stages_.resize(steps.size());
 
-  transient_ = planesOf(inputs_);
+  const std::vector<Step::Place> starts = startsOf(graph);
+  void** next = pointers_.data();
+  for (int position = 0; position < std::ssize(steps); ++position) {
+    const auto pointAt = [&](const Step::Place& place) -> Region& {
+      const auto [id, start] = starts[place.plane];
+      const Int offset = (start + place.offset) * planeElementBytes(graph.planes[id].dtype);
+      regions_[id].pointers.push_back({next++, static_cast<std::size_t>(offset)});
+      regions_[id].lastUse = position;
+      return regions_[id];
+    };
+    auto& [plan, reads, writes] = steps[position];
+    Stage& stage = stages_[position] = {std::move(plan.run), {next, next + reads.size(), nullptr}};
+    for (const Step::Place& read : reads) pointAt(read);
+    for (const Step::Place& write : writes) {
+      Region& region = pointAt(write);
+      if (region.firstWrite < 0) region.firstWrite = position;
+    }
+    if (plan.scratchBytes > 0) {
+      regions_.push_back({plan.scratchBytes, -1, position, position});
+      regions_.back().pointers.push_back({&stage.memory.scratch, 0});
+    }
+    keptBytes_ += plan.keptBytes;
+  }
+}
+
+void Program::planMemory(const Graph& graph) {
+  const int end = static_cast<int>(stages_.size());
+  for (const Value& result : results_) {
+    for (const View& view : result.views()) regions_[view.plane].lastUse = end;
+  }
+  for (const Value& input : inputs_) {
+    for (const View& view : input.views()) transient_.push_back(view.plane);
+  }
   std::vector<Lifetime> lifetimes;
-  std::vector<Int*> offsets;
-  for (int position = 0; position < end; ++position) {
-    Stage& stage = stages_[position];
-    if (stage.step.scratchBytes > 0 && stage.step.scratchBytes <= kMostArenaBytes) {
-      lifetimes.push_back({stage.step.scratchBytes, position, position});
-      offsets.push_back(&stage.scratchOffset);
+  std::vector<Region*> inArena;
+  for (int id = 0; id < std::ssize(regions_); ++id) {
+    Region& region = regions_[id];
+    const bool isResult = region.lastUse == end;
+    if (region.lastUse >= 0 && id < std::ssize(graph.planes) && graph.planes[id].constant) {
+      region.buffer = graph.planes[id].constant->buffer();
+      place(region, region.buffer.as<void>());
+      keptBytes_ += region.bytes;
     }
-    for (const PlaneId id : stage.step.writes) {
-      if (stage.step.run && lastUse[id] < end && homes_[id].bytes <= kMostArenaBytes) {
-        lifetimes.push_back({homes_[id].bytes, position, lastUse[id]});
-        offsets.push_back(&homes_[id].offset);
-        continue;
-      }
-      transient_.push_back(id);
-      if (lastUse[id] < end) stages_[lastUse[id]].lastReads.push_back(id);
+    if (region.firstWrite < 0 || (isResult && role_ == Role::LoopBody)) continue;
+    if (!isResult && region.bytes <= kMostArenaBytes) {
+      lifetimes.push_back({region.bytes, region.firstWrite, region.lastUse});
+      inArena.push_back(&region);
+      continue;
     }
+    transient_.push_back(id);
+    stages_[region.firstWrite].allocates.push_back(id);
+    if (!isResult) stages_[region.lastUse].frees.push_back(id);
   }
   const BufferPlan plan = planBuffers(lifetimes);
-  for (std::size_t k = 0; k < offsets.size(); ++k) *offsets[k] = plan.offsets[k];
+  for (std::size_t k = 0; k < inArena.size(); ++k) inArena[k]->arenaOffset = plan.offsets[k];
   arenaBytes_ = plan.bytes;
 }
 
-void* Program::dataOf(PlaneId id) const {
-  const Home& home = homes_[id];
-  return home.offset >= 0 ? arena().as<std::byte>() + static_cast<std::size_t>(home.offset)
-                          : home.buffer.as<void>();
+void Program::place(Region& region, void* data) {
+  region.data = data;
+  for (const auto [address, offset] : region.pointers)
+    *address = static_cast<std::byte*>(data) + offset;
 }
 
-Tensor Program::tensorOf(const Value& value) const {
-  const auto bufferOf = [&](PlaneId id) {
-    return homes_[id].offset >= 0 ? Buffer::borrow(dataOf(id)) : homes_[id].buffer;
+void Program::setInput(int position, const void* data) {
+  // No step writes an input.
+  place(regions_[inputs_[position].plane()], const_cast<void*>(data));
+}
+
+void Program::setResult(int position, void* data) {
+  place(regions_[results_[position].plane()], data);
+}
+
+void* Program::resultAt(int position) const { return regions_[results_[position].plane()].data; }
+
+void Program::releaseHeap() noexcept {
+  for (const int id : transient_) regions_[id].buffer = {};
+}
+
+void Program::runSteps(void* arena, const StageRunner* runner) {
+  if (arena != std::exchange(lastArena_, arena)) {
+    for (Region& region : regions_) {
+      if (region.arenaOffset >= 0)
+        place(region,
+              static_cast<std::byte*>(arena) + static_cast<std::size_t>(region.arenaOffset));
+    }
+  }
+  const Stage *stage = stages_.data(), *const end = stage + stages_.size();
+  const auto failStep = [&](const char* cause) {
+    failVerbatim(names_[stage - stages_.data()], ": ", cause);
   };
-  const Buffer first = bufferOf(value.ids[0]);
-  return Tensor::fromBuffers(value.dtype, value.shape, first,
-                             isComplex(value.dtype) ? bufferOf(value.ids[1]) : first);
+  try {
+    for (; stage < end; ++stage) {
+      for (const int id : stage->allocates) {
+        regions_[id].buffer = Buffer(regions_[id].bytes);
+        place(regions_[id], regions_[id].buffer.as<void>());
+      }
+      runner != nullptr ? (*runner)(*stage) : stage->run(stage->memory);
+      for (const int id : stage->frees) regions_[id].buffer = {};
+    }
+  } catch (const Error& error) {
+    releaseHeap();
+    // The step's name goes before the cause, as it does for a single op.
+    if (error.verbatim()) throw;
+    failStep(error.what());
+  } catch (const std::exception&) {
+    releaseHeap();
+    failStep("out of memory");
+  }
 }
 
-void Program::bindInputs(std::span<const Tensor* const> inputs) {
+Tensors Program::runWith(std::span<const Tensor* const> inputs, const StageRunner* runner) {
+  struct Cleanup {
+    Program& program;
+    ~Cleanup() { program.releaseHeap(); }
+  };
+  const Cleanup cleanup{*this};
   require(inputs.size() == inputs_.size(), "needs ", inputs_.size(), " inputs, not ",
           inputs.size());
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const Value& wanted = inputs_[k];
-    require(inputs[k]->size() == wanted.size(), "input ", k, " must have shape ", wanted.shape);
-    // The cpu backend casts by relabelling, so data that moved in from it may have another dtype.
-    const OptionalTensor converted =
-        inputs[k]->dtype() == wanted.dtype ? OptionalTensor() : ops::cast(*inputs[k], wanted.dtype);
-    const Tensor& given = converted ? *converted : *inputs[k];
-    for (int plane = 0; plane < given.planes(); ++plane)
-      homes_[wanted.ids[plane]].buffer = given.buffer(plane);
-  }
-}
-
-void Program::runPrepared(const Stage& stage) {
-  const Step& step = stage.step;
-  void** pointer = pointers_.data();
-  for (const PlaneId id : step.reads) *pointer++ = dataOf(id);
-  for (const PlaneId id : step.writes) {
-    if (homes_[id].offset < 0) homes_[id].buffer = Buffer(homes_[id].bytes);
-    *pointer++ = dataOf(id);
-  }
-  const auto run = [&](std::byte* scratch) {
-    step.run(pointers_.data(), pointers_.data() + step.reads.size(), scratch);
-  };
-  if (step.scratchBytes > kMostArenaBytes) return run(Block(step.scratchBytes).as<std::byte>());
-  run(arena().as<std::byte>() + static_cast<std::size_t>(stage.scratchOffset));
-}
-
-void Program::runOpaque(const Stage& stage) {
-  Tensors inputs;
-  inputs.reserve(stage.inputs.size());
-  for (const Value& input : stage.inputs) inputs.push_back(tensorOf(input));
-  const Tensors outputs = stage.step.call(inputs);
-  require(outputs.size() == stage.outputs.size(),
-          "the number of results differs from the recorded one");
-  for (std::size_t k = 0; k < outputs.size(); ++k) {
-    const Value& wanted = stage.outputs[k];
-    require(outputs[k].dtype() == wanted.dtype && outputs[k].shape() == wanted.shape,
-            "the result has shape ", outputs[k].shape(), ", but ", wanted.shape, " was recorded");
-    for (int plane = 0; plane < outputs[k].planes(); ++plane) {
-      // An op may return an input's own data, which in the arena will be overwritten.
-      const Buffer& buffer = outputs[k].buffer(plane);
-      homes_[wanted.ids[plane]].buffer =
-          buffer.isBorrowed()
-              ? ops::copyOf(outputs[k].plane(plane), {wanted.size()}, {0, {1}}).buffer()
-              : buffer;
+    require(inputs[k]->dtype() == wanted.dtype && inputs[k]->size() == wanted.view().size(),
+            "input ", k, " must be ", wanted.dtype, wanted.shape);
+    for (int plane = 0; plane < inputs[k]->planes(); ++plane) {
+      Region& region = regions_[wanted.parts[plane].plane];
+      region.buffer = inputs[k]->buffer(plane);
+      place(region, region.buffer.as<void>());
     }
   }
-}
-
-void Program::releaseBuffers() noexcept {
-  for (const PlaneId id : transient_) homes_[id].buffer = {};
-}
-
-Tensors Program::run(std::span<const Tensor* const> inputs) {
-  struct Cleanup {
-    Program& program;
-    ~Cleanup() { program.releaseBuffers(); }
-  };
-  const Cleanup cleanup{*this};
-  if (arena().bytes() < arenaBytes_) {
-    arena() = {};
-    arena() = Block(arenaBytes_);
+  if (sharedArena().bytes() < arenaBytes_) {
+    sharedArena() = {};
+    sharedArena() = Block(arenaBytes_);
   }
-  bindInputs(inputs);
-  for (const Stage& stage : stages_) {
-    try {
-      stage.step.run ? runPrepared(stage) : runOpaque(stage);
-    } catch (const Error& error) {
-      // The step's name goes before the cause, as it does for a single op.
-      if (error.verbatim()) throw;
-      failVerbatim(stage.name, ": ", error.what());
-    } catch (const std::exception&) {
-      failVerbatim(stage.name, ": out of memory");
-    }
-    for (const PlaneId id : stage.lastReads) homes_[id].buffer = {};
-  }
+  runSteps(sharedArena().as<void>(), runner);
   Tensors results;
   results.reserve(results_.size());
-  for (const Value& result : results_) results.push_back(tensorOf(result));
+  for (const auto& [dtype, shape, parts] : results_) {
+    results.push_back(Tensor::fromBuffers(dtype, shape, regions_[parts[0].plane].buffer,
+                                          regions_[parts[1].plane].buffer));
+  }
   return results;
+}
+
+Tensors Program::run(std::span<const Tensor* const> inputs) { return runWith(inputs, nullptr); }
+
+/// A step may be repeated, because it does not change its inputs.
+Reals Program::profile(std::span<const Tensor* const> inputs, const std::function<double()>& now) {
+  Reals times;
+  const StageRunner timeStage = [&](const Stage& stage) {
+    for (int runs = 1;; runs *= 4) {
+      const double start = now();
+      for (int run = 0; run < runs; ++run) stage.run(stage.memory);
+      const double elapsed = now() - start;
+      if (elapsed >= kLeastTimedMs || runs == kMostTimedRuns)
+        return times.push_back(elapsed / runs);
+    }
+  };
+  // The first run pays for cold code and memory.
+  run(inputs);
+  runWith(inputs, &timeStage);
+  return times;
 }
 
 std::string Program::describe() const {
   std::string text;
-  for (const Stage& stage : stages_) {
-    text.append(stage.name).append(": ");
-    describeValues(stage.inputs, text);
-    text += " -> ";
-    describeValues(stage.outputs, text);
-    text += '\n';
-  }
+  for (std::size_t k = 0; k < names_.size(); ++k)
+    text.append(names_[k]).append(signatures_[k]).append("\n");
   return text;
 }
 

@@ -6,20 +6,26 @@ namespace argand::program {
 
 /// A graph that is ready to run again and again.
 ///
-/// What steps pass to each other lies in an arena, at offsets that are planned once. All programs
-/// share the arena, since only one runs at a time. Only results, those of opaque steps, and blocks
-/// of several megabytes are allocated.
+/// What steps pass to each other lies in an arena, at offsets that are planned once. Only results,
+/// and blocks of several megabytes, are allocated. Each step keeps its pointers from run to run, so
+/// running it is one call.
 class Program {
  public:
+  /// A program allocates its results, unless it is the body of a loop.
+  enum class Role : std::uint8_t { Whole, LoopBody };
+
   /// Takes the graph as it is; `optimize` it first.
-  explicit Program(const Graph& graph);
+  explicit Program(const Graph& graph, Role role = Role::Whole);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  /// Takes a tensor for each of the graph's inputs, of its size. An error names the step's kernels,
-  /// and leaves the program ready for the next run.
+  /// Takes a tensor for each of the graph's inputs, of its dtype and size. An error names the
+  /// step's kernels, and leaves the program ready for the next run.
   Tensors run(std::span<const Tensor* const> inputs);
+
+  /// Runs it, and gives the time of each step in milliseconds, as `now` tells them.
+  Reals profile(std::span<const Tensor* const> inputs, const std::function<double()>& now);
 
   /// A line for each step: its kernels, its inputs and its outputs.
   [[nodiscard]] std::string describe() const;
@@ -27,40 +33,61 @@ class Program {
   /// The size of its constants and packed weights.
   [[nodiscard]] Int keptBytes() const { return keptBytes_; }
 
-  /// The size of the shared arena now.
-  static Int arenaBytes();
+  /// The size now of the arena that all whole programs share, since only one runs at a time.
+  static Int sharedArenaBytes();
+
+  // A loop's body has real inputs and results, and a node computes each result. The loop says where
+  // all of those are, and gives it an arena.
+  void setInput(int position, const void* data);
+  void setResult(int position, void* data);
+  [[nodiscard]] void* resultAt(int position) const;
+  [[nodiscard]] Int arenaBytes() const { return arenaBytes_; }
+  void runIn(void* arena) { runSteps(arena, nullptr); }
 
  private:
   struct Stage {
-    Step step;
-    std::string name;
-    Values inputs, outputs;
-    std::vector<PlaneId> lastReads;  // of planes that have buffers of their own
-    Int scratchOffset = 0;
-  };
+    decltype(ops::Plan::run) run;
+    ops::Memory memory{};
 
-  /// Where a plane's data is.
-  struct Home {
+    /// The regions on the heap that it is the first, or the last, to use.
+    std::vector<int> allocates{}, frees{};
+  };
+  using StageRunner = std::function<void(const Stage&)>;
+
+  /// The memory of a plane and of those that it contains, or the scratch of a step.
+  struct Region {
+    struct Pointer {
+      void** address;
+      std::size_t offset;
+    };
+
     Int bytes = 0;
-    Int offset = -1;  // in the arena; or else it has a buffer
-    bool isConstant = false;
-    Buffer buffer;
+    Int arenaOffset = -1;  // -1 if it is elsewhere
+    int firstWrite = -1, lastUse = -1;
+    Buffer buffer{};
+    void* data = nullptr;
+    std::vector<Pointer> pointers{};
   };
 
-  void keepConstants(const Graph& graph);
-  void planMemory();
-  void bindInputs(std::span<const Tensor* const> inputs);
-  void runPrepared(const Stage& stage);
-  void runOpaque(const Stage& stage);
-  [[nodiscard]] void* dataOf(PlaneId id) const;
-  [[nodiscard]] Tensor tensorOf(const Value& value) const;
-  void releaseBuffers() noexcept;
+  void addStages(const Graph& graph);
+  void planMemory(const Graph& graph);
+  static void place(Region& region, void* data);
+  Tensors runWith(std::span<const Tensor* const> inputs, const StageRunner* runner);
+  void runSteps(void* arena, const StageRunner* runner);
+  void releaseHeap() noexcept;
 
-  std::vector<Stage> stages_;
-  std::vector<Home> homes_;
+  Role role_;
   Values inputs_, results_;
-  std::vector<PlaneId> transient_;  // the planes that have a buffer only during a run
+  std::vector<Stage> stages_;
+  std::vector<std::string> names_, signatures_;
+
+  /// First one for each plane, by its id, and then one for each step's scratch.
+  std::vector<Region> regions_;
   std::vector<void*> pointers_;
+
+  /// The regions that have a buffer only during a run.
+  std::vector<int> transient_;
+  void* lastArena_ = nullptr;
   Int arenaBytes_ = 0, keptBytes_ = 0;
 };
 

@@ -1,40 +1,63 @@
 #include "program/step.h"
 
-#include "ops/movement/pad.h"
+#include "ops/network/packed_weights.h"
 
 namespace argand::program {
+namespace {
 
-std::vector<PlaneId> planesOf(const Values& values) {
-  std::vector<PlaneId> ids;
-  for (const Value& value : values) {
-    for (const PlaneId id : value.planes()) ids.push_back(id);
+ops::Plan planCopy(const Copy& copy, int elementBytes) {
+  struct Piece {
+    std::vector<compute::LoopNest::Loop> loops;
+    std::size_t toBytes, fromBytes;
+    int input;
+  };
+  std::vector<Piece> pieces;
+  for (const auto& [shape, to, from, input] : copy.pieces) {
+    const compute::LoopNest nest(shape, std::array{to.strides, from.strides});
+    // The pointer to an input is at its first element already.
+    pieces.push_back({{nest.loops().begin(), nest.loops().end()},
+                      static_cast<std::size_t>(to.offset * elementBytes),
+                      static_cast<std::size_t>(input < 0 ? from.offset * elementBytes : 0),
+                      input});
   }
-  return ids;
+  return {[pieces = std::move(pieces), elementBytes](const ops::Memory& memory) {
+    auto* const output = memory.output<std::byte>();
+    for (const auto& [loops, toBytes, fromBytes, input] : pieces) {
+      compute::copyByLoops(elementBytes, loops, output + toBytes,
+                           input < 0 ? output + fromBytes : memory.input(input));
+    }
+  }};
 }
 
+ops::Plan planOf(const Graph& graph, const Node& node) {
+  if (const auto* plan = node.as<ops::Plan>()) return *plan;
+  const Value& first = node.inputs[0];
+  if (const auto* reduce = node.as<ops::Reduce>()) return reduce->plan(first.dtype);
+  if (const auto* copy = node.as<Copy>()) return planCopy(*copy, planeElementBytes(first.dtype));
+  const OptionalTensor& weights = graph.constantOf(node.inputs[1].view());
+  if (weights) ops::PackedWeights::expectReuse(*weights);
+  return node.as<ops::Product>()->plan(first.dtype, first.shape, node.inputs[1].shape,
+                                       weights ? &*weights : nullptr);
+}
+
+std::vector<Step::Place> placesOf(const Values& values) {
+  std::vector<Step::Place> places;
+  for (const Value& value : values) {
+    for (const View& view : value.parts) places.push_back({view.plane, view.offset});
+  }
+  return places;
+}
+
+}  // namespace
+
 Step prepare(const Graph& graph, const Node& node) {
-  if (node.as<Linear>() != nullptr) return prepareLinear(graph, node);
   if (const auto* chain = node.as<Chain>())
     return prepareChain(graph, chain->members, node.outputs);
-  if (node.as<Map>() != nullptr || node.as<Convert>() != nullptr)
-    return prepareChain(graph, {&node, 1}, node.outputs);
-
-  Step step;
-  step.reads = planesOf(node.inputs);
-  step.writes = planesOf(node.outputs);
-  if (const auto* opaque = node.as<Opaque>()) step.call = opaque->call;
-  if (const auto* prepared = node.as<Prepared>()) step.run = prepared->run;
-  if (const auto* pad = node.as<ZeroPad>()) {
-    step.call = [paddings = pad->paddings](const Tensors& inputs) {
-      return Tensors{ops::pad(inputs[0], paddings, 0)};
-    };
-  }
-  if (const auto* reduce = node.as<Reduce>()) {
-    step.run = [pass = *reduce, dtype = node.inputs[0].dtype](const void* const* in,
-                                                              void* const* out, std::byte*) {
-      compute::reduce(pass.kind, dtype, pass.view, in[0], out[0]);
-    };
-  }
+  if (node.as<Map>() != nullptr) return prepareChain(graph, {&node, 1}, node.outputs);
+  Step step{planOf(graph, node), placesOf(node.inputs), placesOf(node.outputs)};
+  // The output stands in for that input, so that the program lets go of the input's plane.
+  if (const auto unread = step.plan.unreadInput)
+    std::fill_n(step.reads.begin() + 2 * *unread, 2, step.writes[0]);
   return step;
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 
 #include "compute/fused_loop.h"
 #include "program/step.h"
@@ -9,103 +8,92 @@ namespace {
 
 using compute::FusedLoop;
 
-/// Whether all elements have the same bits, as in the result of a `fill`.
-bool isUniform(const Tensor& x) {
-  const std::size_t bytes = planeElementBytes(x.dtype());
-  return std::memcmp(x.data<std::byte>(), x.data<std::byte>() + bytes, (x.size() - 1) * bytes) == 0;
-}
-
-/// Gives the planes of a chain their slots.
+/// Gives the chain a slot for each view that it reads from outside, and then for each plane that
+/// it computes.
 class SlotTable {
  public:
-  SlotTable(const Graph& graph, std::span<const Node> members) : graph_(graph) {
+  explicit SlotTable(std::span<const Node> members) {
     for (const Node& member : members) {
-      if (member.as<Reduce>() != nullptr) continue;
-      for (const Value& input : member.inputs) slotsOf(input, member);
-      for (const PlaneId id : member.outputs[0].planes()) computed_.push_back(id);
+      if (member.as<Map>() == nullptr) continue;
+      for (const Value& input : member.inputs) {
+        for (const View& view : input.views()) {
+          if (slotOf(view) < 0) inputs_.push_back(view);
+        }
+      }
+      for (const View& view : member.outputs[0].views()) computed_.push_back(view);
     }
-    for (const PlaneId id : computed_) slots_.push_back({graph.planes[id].dtype, {}, {}});
   }
 
-  [[nodiscard]] const std::vector<PlaneId>& inputs() const { return inputs_; }
-  [[nodiscard]] const std::vector<FusedLoop::Slot>& slots() const { return slots_; }
+  [[nodiscard]] const std::vector<View>& inputs() const { return inputs_; }
 
-  /// Of a member's operand or result.
-  FusedLoop::Slots slotsOf(const Value& value, const Node& member) {
-    return {slotOf(value.ids[0], value.shape, member.outputs[0].shape),
-            slotOf(value.ids[1], value.shape, member.outputs[0].shape)};
+  [[nodiscard]] std::vector<FusedLoop::Slot> slots(const Graph& graph) const {
+    std::vector<FusedLoop::Slot> slots;
+    for (const auto* views : {&inputs_, &computed_}) {
+      for (const View& view : *views)
+        slots.push_back({graph.planes[view.plane].dtype, view.extents, view.strides});
+    }
+    return slots;
   }
 
-  /// Of a plane that a member computes; -1 for any other.
-  [[nodiscard]] int slotOfComputed(PlaneId id) const {
-    const auto found = std::ranges::find(computed_, id);
-    return found == computed_.end()
-               ? -1
-               : static_cast<int>(std::ssize(inputs_) + (found - computed_.begin()));
+  /// It is -1 for a view that has none.
+  [[nodiscard]] int slotOf(const View& view) const {
+    int slot = 0;
+    for (const auto* views : {&inputs_, &computed_}) {
+      for (const View& other : *views) {
+        if (other == view) return slot;
+        ++slot;
+      }
+    }
+    return -1;
+  }
+
+  [[nodiscard]] FusedLoop::Slots slotsOf(const Value& value) const {
+    return {slotOf(value.parts[0]), slotOf(value.parts[1])};
   }
 
  private:
-  /// An input has a slot for each way in which it is broadcast.
-  int slotOf(PlaneId id, const Shape& shape, const Shape& broadcastTo) {
-    if (const int slot = slotOfComputed(id); slot >= 0) return slot;
-    const Plane& plane = graph_.planes[id];
-    const Shape flat{elementCount(broadcastTo)};
-    FusedLoop::Slot wanted{plane.dtype, shape, broadcastTo};
-    if (plane.size == flat[0]) wanted = {plane.dtype, flat, flat};
-    if (plane.size == 1 || (plane.constant && isUniform(*plane.constant)))
-      wanted = {plane.dtype, {}, flat};
-    for (int slot = 0; slot < std::ssize(inputs_); ++slot) {
-      if (inputs_[slot] == id && slots_[slot].shape == wanted.shape &&
-          slots_[slot].broadcastTo == wanted.broadcastTo)
-        return slot;
-    }
-    inputs_.push_back(id);
-    slots_.push_back(wanted);
-    return static_cast<int>(inputs_.size()) - 1;
-  }
-
-  const Graph& graph_;
-  std::vector<PlaneId> inputs_, computed_;
-  std::vector<FusedLoop::Slot> slots_;
+  std::vector<View> inputs_, computed_;
 };
 
 }  // namespace
 
 Step prepareChain(const Graph& graph, std::span<const Node> members, const Values& outputs) {
-  SlotTable table(graph, members);
-  FusedLoop::Description chain{members[0].outputs[0].size(),
+  const SlotTable table(members);
+  FusedLoop::Description chain{members[0].outputs[0].view().size(),
                                static_cast<int>(table.inputs().size()),
-                               table.slots(),
+                               table.slots(graph),
                                {},
                                {},
                                {}};
   Step step;
-  step.reads = table.inputs();
-  for (const PlaneId id : planesOf(outputs)) {
-    if (table.slotOfComputed(id) < 0) continue;
-    chain.outputs.push_back(table.slotOfComputed(id));
-    step.writes.push_back(id);
+  for (const View& view : table.inputs()) step.reads.push_back({view.plane, view.offset});
+  for (const Value& output : outputs) {
+    for (const View& view : output.views()) {
+      if (table.slotOf(view) < 0) continue;
+      chain.outputs.push_back(table.slotOf(view));
+      step.writes.push_back({view.plane, 0});
+    }
   }
   for (const Node& member : members) {
     const Value &first = member.inputs[0], &result = member.outputs[0];
-    if (const auto* reduce = member.as<Reduce>()) {
-      chain.reduction = {reduce->kind, table.slotOfComputed(first.ids[0]), reduce->view.length};
-      step.writes.push_back(result.ids[0]);
+    if (const auto* reduce = member.as<ops::Reduce>()) {
+      chain.reduction = {reduce->kind, table.slotOf(first.view()), reduce->view.length};
+      step.writes.push_back({result.plane(), 0});
       continue;
     }
     const compute::RowLoop loop = member.functor() != nullptr
                                       ? member.functor()->loopFor(first.dtype)
                                       : compute::RowLoop{.result = result.dtype};
-    FusedLoop::Operation operation{loop, first.dtype, 0, {}, table.slotsOf(result, member)};
+    FusedLoop::Operation operation{loop, first.dtype, 0, {}, table.slotsOf(result)};
     for (const Value& input : member.inputs)
-      operation.operands[operation.arity++] = table.slotsOf(input, member);
+      operation.operands[operation.arity++] = table.slotsOf(input);
     chain.operations.push_back(operation);
   }
-  const auto loop = std::make_shared<const FusedLoop>(chain);
-  step.scratchBytes = loop->scratchBytes();
-  step.run = [loop](const void* const* in, void* const* out, std::byte* scratch) {
-    loop->run(in, out, scratch);
-  };
+  const FusedLoop loop(chain);
+  step.plan = {[loop](const ops::Memory& memory) {
+                 loop.run(memory.inputs, memory.outputs, memory.scratch);
+               },
+               loop.scratchBytes()};
   return step;
 }
 

@@ -8,6 +8,8 @@
 namespace argand::ops {
 namespace {
 
+constexpr double kDefaultEpsilon = 0.001;
+
 template <class... Operands>
 Tensor apply(const compute::Elementwise& functor, const Operands&... operands) {
   return mapElements(functor, std::array{TensorOrNumber(operands)...});
@@ -20,6 +22,19 @@ Tensor apply(const compute::Elementwise& functor, const Operands&... operands) {
 
 TensorOrNumber orElse(const OptionalTensor& x, double fallback) {
   return x ? TensorOrNumber(*x) : TensorOrNumber(fallback);
+}
+
+/// Such a power is an integer, so its exponents are checked for their sign.
+bool isWholePower(DType base, DType exponent) {
+  return exponent == DType::Int32 && (base == DType::Int32 || base == DType::Bool);
+}
+
+/// The functor of the base alone that stands for a power by this exponent, or null.
+const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent) {
+  const DType given = exponent.dtype();
+  const bool isRealNumber = exponent.rank() == 0 && (isFloat(given) || isInteger(given));
+  if (!isRealNumber || !isInexact(base) || promote(base, given) != base) return nullptr;
+  return constantPowerFunctor(base, *toDoubles(exponent).data<double>());
 }
 
 }  // namespace
@@ -38,17 +53,6 @@ Tensor divide(const Tensor& a, const TensorOrNumber& b) {
 
 Tensor maximum(const Tensor& a, const TensorOrNumber& b) {
   return applyBinary(kFunctors.maximum, a, b);
-}
-
-bool isWholePower(DType base, DType exponent) {
-  return exponent == DType::Int32 && (base == DType::Int32 || base == DType::Bool);
-}
-
-const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent) {
-  const DType given = exponent.dtype();
-  const bool isRealNumber = exponent.rank() == 0 && (isFloat(given) || isInteger(given));
-  if (!isRealNumber || !isInexact(base) || promote(base, given) != base) return nullptr;
-  return constantPowerFunctor(base, *toDoubles(exponent).data<double>());
 }
 
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {

@@ -12,24 +12,17 @@ Tensor sub(const Tensor& a, const TensorOrNumber& b);
 Tensor multiply(const Tensor& a, const TensorOrNumber& b);
 Tensor divide(const Tensor& a, const TensorOrNumber& b);
 Tensor maximum(const Tensor& a, const TensorOrNumber& b);
-/// Such a power is an integer, so its exponents are checked for their sign.
-bool isWholePower(DType base, DType exponent);
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent);
 Tensor neg(const Tensor& x);
 Tensor abs(const Tensor& x);
 Tensor round(const Tensor& x);
 Tensor isFinite(const Tensor& x);
 
-/// The functor of the base alone that stands for a power by this exponent, or null.
-const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent);
-
 /// The sum of one or more tensors of one shape, in their promoted dtype.
 Tensor addN(const Tensors& terms);
 
 /// `a` where the bool `condition` holds and `b` elsewhere. All three broadcast.
 Tensor select(const Tensor& condition, const Tensor& a, const Tensor& b);
-
-inline constexpr double kDefaultEpsilon = 0.001;
 
 /// (x - mean) * scale / sqrt(variance + epsilon) + offset, in the shape of `x`.
 Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,
@@ -38,8 +31,8 @@ Tensor batchNorm(const Tensor& x, const Tensor& mean, const Tensor& variance,
 
 /// Extends a product of real tensors that is linear in each, such as a matrix product, to complex
 /// ones.
-template <class Product>
-Tensor bilinear(const Tensor& a, const Tensor& b, const Product& product) {
+template <class RealProduct>
+Tensor bilinear(const Tensor& a, const Tensor& b, const RealProduct& product) {
   if (!isComplex(a.dtype()))
     return onEachPlane(b, [&](const Tensor& part) { return product(a, part); });
   const auto timesA = [&](const Tensor& factor) {

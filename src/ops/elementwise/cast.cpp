@@ -6,6 +6,7 @@
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/region.h"
+#include "ops/tracer.h"
 
 namespace argand::ops {
 
@@ -18,6 +19,7 @@ Tensor cast(const Tensor& x, DType dtype) {
                                                        : Tensor::zeros(part, x.shape()));
   }
   if (isComplex(x.dtype())) return cast(x.plane(0), dtype);
+  if (!x.hasValues()) return tracerOf({x})->map(nullptr, {x}, {dtype, x.shape()});
   Tensor result = Tensor::allocate(dtype, x.shape());
   compute::convert(x.size(), dtype, result.writable<void>(), x.dtype(), x.data<void>());
   return result;

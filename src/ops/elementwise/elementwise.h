@@ -11,10 +11,6 @@ namespace argand::ops {
 /// A number takes the dtype that the tensors beside it promote to.
 using TensorOrNumber = std::variant<Tensor, double>;
 
-/// `given`, or the narrowest dtype up to float32 that holds it and that the functor has a loop for.
-/// Throws if there is none.
-DType supportedDType(const compute::Elementwise& functor, DType given);
-
 /// Broadcasts the operands, promotes them to one dtype, and applies the functor. Where that has no
 /// loop for bool or int32, they are widened until it has one, as far as float32.
 Tensor mapElements(const compute::Elementwise& functor, std::span<const TensorOrNumber> operands);

@@ -17,46 +17,37 @@ void checkPaddings(const Tensor& x, const Ints& paddings) {
     require(amount >= 0, "paddings ", paddings, " must not be negative");
 }
 
-/// A padded tensor with `x` copied into place and the margins still to write.
-struct Padded {
-  Tensor result;
-  Ints corner;
-  Shape inner;
-};
-
-Padded place(const Tensor& x, const Ints& paddings) {
-  Shape shape, inner;
+/// Puts `x` in its place, and grows that box to the whole result, from the last axis to the first.
+/// The margins come from `source`, or without one from the result itself. `layoutFor` gets an axis,
+/// the layout of a margin along it and whether that comes first, and says what to copy there.
+template <class LayoutFor>
+Tensor withMargins(const Tensor& x, const Ints& paddings, const OptionalTensor& source,
+                   const LayoutFor& layoutFor) {
+  Shape shape, box;
   Ints corner, sourceCorner;
   for (int axis = 0; axis < x.rank(); ++axis) {
     const Int before = paddings[2 * axis];
     shape.push_back(before + x.dim(axis) + paddings[2 * axis + 1]);
     corner.push_back(std::min(std::max<Int>(before, 0), shape.back()));
     sourceCorner.push_back(std::max<Int>(-before, 0));
-    inner.push_back(std::max<Int>(std::min(before + x.dim(axis), shape.back()) - corner.back(), 0));
+    box.push_back(std::max<Int>(std::min(before + x.dim(axis), shape.back()) - corner.back(), 0));
   }
-  Tensor result = Tensor::allocate(x.dtype(), shape);
-  copyRegion(inner, result, layoutFrom(shape, corner), x, layoutFrom(x.shape(), sourceCorner));
-  return {std::move(result), corner, inner};
-}
-
-/// Grows the written box to the whole tensor, from the last axis to the first. `source` gets an
-/// axis, the layout of a margin along it and whether that comes first, and says what to copy there.
-template <class Source>
-void writeMargins(Padded& padded, const Tensor& from, const Source& source) {
-  const Shape& shape = padded.result.shape();
-  for (int axis = padded.result.rank() - 1; axis >= 0; --axis) {
-    const Int before = padded.corner[axis];
-    const Int end = before + padded.inner[axis];
+  elementCount(shape);
+  std::vector<Piece> pieces;
+  pieces.push_back({box, layoutFrom(shape, corner), x, layoutFrom(x.shape(), sourceCorner)});
+  for (int axis = x.rank() - 1; axis >= 0; --axis) {
+    const Int before = corner[axis], end = before + box[axis];
     for (const bool isFirst : {true, false}) {
-      padded.corner[axis] = isFirst ? 0 : end;
-      padded.inner[axis] = isFirst ? before : shape[axis] - end;
-      if (padded.inner[axis] == 0) continue;
-      const Layout margin = layoutFrom(shape, padded.corner);
-      copyRegion(padded.inner, padded.result, margin, from, source(axis, margin, isFirst));
+      corner[axis] = isFirst ? 0 : end;
+      box[axis] = isFirst ? before : shape[axis] - end;
+      if (box[axis] == 0) continue;
+      const Layout margin = layoutFrom(shape, corner);
+      pieces.push_back({box, margin, source, layoutFor(axis, margin, isFirst)});
     }
-    padded.corner[axis] = 0;
-    padded.inner[axis] = shape[axis];
+    corner[axis] = 0;
+    box[axis] = shape[axis];
   }
+  return assemble({x.dtype(), std::move(shape)}, pieces);
 }
 
 }  // namespace
@@ -68,10 +59,8 @@ Tensor pad(const Tensor& x, const Ints& paddings, double value) {
 
 Tensor padOrCrop(const Tensor& x, const Ints& paddings, double value) {
   if (std::ranges::count(paddings, 0) == std::ssize(paddings)) return x;
-  Padded padded = place(x, paddings);
-  writeMargins(padded, scalar(value, x.dtype()),
-               [&](int, const Layout&, bool) { return Layout{0, Ints(x.rank(), 0)}; });
-  return padded.result;
+  return withMargins(x, paddings, scalar(value, x.dtype()),
+                     [&](int, const Layout&, bool) { return Layout{0, Ints(x.rank(), 0)}; });
 }
 
 Tensor withLength(const Tensor& x, int axis, Int length) {
@@ -89,14 +78,12 @@ Tensor mirrorPad(const Tensor& x, const Ints& paddings, std::string_view mode) {
     require(paddings[i] <= std::max<Int>(x.shape()[i / 2] - skipped, 0), "paddings ", paddings,
             " are too wide to mirror shape ", x.shape());
   }
-  Padded padded = place(x, paddings);
-  writeMargins(padded, padded.result, [&](int axis, Layout margin, bool isFirst) {
+  return withMargins(x, paddings, {}, [&](int axis, Layout margin, bool isFirst) {
     const Int toMirrorImage = isFirst ? 2 * paddings[2 * axis] - 1 + skipped : -1 - skipped;
     margin.offset += toMirrorImage * margin.strides[axis];
     margin.strides[axis] *= -1;
     return margin;
   });
-  return padded.result;
 }
 
 }  // namespace argand::ops

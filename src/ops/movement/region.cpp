@@ -1,6 +1,8 @@
 #include "ops/movement/region.h"
 
 #include "core/error.h"
+#include "ops/elementwise/cast.h"
+#include "ops/tracer.h"
 
 namespace argand::ops {
 
@@ -21,9 +23,29 @@ void copyRegion(const Shape& shape, Tensor& to, const Layout& toLayout, const Te
 }
 
 Tensor copyOf(const Tensor& x, const Shape& shape, const Layout& layout) {
+  if (!x.hasValues() && elementCount(shape) > 0) {
+    return onEachPlane(x, [&](const Tensor& plane) {
+      return plane.hasValues() ? copyOf(plane, shape, layout)
+                               : plane.buffer().tracer()->view(plane, shape, layout);
+    });
+  }
   Tensor result = Tensor::allocate(x.dtype(), shape);
-  copyRegion(shape, result, layoutOf(shape), x, layout);
+  if (result.size() > 0) copyRegion(shape, result, layoutOf(shape), x, layout);
   return result;
+}
+
+Tensor assemble(TensorType result, std::span<const Piece> pieces) {
+  std::vector<Input> symbols;
+  for (const Piece& piece : pieces) {
+    if (piece.source && !piece.source->hasValues() && elementCount(piece.shape) > 0)
+      symbols.emplace_back(*piece.source);
+  }
+  if (!symbols.empty()) return tracerOf(symbols)->assemble(result, pieces);
+  Tensor whole = Tensor::allocate(result.dtype, std::move(result.shape));
+  for (const auto& [shape, to, source, from] : pieces) {
+    if (elementCount(shape) > 0) copyRegion(shape, whole, to, source ? *source : whole, from);
+  }
+  return whole;
 }
 
 Tensor broadcastTo(const Tensor& x, const Shape& shape) {

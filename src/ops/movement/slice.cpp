@@ -138,15 +138,15 @@ Tensor concat(const Tensors& parts, Axis axis) {
   }
   shape[along] = extent;
 
-  Tensor result = Tensor::allocate(dtype, shape);
-  const AxisView whole = viewAround(shape, along);
-  Layout place{0, {whole.length * whole.inner, 1}};
+  elementCount(shape);
+  std::vector<Piece> pieces;
+  pieces.reserve(parts.size());
+  Layout place = layoutOf(shape);
   for (const Tensor& part : parts) {
-    const Int run = part.dim(along) * whole.inner;
-    copyRegion({whole.outer, run}, result, place, cast(part, dtype), {0, {run, 1}});
-    place.offset += run;
+    pieces.push_back({part.shape(), place, cast(part, dtype), layoutOf(part.shape())});
+    place.offset += part.dim(along) * place.strides[along];
   }
-  return result;
+  return assemble({dtype, std::move(shape)}, pieces);
 }
 
 Tensors split(const Tensor& x, const std::variant<Int, Ints>& countOrSizes, Axis axis) {

@@ -60,8 +60,10 @@ void addPhase(const Tensor& dy, const Tensor& filter, const Window& forward, con
     places.strides[i + 1] *= forward.axes[i].stride;
   }
   taps.strides = joined(taps.strides, {1, filter.dim(-1)});
-  const Tensor part = convolveWindow(
-      dy, copyOf(filter, joined(tapShape, {filter.dim(-1), filter.dim(-2)}), taps), window, {});
+  const Tensor part =
+      applyProduct({Product::Kind::Convolution, window},
+                   {dy, copyOf(filter, joined(tapShape, {filter.dim(-1), filter.dim(-2)}), taps)},
+                   outputShapeOf(window, kFullRank, filter.dim(-2)));
   copyRegion(part.shape(), dx, places, part, layoutOf(part.shape()));
 }
 

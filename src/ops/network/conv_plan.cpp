@@ -18,26 +18,6 @@ compute::LeftLayout layoutOfPatches(const Window& window) {
   return {pixels.shape, pixels.strides, taps.shape, taps.strides, window.channels};
 }
 
-/// Planning takes longer than a small convolution does, so the plans of those are cached.
-std::shared_ptr<const ConvPlan> planFor(const Window& window, Index outputChannels) {
-  const auto make = [&] { return ConvPlan(window, outputChannels); };
-  Cache::Key key{0,
-                 CacheKind::ConvPlan,
-                 {window.batch, window.channels, outputChannels, compute::isWinogradAllowed()}};
-  Int pixels = window.batch, allFields = 0;
-  for (int i = 0; i < 3; ++i) {
-    const auto& [input, filter, stride, dilation, before, output] = window.axes[i];
-    for (const Index field : {input, filter, stride, dilation, before, output}) {
-      key.details[4 + i] = key.details[4 + i] << 10 | (field & 1023);
-      allFields |= field;
-    }
-    pixels *= output;
-  }
-  const bool isSmall = allFields >> 10 == 0 && pixels <= kMostCachedPixels;
-  return isSmall ? planCache().obtain<ConvPlan>(key, make)
-                 : std::make_shared<const ConvPlan>(make());
-}
-
 }  // namespace
 
 Walk overOutputs(const Window& window, const Ints& strides, int axes) {
@@ -119,16 +99,23 @@ void ConvPlan::run(const float* x, const float* filter, const void* packed,
              padded.as<void>());
 }
 
-Tensor convolveWindow(const Tensor& x, const Tensor& filter, const Window& window,
-                      const compute::Epilogue& epilogue) {
-  Tensor out = Tensor::allocate(DType::Float32, outputShapeOf(window, kFullRank, filter.dim(-1)));
-  const auto held = planFor(window, filter.dim(-1));
-  const ConvPlan& plan = *held;
-  const PackedWeights packed(filter, plan.format());
-  const Block scratch(plan.scratchBytes());
-  plan.run(x.data<float>(), filter.data<float>(), packed.data(), epilogue, out.writable<float>(),
-           scratch.as<void>());
-  return out;
+std::shared_ptr<const ConvPlan> ConvPlan::cached(const Window& window, Index outputChannels) {
+  const auto make = [&] { return ConvPlan(window, outputChannels); };
+  Cache::Key key{0,
+                 CacheKind::ConvPlan,
+                 {window.batch, window.channels, outputChannels, compute::isWinogradAllowed()}};
+  Int pixels = window.batch, allFields = 0;
+  for (int i = 0; i < 3; ++i) {
+    const auto& [input, filter, stride, dilation, before, output] = window.axes[i];
+    for (const Index field : {input, filter, stride, dilation, before, output}) {
+      key.details[4 + i] = key.details[4 + i] << 10 | (field & 1023);
+      allFields |= field;
+    }
+    pixels *= output;
+  }
+  const bool isSmall = allFields >> 10 == 0 && pixels <= kMostCachedPixels;
+  return isSmall ? planCache().obtain<ConvPlan>(key, make)
+                 : std::make_shared<const ConvPlan>(make());
 }
 
 }  // namespace argand::ops

@@ -26,6 +26,10 @@ class ConvPlan {
  public:
   ConvPlan(const compute::Window& window, Index outputChannels);
 
+  /// Planning takes longer than a small convolution does, so the plans of those are cached.
+  static std::shared_ptr<const ConvPlan> cached(const compute::Window& window,
+                                                Index outputChannels);
+
   [[nodiscard]] const WeightFormat& format() const { return format_; }
   [[nodiscard]] Int scratchBytes() const;
 
@@ -61,9 +65,5 @@ class ConvPlan {
   std::optional<compute::LeftLayout> layout_;  // unless there are `rows_`
   WeightFormat format_;
 };
-
-/// Plans and runs a convolution. The result has rank 5.
-Tensor convolveWindow(const Tensor& x, const Tensor& filter, const compute::Window& window,
-                      const compute::Epilogue& epilogue);
 
 }  // namespace argand::ops

@@ -1,6 +1,5 @@
 #include "ops/network/depthwise.h"
 
-#include "compute/pool_depthwise.h"
 #include "compute/pool_depthwise_gradient.h"
 #include "ops/movement/region.h"
 #include "ops/reduction/reduce.h"
@@ -12,26 +11,28 @@ using compute::Window;
 
 Int outputChannelsOf(const Shape& filter) { return filter.back() * filter[filter.size() - 2]; }
 
-}  // namespace
-
+/// Repeats each channel `multiplier` times, so that each has one filter. The shape is not kept.
 Tensor repeatChannels(const Tensor& x, Int multiplier) {
+  if (multiplier == 1) return x;
   return broadcastTo(x.withShape({x.size(), 1}), {x.size(), multiplier});
 }
+
+}  // namespace
 
 Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
                  const Fusion& fusion) {
   Window window =
       windowFor(x.shape(), filterSizeOf(filter.shape(), x.shape(), options.format), options);
   window.channels = outputChannelsOf(filter.shape());
-  Tensor out = Tensor::allocate(DType::Float32, outputShapeOf(window, x.rank(), window.channels));
+  const Shape shape = outputShapeOf(window, x.rank(), window.channels);
   const Tensor input = repeatChannels(toFloatChannelsLast(x, options.format), filter.dim(-1));
   const Tensor weights = toFloatChannelsLast(filter);
-  const FusionPlan plan(withChannelsLast(fusion, options.format), window.channels, true);
-  if (out.size() > 0) {
-    compute::poolOrDepthwise(compute::WindowOp::Depthwise, window, input.data<float>(),
-                             weights.data<float>(), plan.epilogue(), out.writable<float>());
-  }
-  return fromChannelsLast(plan.finish(out), options.format);
+  const Fusion fused = withChannelsLast(fusion, options.format);
+  return fromChannelsLast(
+      elementCount(shape) > 0
+          ? fusedProduct({Product::Kind::Depthwise, window}, input, weights, shape, fused)
+          : applyFusion(Tensor::zeros(DType::Float32, shape), fused),
+      options.format);
 }
 
 Tensor depthwiseInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,

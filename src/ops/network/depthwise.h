@@ -6,9 +6,6 @@
 /// Filters that keep the channels apart.
 namespace argand::ops {
 
-/// Repeats each channel `multiplier` times, so that each has one filter. The shape is not kept.
-Tensor repeatChannels(const Tensor& x, Int multiplier);
-
 /// Filters each channel on its own, in float32. The filter is [spatial..., channels, multiplier].
 Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
                  const Fusion& fusion);

@@ -11,58 +11,41 @@
 namespace argand::ops {
 namespace {
 
-using compute::Activation;
+constexpr double kDefaultLeak = 0.2;
 
-/// ReLU and ReLU6 have none, because they are bounds.
-Activation epilogueActivationOf(NamedActivation activation) {
-  switch (activation) {
-    case NamedActivation::Linear:
-    case NamedActivation::Relu:
-    case NamedActivation::Relu6:
-      return Activation::Linear;
-    case NamedActivation::Elu:
-      return Activation::Elu;
-    case NamedActivation::Sigmoid:
-      return Activation::Sigmoid;
-    case NamedActivation::Prelu:
-    case NamedActivation::LeakyRelu:
-      return Activation::Prelu;
-  }
-  __builtin_unreachable();
+/// The activation as an elementwise functor, whose second operand, if any, is the slope. It is null
+/// for "linear".
+const compute::Elementwise* activationOf(const Fusion& fusion) {
+  if (!fusion.activation) return nullptr;
+  return choose<const compute::Elementwise*>("activation", *fusion.activation,
+                                             {{"linear", nullptr},
+                                              {"relu", &kFunctors.relu},
+                                              {"relu6", &kFunctors.relu6},
+                                              {"elu", &kFunctors.elu},
+                                              {"sigmoid", &kFunctors.sigmoid},
+                                              {"prelu", &kFunctors.prelu},
+                                              {"leakyrelu", &kFunctors.prelu}});
 }
 
-bool isPerChannel(const OptionalTensor& x, Index channels) {
+TensorOrNumber slopesOf(const Fusion& fusion) {
+  if (fusion.activation != "prelu") return fusion.leakyReluAlpha.value_or(kDefaultLeak);
+  require(fusion.preluWeights.has_value(), "activation 'prelu' needs preluActivationWeights");
+  return *fusion.preluWeights;
+}
+
+bool isPerChannel(const OptionalTensor& x, Int channels) {
   if (!x) return true;
   const bool fits = x->size() == 1 || (x->size() == channels && x->dim(-1) == channels);
   return fits && x->dtype() == DType::Float32;
 }
 
-const float* broadcastToChannels(OptionalTensor& x, Index channels) {
-  if (!x) return nullptr;
-  x = broadcastTo(x->withShape({x->size()}), {channels});
-  return x->data<float>();
+Tensor forEachChannel(const TensorOrNumber& given, Int channels) {
+  const auto* x = std::get_if<Tensor>(&given);
+  if (x == nullptr) return fill({channels}, *std::get_if<double>(&given), DType::Float32);
+  return x->size() == channels ? *x : broadcastTo(x->withShape({}), {channels});
 }
 
 }  // namespace
-
-const compute::Elementwise* functorOf(NamedActivation activation) {
-  switch (activation) {
-    case NamedActivation::Linear:
-      return nullptr;
-    case NamedActivation::Relu:
-      return &kFunctors.relu;
-    case NamedActivation::Relu6:
-      return &kFunctors.relu6;
-    case NamedActivation::Elu:
-      return &kFunctors.elu;
-    case NamedActivation::Sigmoid:
-      return &kFunctors.sigmoid;
-    case NamedActivation::Prelu:
-    case NamedActivation::LeakyRelu:
-      return &kFunctors.prelu;
-  }
-  __builtin_unreachable();
-}
 
 DType Fusion::dtype() const {
   return promote(bias ? bias->dtype() : DType::Bool,
@@ -77,49 +60,48 @@ Fusion withChannelsLast(Fusion fusion, DataFormat format) {
   return fusion;
 }
 
-NamedActivation parseActivation(const std::optional<std::string>& name) {
-  using enum NamedActivation;
-  return choose<NamedActivation>("activation", name.value_or("linear"),
-                                 {{"linear", Linear},
-                                  {"relu", Relu},
-                                  {"relu6", Relu6},
-                                  {"elu", Elu},
-                                  {"sigmoid", Sigmoid},
-                                  {"prelu", Prelu},
-                                  {"leakyrelu", LeakyRelu}});
+Tensor applyFusion(const Tensor& sums, const Fusion& fusion) {
+  const compute::Elementwise* activation = activationOf(fusion);
+  Tensor finished = fusion.bias ? add(sums, *fusion.bias) : sums;
+  if (activation != nullptr) {
+    const std::array operands{TensorOrNumber(finished), slopesOf(fusion)};
+    finished = mapElements(*activation, std::span(operands).first(activation->arity));
+  }
+  require(finished.size() == sums.size(), "bias and activation weights must broadcast to shape ",
+          sums.shape());
+  return finished.withShape(sums.shape());
 }
 
-FusionPlan::FusionPlan(const Fusion& fusion, Index channels, bool engineHasEpilogue)
-    : activation_(parseActivation(fusion.activation)),
-      bias_(fusion.bias),
-      leak_(fusion.leakyReluAlpha.value_or(kDefaultLeak)) {
-  if (activation_ == NamedActivation::LeakyRelu) slopes_ = scalar(leak_, DType::Float32);
-  if (activation_ == NamedActivation::Prelu) {
-    require(fusion.preluWeights.has_value(), "activation 'prelu' needs preluActivationWeights");
-    slopes_ = fusion.preluWeights;
-  }
-  isFused_ = engineHasEpilogue && isPerChannel(bias_, channels) && isPerChannel(slopes_, channels);
-  if (!isFused_) return;
-  stage_.bias = broadcastToChannels(bias_, channels);
-  if (activation_ == NamedActivation::Relu || activation_ == NamedActivation::Relu6) stage_.low = 0;
-  if (activation_ == NamedActivation::Relu6) stage_.high = 6;
-  epilogue_ = {.stages = {&stage_, bias_ || stage_.low ? 1U : 0U},
-               .activation = epilogueActivationOf(activation_),
-               .slopes = broadcastToChannels(slopes_, channels)};
-}
+Tensor fusedProduct(Product product, const Tensor& left, const Tensor& right, Shape result,
+                    const Fusion& fusion) {
+  const compute::Elementwise* activation = activationOf(fusion);
+  if (activation == nullptr && !fusion.bias)
+    return applyProduct(product, {left, right}, std::move(result));
+  const Int channels = result.back();
+  if (left.dtype() != DType::Float32 || !isPerChannel(fusion.bias, channels) ||
+      !isPerChannel(fusion.preluWeights, channels))
+    return applyFusion(applyProduct(product, {left, right}, std::move(result)), fusion);
 
-Tensor FusionPlan::finish(const Tensor& result) const {
-  if (isFused_) return result;
-  Tensor finished = bias_ ? add(result, *bias_) : result;
-  if (const compute::Elementwise* functor = functorOf(activation_)) {
-    const TensorOrNumber slopes =
-        activation_ == NamedActivation::Prelu ? TensorOrNumber(*slopes_) : leak_;
-    const std::array operands{TensorOrNumber(finished), slopes};
-    finished = mapElements(*functor, std::span(operands).first(functor->arity));
+  std::array<Input, 4> inputs{left, right, left, left};
+  int count = 2;
+  const auto addInput = [&](const Tensor& x) {
+    inputs[count] = x;
+    return count++;
+  };
+  OptionalTensor bias, slopes;
+  EpilogueSpec& epilogue = product.epilogue;
+  EpilogueSpec::Stage stage;
+  if (fusion.bias) stage.bias = addInput(bias.emplace(forEachChannel(*fusion.bias, channels)));
+  if (activation == &kFunctors.relu || activation == &kFunctors.relu6) stage.low = 0;
+  if (activation == &kFunctors.relu6) stage.high = 6;
+  if (bias || stage.low) epilogue.stages.push_back(stage);
+  if (activation == &kFunctors.elu) epilogue.activation = compute::Activation::Elu;
+  if (activation == &kFunctors.sigmoid) epilogue.activation = compute::Activation::Sigmoid;
+  if (activation == &kFunctors.prelu) {
+    epilogue.activation = compute::Activation::Prelu;
+    epilogue.slopes = addInput(slopes.emplace(forEachChannel(slopesOf(fusion), channels)));
   }
-  require(finished.size() == result.size(), "bias and activation weights must broadcast to shape ",
-          result.shape());
-  return finished.withShape(result.shape());
+  return applyProduct(product, std::span<const Input>(inputs).first(count), std::move(result));
 }
 
 }  // namespace argand::ops

@@ -12,15 +12,11 @@ namespace {
 
 /// Real operands of one dtype, with the left one not transposed.
 Tensor multiplyReal(const Tensor& a, const Tensor& b, bool transposeB, const Fusion& fusion) {
-  const Shape shape = productShape(a.shape(), b.shape(), transposeB);
-  const bool hasWork = a.dim(-1) > 0 && elementCount(shape) > 0;
-  const FusionPlan fused(fusion, shape.back(), hasWork && a.dtype() == DType::Float32);
-  if (!hasWork) return fused.finish(Tensor::zeros(a.dtype(), shape));
-  Tensor out = Tensor::allocate(a.dtype(), shape);
-  const MatMulPlan plan(a.dtype(), a.shape(), b.shape(), transposeB);
-  plan.run(a.data<void>(), PackedWeights(b, plan.format()).data(), fused.epilogue(),
-           out.writable<void>());
-  return fused.finish(out);
+  Shape shape = productShape(a.shape(), b.shape(), transposeB);
+  if (a.dim(-1) == 0 || elementCount(shape) == 0)
+    return applyFusion(Tensor::zeros(a.dtype(), shape), fusion);
+  return fusedProduct({.kind = Product::Kind::Matrix, .transposeB = transposeB}, a, b,
+                      std::move(shape), fusion);
 }
 
 /// The same for complex operands that are not empty. Each part of the result takes two products.
@@ -77,11 +73,11 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
       depth > kDeepestPlannedProduct && a.size() > 0 && b.size() > 0) {
     const Tensor product =
         multiplyInParts(widened(a, fusion.dtype()), b, transposeA, transposeB, 0, depth);
-    return FusionPlan(fusion, product.dim(-1), false).finish(product);
+    return applyFusion(product, fusion);
   }
   if (transposeA && isBetterReversed(a.shape(), b.shape(), transposeB)) {
     const Tensor product = swapAxes(matMul(widened(b, dtype), a, !transposeB, false), -1, -2);
-    return FusionPlan(fusion, product.dim(-1), false).finish(product);
+    return applyFusion(product, fusion);
   }
   const Tensor left = widened(transposeA ? swapAxes(a, -1, -2) : a, dtype);
   const Tensor right = widened(b, dtype);
@@ -93,7 +89,7 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
                              : bilinear(left, right, [&](const Tensor& x, const Tensor& y) {
                                  return multiplyReal(x, y, transposeB, {});
                                });
-  return FusionPlan(fusion, product.dim(-1), false).finish(product);
+  return applyFusion(product, fusion);
 }
 
 }  // namespace argand::ops

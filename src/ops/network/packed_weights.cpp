@@ -94,9 +94,9 @@ PackedWeights::PackedWeights(const Tensor& weights, const WeightFormat& format) 
   packed_ = weightCache().obtain<Block>(key, make);
 }
 
-PackedWeights PackedWeights::ofConstant(const Tensor& weights, const WeightFormat& format) {
-  static_cast<void>(isWantedAgain(weights, format));
-  return {weights, format};
+void PackedWeights::expectReuse(const Tensor& weights) {
+  for (const bool isTransposed : {false, true})
+    static_cast<void>(isWantedAgain(weights, {.isTransposed = isTransposed}));
 }
 
 }  // namespace argand::ops

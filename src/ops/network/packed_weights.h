@@ -44,8 +44,8 @@ class PackedWeights {
   /// wanted a second time, because activations and gradients are right operands too.
   PackedWeights(const Tensor& weights, const WeightFormat& format);
 
-  /// The same for weights that are known to be wanted again.
-  static PackedWeights ofConstant(const Tensor& weights, const WeightFormat& format);
+  /// Lets weights enter the cache at their first use, so that the steps of a program share them.
+  static void expectReuse(const Tensor& weights);
 
   [[nodiscard]] const void* data() const {
     return packed_ ? packed_->as<void>() : given_.as<void>();

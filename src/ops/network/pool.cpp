@@ -14,6 +14,9 @@ namespace {
 
 using compute::WindowOp, compute::Window, compute::WindowAxis;
 
+// A larger window is summed in parts.
+constexpr Int kMostPoolTerms = 4096;
+
 /// tfjs defines the pooling of images by one pixel as the identity, if padding on every side makes
 /// up for the strides so that the output has the input's size. Its specs require that.
 Window forPooling(Window window, const Shape& input, const WindowOptions& options) {
@@ -28,13 +31,16 @@ Window forPooling(Window window, const Shape& input, const WindowOptions& option
   return window;
 }
 
-Tensor applyWindow(WindowOp kind, const Tensor& input, const Window& window,
-                   const float* weights = nullptr) {
-  Tensor out =
-      Tensor::allocate(DType::Float32, outputShapeOf(window, input.rank(), window.channels));
-  if (out.size() > 0)
-    compute::poolOrDepthwise(kind, window, input.data<float>(), weights, {}, out.writable<float>());
-  return out;
+/// A dilation has its filter as a second input.
+Tensor applyWindow(WindowOp kind, Inputs inputs, const Window& window) {
+  const Shape shape = outputShapeOf(window, inputs[0]->rank(), window.channels);
+  if (elementCount(shape) == 0) return Tensor::allocate(DType::Float32, shape);
+  const auto run = [kind, window](const Memory& memory) {
+    compute::poolOrDepthwise(kind, window, memory.input<float>(0),
+                             kind == WindowOp::Dilation ? memory.input<float>(1) : nullptr, {},
+                             memory.output<float>());
+  };
+  return applyPlan(inputs, {DType::Float32, shape}, {run});
 }
 
 /// The engine adds a window's values one by one, so a large window is summed in halves.
@@ -44,7 +50,7 @@ Tensor sumWindows(const Tensor& input, const Window& window) {
     return axis.filter <= 4 * Int{axis.input} ? axis.filter : 1;
   };
   const double terms = 1.0 * taps(window.depth()) * taps(window.height()) * taps(window.width());
-  if (terms <= kMostPoolTerms) return applyWindow(WindowOp::Sum, input, window);
+  if (terms <= kMostPoolTerms) return applyWindow(WindowOp::Sum, {input}, window);
   const auto longest = std::ranges::max_element(window.axes, {}, taps) - window.axes.begin();
   Window first = window, second = window;
   const Index half = first.axes[longest].filter /= 2;
@@ -89,18 +95,18 @@ Ints dilationSizeOf(const Tensor& filter, const Tensor& x, DataFormat format) {
   return filterSizeOf(joined(filter.shape(), {1}), x.shape(), format);
 }
 
-}  // namespace
-
 Window poolingWindowFor(const Shape& input, const Ints& size, const WindowOptions& options) {
   return forPooling(windowFor(input, size, options), input, options);
 }
 
+/// Whether there is one window, over all of the input.
 bool coversWholeImage(const Window& window) {
   return std::ranges::all_of(window.axes, [](const WindowAxis& axis) {
     return axis.output == 1 && axis.before == 0 && axis.dilation == 1 && axis.after() >= 0;
   });
 }
 
+/// How many inputs lie in the window of each output pixel of one image, but at least one.
 Tensor tapCountsOf(const Window& window, int rank) {
   if (std::ranges::none_of(window.axes, &WindowAxis::isPadded)) {
     return scalar(1.0 * window.depth().filter * window.height().filter * window.width().filter,
@@ -113,10 +119,12 @@ Tensor tapCountsOf(const Window& window, int rank) {
   return counts;
 }
 
+}  // namespace
+
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options) {
   const Window window = poolingWindowFor(x.shape(), size, options);
   return cast(
-      fromChannelsLast(applyWindow(WindowOp::Max, toFloatChannelsLast(x, options.format), window),
+      fromChannelsLast(applyWindow(WindowOp::Max, {toFloatChannelsLast(x, options.format)}, window),
                        options.format),
       x.dtype());
 }
@@ -166,9 +174,9 @@ Tensor avgPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
 Tensor dilate(const Tensor& x, const Tensor& filter, const WindowOptions& options) {
   const Window window = windowFor(x.shape(), dilationSizeOf(filter, x, options.format), options);
   const Tensor weights = toFloatChannelsLast(filter);
-  return fromChannelsLast(applyWindow(WindowOp::Dilation, toFloatChannelsLast(x, options.format),
-                                      window, weights.data<float>()),
-                          options.format);
+  return fromChannelsLast(
+      applyWindow(WindowOp::Dilation, {toFloatChannelsLast(x, options.format), weights}, window),
+      options.format);
 }
 
 Tensor dilateInputGradient(const Tensor& dy, const Tensor& x, const Tensor& filter,

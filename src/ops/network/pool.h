@@ -6,19 +6,6 @@
 /// input plus a filter of [spatial..., channels]. Padding is never counted, and maxima ignore NaN.
 namespace argand::ops {
 
-/// A larger window is summed in parts.
-inline constexpr Int kMostPoolTerms = 4096;
-
-/// As windowFor, with tfjs's exception for a filter of one pixel.
-compute::Window poolingWindowFor(const Shape& input, const Ints& size,
-                                 const WindowOptions& options);
-
-/// Whether there is one window, over all of the input.
-bool coversWholeImage(const compute::Window& window);
-
-/// How many inputs lie in the window of each output pixel of one image, but at least one.
-Tensor tapCountsOf(const compute::Window& window, int rank);
-
 /// The maximum of each window of `size`, in the dtype of `x`.
 Tensor maxPool(const Tensor& x, const Ints& size, const WindowOptions& options);
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "compute/arg_max.h"
-#include "compute/reduce.h"
 #include "compute/scan.h"
 #include "compute/softmax.h"
 #include "core/error.h"
@@ -12,6 +11,7 @@
 #include "ops/movement/create.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
+#include "ops/tracer.h"
 
 namespace argand::ops {
 namespace {
@@ -37,21 +37,33 @@ Tensor reduceMiddle(Reduction kind, const Tensor& x, const AxisView& view) {
         cumprod(x.withShape({view.outer, view.length, view.inner}), 1, false, false);
     return slice(running, {0, view.length - 1}, {});
   }
-  Tensor result = Tensor::allocate(x.dtype(), {view.outer, view.inner});
-  for (int plane = 0; plane < x.planes(); ++plane) {
-    compute::reduce(kind, realOf(x.dtype()), view, x.data<void>(plane),
-                    result.writable<void>(plane));
-  }
-  return result;
+  return onEachPlane(x, [&](const Tensor& plane) {
+    const Reduce primitive{kind, view};
+    TensorType result{plane.dtype(), {view.outer, view.inner}};
+    if (Tracer* tracer = tracerOf({plane})) return tracer->add(primitive, {plane}, {result})[0];
+    return applyPlan({plane}, std::move(result), primitive.plan(plane.dtype()));
+  });
 }
 
+/// It makes one pass for each run of neighbouring axes, over the result of the pass before.
 Tensor reduce(Reduction kind, const Tensor& x, const Axes& axes, bool keepDims) {
   const bool needsOrder = kind == Reduction::Max || kind == Reduction::Min;
   if (x.dtype() == DType::String || (needsOrder && isComplex(x.dtype()))) refuse(x.dtype());
-  const ReductionPlan plan = planReduction(x.shape(), axes, keepDims);
+  const Ints reduced = normalizeAxes(axes.value_or(iota(x.rank())), x.rank());
+  const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
   Tensor result = x;
-  for (const AxisView& view : plan.passes) result = reduceMiddle(kind, result, view);
-  return result.withShape(plan.shape);
+  Shape withOnes = x.shape(), kept;
+  for (int axis = 0; axis < x.rank();) {
+    if (!isReduced(axis)) {
+      kept.push_back(withOnes[axis++]);
+      continue;
+    }
+    AxisView view{productOf(withOnes, 0, axis), 1, 1};
+    for (; isReduced(axis); ++axis) view.length *= std::exchange(withOnes[axis], 1);
+    view.inner = productOf(withOnes, axis, x.rank());
+    if (view.length != 1) result = reduceMiddle(kind, result, view);
+  }
+  return result.withShape(std::move(keepDims ? withOnes : kept));
 }
 
 Tensor positionOfExtreme(Reduction kind, const Tensor& x, Int axis) {
@@ -68,24 +80,10 @@ Tensor positionOfExtreme(Reduction kind, const Tensor& x, Int axis) {
 
 }  // namespace
 
-ReductionPlan planReduction(const Shape& input, const Axes& axes, bool keepDims) {
-  const Int rank = std::ssize(input);
-  const Ints reduced = normalizeAxes(axes.value_or(iota(rank)), rank);
-  const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
-  ReductionPlan plan;
-  Shape shape = input;
-  for (int axis = 0; axis < rank;) {
-    if (!isReduced(axis)) {
-      plan.shape.push_back(shape[axis++]);
-      continue;
-    }
-    AxisView view{productOf(shape, 0, axis), 1, 1};
-    for (; isReduced(axis); ++axis) view.length *= std::exchange(shape[axis], 1);
-    view.inner = productOf(shape, axis, rank);
-    if (view.length != 1) plan.passes.push_back(view);
-  }
-  if (keepDims) plan.shape = shape;
-  return plan;
+Plan Reduce::plan(DType dtype) const {
+  return {[*this, dtype](const Memory& memory) {
+    compute::reduce(kind, dtype, view, memory.input(0), memory.output());
+  }};
 }
 
 Tensor sum(const Tensor& x, const Axes& axes, bool keepDims) {

@@ -1,19 +1,20 @@
 #pragma once
 
-#include "core/tensor.h"
+#include "compute/reduce.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 
 /// The axes to reduce. No list means all of them.
 using Axes = std::optional<Ints>;
 
-/// A reduction is one pass for each run of neighbouring axes, over the result of the pass before.
-struct ReductionPlan {
-  std::vector<AxisView> passes;
-  Shape shape;  // of the result
-};
+/// The primitive that reduces the middle axis of one real input.
+struct Reduce {
+  compute::Reduction kind;
+  AxisView view;
 
-ReductionPlan planReduction(const Shape& input, const Axes& axes, bool keepDims);
+  [[nodiscard]] Plan plan(DType dtype) const;
+};
 
 /// Each reduces `axes` away, or to length 1 if `keepDims`. Sums and products of bool are int32, and
 /// the mean of integers is float32. `max` and `min` give NaN if there is one.

@@ -118,13 +118,13 @@ Tensor stft(const Tensor& x, const StftOptions& options, const PadModeName& padM
   requireMinRank(x, 1, "the signal");
   const StftPlan plan = planStft(x.shape(), isComplex(x.dtype()), options, padMode);
   const DType precision = stftPrecision(x.dtype(), options);
-  Tensor result = Tensor::allocate(complexOf(precision), plan.shape);
-  if (result.size() == 0) return result;
-  const Tensor samples = widened(x, precision);
-  plan.forward(precision, windowOf(options, precision).data<void>(),
-               {samples.data<void>(0), samples.data<void>(samples.planes() - 1)},
-               {result.writable<void>(0), result.writable<void>(1)});
-  return result;
+  if (elementCount(plan.shape) == 0) return Tensor::allocate(complexOf(precision), plan.shape);
+  const auto run = [plan, precision](const Memory& memory) {
+    plan.forward(precision, memory.input(1), {memory.input(0, 0), memory.input(0, 1)},
+                 {memory.output(0, 0), memory.output(0, 1)});
+  };
+  return applyPlan({widened(x, precision), windowOf(options, precision)},
+                   {complexOf(precision), plan.shape}, {run});
 }
 
 Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<Int> length,
@@ -135,12 +135,12 @@ Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<I
   const DType dtype = isTwoSided ? complexOf(precision) : precision;
   if (spectrum.size() == 0 || elementCount(plan.shape) == 0)
     return Tensor::zeros(dtype, plan.shape);
-  Tensor result = Tensor::allocate(dtype, plan.shape);
-  const Tensor bins = cast(spectrum, complexOf(precision));
-  plan.inverse(precision, windowOf(options, precision).data<void>(),
-               {bins.data<void>(0), bins.data<void>(1)},
-               {result.writable<void>(0), result.writable<void>(result.planes() - 1)});
-  return result;
+  const auto run = [plan, precision](const Memory& memory) {
+    plan.inverse(precision, memory.input(1), {memory.input(0, 0), memory.input(0, 1)},
+                 {memory.output(0, 0), memory.output(0, 1)});
+  };
+  return applyPlan({cast(spectrum, complexOf(precision)), windowOf(options, precision)},
+                   {dtype, plan.shape}, {run});
 }
 
 Tensor frame(const Tensor& x, Int frameLength, Int frameStep) {

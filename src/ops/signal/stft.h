@@ -4,7 +4,7 @@
 #include <variant>
 
 #include "compute/framing.h"
-#include "core/tensor.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 

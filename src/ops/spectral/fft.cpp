@@ -57,13 +57,14 @@ Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
   }
   Shape shape = x.shape();
   shape[step.axis] = step.outputLength();
-  Tensor result = Tensor::allocate(step.outputDType(x.dtype()), std::move(shape));
-  if (x.size() > 0) {
-    step.run(realOf(x.dtype()), viewAround(x.shape(), step.axis),
-             {x.data<void>(), x.data<void>(x.planes() - 1)},
-             {result.writable<void>(), result.writable<void>(result.planes() - 1)});
-  }
-  return result;
+  TensorType result{step.outputDType(x.dtype()), std::move(shape)};
+  if (x.size() == 0) return Tensor::allocate(result.dtype, result.shape);
+  const auto run = [step, precision = realOf(x.dtype()),
+                    view = viewAround(x.shape(), step.axis)](const Memory& memory) {
+    step.run(precision, view, {memory.input(0, 0), memory.input(0, 1)},
+             {memory.output(0, 0), memory.output(0, 1)});
+  };
+  return applyPlan({x}, std::move(result), {run});
 }
 
 Tensor transformAll(FftKind kind, const Tensor& x, const FftOptions& options) {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/tensor.h"
+#include "ops/plan.h"
 
 /// Discrete Fourier transforms, with the meaning that numpy.fft gives to the same names.
 namespace argand::ops {

@@ -36,15 +36,11 @@ bool canJoin(const Group& earlier, const Group& later) {
          operands <= kMostLargeOperands;
 }
 
-bool isElementwise(const Node& node) {
-  return node.as<Map>() != nullptr || node.as<Convert>() != nullptr;
-}
-
 /// The size of the loop that a node can be part of; 0 if none.
 Index loopSizeOf(const Node& node) {
-  if (isElementwise(node)) return node.outputs[0].size();
-  const auto* reduce = node.as<Reduce>();
-  return reduce != nullptr && reduce->view.inner == 1 ? node.inputs[0].size() : 0;
+  if (node.as<Map>() != nullptr) return node.outputs[0].view().size();
+  const auto* reduce = node.as<ops::Reduce>();
+  return reduce != nullptr && reduce->view.inner == 1 ? node.inputs[0].view().size() : 0;
 }
 
 /// A group for each node, of which it is the last member. A group that joined a later one is empty.
@@ -54,10 +50,19 @@ std::vector<Group> groupsOf(const Graph& graph) {
   std::vector<int> groupOf(graph.nodes.size());
   for (int position = 0; position < std::ssize(graph.nodes); ++position) {
     const Node& node = graph.nodes[position];
-    Group& own = groups[position] = {{position}, loopSizeOf(node), isElementwise(node), {}};
+    Group& own = groups[position] = {{position}, loopSizeOf(node), node.as<Map>() != nullptr, {}};
     groupOf[position] = position;
+    // A member has only one tile of an earlier member's result, so it cannot read another view of
+    // it.
     for (const Value& input : node.inputs) {
-      for (const PlaneId id : input.planes()) {
+      for (const View& view : input.views()) {
+        if (writers[view.plane] >= 0 && !graph.isWhole(view))
+          groups[groupOf[writers[view.plane]]].isOpen = false;
+      }
+    }
+    for (const Value& input : node.inputs) {
+      for (const View& view : input.views()) {
+        const PlaneId id = view.plane;
         if (writers[id] < 0 || groupOf[writers[id]] == position) continue;
         Group& earlier = groups[groupOf[writers[id]]];
         const bool joins = canJoin(earlier, own);
@@ -85,19 +90,19 @@ Node chainOf(Graph& graph, const Group& group, const std::vector<int>& reads) {
   for (const int position : group.members) {
     Node& member = graph.nodes[position];
     for (const Value& input : member.inputs) {
-      for (int plane = 0; plane < planeCount(input.dtype); ++plane) {
-        const Value part = input.part(plane);
-        const auto inside = std::ranges::find(written, part.ids, &Value::ids);
+      for (const View& view : input.views()) {
+        const auto inside = std::ranges::find(written, view, &Value::view);
         if (inside != written.end()) {
           --readsOutside[inside - written.begin()];
-        } else if (std::ranges::count(node.inputs, part.ids, &Value::ids) == 0) {
-          node.inputs.push_back(part);
+        } else if (std::ranges::count(node.inputs, view, &Value::view) == 0) {
+          node.inputs.push_back(Value::real(realOf(input.dtype), input.shape, view));
         }
       }
     }
-    for (int plane = 0; plane < planeCount(member.outputs[0].dtype); ++plane) {
-      written.push_back(member.outputs[0].part(plane));
-      readsOutside.push_back(reads[written.back().ids[0]]);
+    const Value& output = member.outputs[0];
+    for (const View& view : output.views()) {
+      written.push_back(Value::real(realOf(output.dtype), output.shape, view));
+      readsOutside.push_back(reads[view.plane]);
     }
     node.name = node.name.empty() ? member.name : joinNames(node.name, member.name);
     node.as<Chain>()->members.push_back(std::exchange(member, {}));

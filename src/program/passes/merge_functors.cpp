@@ -1,6 +1,6 @@
 #include "ops/elementwise/functors.h"
 #include "program/passes.h"
-#include "program/passes/patterns.h"
+#include "program/passes/sole_readers.h"
 
 namespace argand::program {
 namespace {
@@ -13,10 +13,7 @@ struct Merger {
 };
 
 void merge(const Merger& merger, Node& first, Node& second) {
-  const Value& between = first.outputs[0];
-  const int position = positionAmongInputs(second, between);
-  // Through a reshape, the inputs of the first would broadcast in another way.
-  if (second.inputs[position].shape != between.shape) return;
+  const int position = positionAmongInputs(second, first.outputs[0]);
   Values inputs = first.inputs;
   for (int k = 0; k < std::ssize(second.inputs); ++k) {
     if (k != position) inputs.push_back(second.inputs[k]);
@@ -34,10 +31,10 @@ void mergeFunctors(Graph& graph) {
       Merger{kFunctors.sub, kFunctors.square, kFunctors.squaredDifference},
       Merger{kFunctors.multiply, kFunctors.add, kFunctors.multiplyAdd},
   };
-  const Followers followers(graph);
+  const SoleReaders readers(graph);
   for (Node& node : graph.nodes) {
     const bool isFloatMap = node.functor() != nullptr && node.outputs[0].dtype == DType::Float32;
-    Node* next = isFloatMap ? followers.mapAfter(node.outputs[0]) : nullptr;
+    Node* next = isFloatMap ? readers.mapAfter(node.outputs[0]) : nullptr;
     if (next == nullptr) continue;
     for (const Merger& merger : mergers) {
       if (node.functor() == &merger.first && next->functor() == &merger.second)

@@ -4,13 +4,13 @@ namespace argand::program {
 
 void optimize(Graph& graph) {
   dropDeadNodes(graph);
-  foldConstants(graph);
   foldPadding(graph);
   dropDeadNodes(graph);
   fuseEpilogues(graph);
   mergeFunctors(graph);
   fuseElementwise(graph);
   dropDeadNodes(graph);
+  placeParts(graph);
 }
 
 }  // namespace argand::program
