@@ -4,6 +4,7 @@
 #include "ops/network/conv.h"
 #include "ops/network/depthwise.h"
 #include "ops/network/einsum.h"
+#include "ops/network/einsum_equation.h"
 #include "ops/network/local_response.h"
 #include "ops/network/matmul.h"
 #include "ops/network/pool.h"
@@ -33,6 +34,7 @@ constexpr std::array kRows{
     kernel<matMul>("BatchMatMul", "a b transposeA transposeB"),
     kernel<fusedMatMul>("_FusedMatMul", "a b transposeA transposeB" FUSION),
     kernel<einsum>("Einsum", "tensors equation"),
+    unregistered(kernel<einsumLabels>("einsumLabels", "equation ranks")),
 
     kernel<conv>("Conv2D", "x filter" WINDOW FUSION),
     kernel<conv>("Conv3D", "x filter" WINDOW FUSION),

@@ -1,77 +1,27 @@
-// NumPy's einsum, reduced to the Einsum kernel's: one or two tensors, and distinct letters.
+// NumPy's einsum. The Einsum kernel takes at most two tensors, and neither broadcasts nor takes
+// diagonals, so this splits an equation into steps that the kernel can run.
 
 import { type Tensor, util } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
 import { type DType, isComplex, isDouble } from '../dtypes.js';
 import { run } from '../tfjs/engine.js';
+import {
+  distinct,
+  type Label,
+  labelAxes,
+  labelsOf,
+  nameOf,
+  runEinsum,
+  type Term,
+} from './einsum_labels.js';
 import { type Operand, withTensors } from './operands.js';
-
-/** A letter, or for an axis under an ellipsis its place from the ellipsis's end: -1 is the last. */
-type Label = string | number;
-
-/** A tensor with a label for each axis. */
-interface Term {
-  tensor: Tensor;
-  labels: Label[];
-}
-
-const ELLIPSIS = '...';
-const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 
 function fail(cause: string): never {
   throw new Error(`einsum: ${cause}.`);
 }
 
-const distinct = (labels: Label[]): Label[] => [...new Set(labels)];
-const labelsOf = (terms: Term[]): Label[] => terms.flatMap(({ labels }) => labels);
-
 const reshape = (x: Tensor, shape: number[]) => run('Reshape', { x }, { shape });
 const cast = (x: Tensor, dtype: DType) => (x.dtype === dtype ? x : run('Cast', { x }, { dtype }));
-
-/** Splits subscripts into their letters and their ellipsis. */
-function tokensOf(subscripts: string): string[] {
-  if (!/^[a-zA-Z]*(\.\.\.[a-zA-Z]*)?$/.test(subscripts)) {
-    fail(`the subscripts '${subscripts}' must be letters, with at most one '...'`);
-  }
-  return subscripts.match(/\.\.\.|./g) ?? [];
-}
-
-function expandEllipsis(tokens: string[], axes: number): Label[] {
-  const places = Array.from({ length: axes }, (_, i) => i - axes);
-  return tokens.flatMap<Label>((token) => (token === ELLIPSIS ? places : token));
-}
-
-function termOf(tensor: Tensor, subscripts: string, index: number): Term {
-  if (tensor.dtype === 'string') fail(`operand ${index} is a string tensor`);
-  const tokens = tokensOf(subscripts);
-  const letters = tokens.filter((token) => token !== ELLIPSIS).length;
-  const labels = expandEllipsis(tokens, Math.max(tensor.rank - letters, 0));
-  if (labels.length !== tensor.rank) {
-    fail(`the subscripts '${subscripts}' do not fit operand ${index}, of shape [${tensor.shape}]`);
-  }
-  return { tensor, labels };
-}
-
-/** Without subscripts, it is the ellipsis and then the letters that occur once, in ASCII order. */
-function outputOf(terms: Term[], subscripts: string | undefined): Label[] {
-  const all = labelsOf(terms);
-  const letters = all.filter((label) => typeof label === 'string');
-  const ellipsisAxes = distinct(all).length - distinct(letters).length;
-  if (subscripts === undefined) {
-    const single = letters.filter((letter) => all.indexOf(letter) === all.lastIndexOf(letter));
-    return expandEllipsis([ELLIPSIS, ...single.sort()], ellipsisAxes);
-  }
-  const tokens = tokensOf(subscripts);
-  if (ellipsisAxes > 0 && !tokens.includes(ELLIPSIS)) {
-    fail(`the output '${subscripts}' needs '...', for the axes that it stands for in the operands`);
-  }
-  const output = expandEllipsis(tokens, ellipsisAxes);
-  for (const [axis, label] of output.entries()) {
-    if (!all.includes(label)) fail(`the output's label '${label}' is in no operand`);
-    if (output.indexOf(label) !== axis) fail(`the output repeats the label '${label}'`);
-  }
-  return output;
-}
 
 /** An axis of length 1 broadcasts against other operands, but not within its own. */
 function lengthsOf(terms: Term[]): Map<Label, number> {
@@ -82,13 +32,14 @@ function lengthsOf(terms: Term[]): Map<Label, number> {
       const known = lengths.get(label) ?? 1;
       if (length !== tensor.shape[labels.indexOf(label)]) {
         fail(
-          `the axes '${label}' of operand ${index}, of shape [${tensor.shape}], differ in length`,
+          `the axes ${nameOf(label)} of operand ${index}, of shape [${tensor.shape}], differ in length`,
         );
       }
       if (known === 1) lengths.set(label, length);
       else if (length !== 1 && length !== known) {
-        const name = typeof label === 'string' ? `'${label}'` : "an axis of '...'";
-        fail(`${name} has length ${length} in operand ${index}, and ${known} in an earlier one`);
+        fail(
+          `${nameOf(label)} has length ${length} in operand ${index}, and ${known} in an earlier one`,
+        );
       }
     }
   }
@@ -159,14 +110,7 @@ function contract(terms: Term[], output: Label[]): Term {
   const isElementwise =
     all.length === output.length || terms.every(({ labels }) => labels.length === all.length);
   const factors = terms.length === 2 && isElementwise ? [broadcastProduct(terms, all)] : terms;
-
-  const spell = (labels: Label[]) => labels.map((label) => LETTERS[all.indexOf(label)]).join('');
-  const equation = `${factors.map(({ labels }) => spell(labels)).join()}->${spell(output)}`;
-  const sum = run(
-    'Einsum',
-    factors.map(({ tensor }) => tensor),
-    { equation },
-  );
+  const sum = runEinsum(factors, output);
   // In NumPy a sum of booleans is their "or".
   return { tensor: terms[0].tensor.dtype === 'bool' ? cast(sum, 'bool') : sum, labels: output };
 }
@@ -197,15 +141,10 @@ export const einsum = /* @__PURE__ */ checked(
   (equation: string, ...operands: Operand[]): Tensor => {
     if (typeof equation !== 'string')
       fail("the equation comes first, as in einsum('ij,j->i', a, b)");
-    const sides = equation.replace(/\s/g, '').split('->');
-    if (sides.length > 2) fail(`'${equation}' has more than one '->'`);
-    const inputs = sides[0].split(',');
-    if (inputs.length !== operands.length) {
-      fail(`'${equation}' is for ${inputs.length} operands, not ${operands.length}`);
-    }
     return withTensors('einsum', operands, (tensors) => {
-      const given = tensors.map((tensor, i) => termOf(tensor, inputs[i], i));
-      const output = outputOf(given, sides[1]);
+      const text = tensors.findIndex(({ dtype }) => dtype === 'string');
+      if (text >= 0) fail(`operand ${text} is a string tensor`);
+      const [given, output] = labelAxes(equation, tensors);
       const lengths = lengthsOf(given);
       let terms = promoted(given).map((term) => diagonalOf(withoutBroadcastAxes(term, lengths)));
       while (terms.length > 2) terms = contractBestPair(terms, output, lengths);

@@ -1,4 +1,5 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
+import { labelAxes, labelsOf, runEinsum } from '../api/einsum_labels.js';
 import { withBias } from './fusion.js';
 import { broadcastTo, conj, run, sumTo } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
@@ -28,20 +29,20 @@ const matMul: Rule<{ transposeA?: boolean; transposeB?: boolean }> = ({ inputs, 
 };
 
 /** An operand's gradient is the same sum, with that operand and the output changing places. */
-const einsum: Rule<{ equation: string }> = ({ inputs, attrs, dy }) =>
-  eachInput(inputs, ({ shape }, name) => {
-    const [left, output] = attrs.equation.replace(/\s/g, '').split('->');
-    const terms = left.split(',');
+const einsum: Rule<{ equation: string }> = ({ inputs, attrs, dy }) => {
+  const [terms, output] = labelAxes(attrs.equation, Object.values(inputs));
+  return eachInput(inputs, ({ shape }, name) => {
     const at = Number(name);
-    const operands = Object.values(inputs).map((operand, i) => (i === at ? dy : conj(operand)));
-    const labels = terms.with(at, output);
+    const factors = terms.map(({ tensor, labels }, i) =>
+      i === at ? { tensor: dy, labels: output } : { tensor: conj(tensor), labels },
+    );
     // Along an axis that only this operand has, the gradient is constant.
-    const isShared = [...terms[at]].map((label) => labels.some((term) => term.includes(label)));
-    const shared = [...terms[at]].filter((_, axis) => isShared[axis]).join('');
-    const gradient = run('Einsum', operands, { equation: `${labels.join()}->${shared}` });
+    const isShared = terms[at].labels.map((label) => labelsOf(factors).includes(label));
+    const shared = terms[at].labels.filter((_, axis) => isShared[axis]);
     const kept = shape.map((extent, axis) => (isShared[axis] ? extent : 1));
-    return broadcastTo(reshape(gradient, kept), shape);
+    return broadcastTo(reshape(runEinsum(factors, shared), kept), shape);
   });
+};
 
 export const PRODUCTS: Rules = {
   BatchMatMul: matMul,

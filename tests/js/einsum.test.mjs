@@ -114,13 +114,13 @@ test('errors name their cause', () => {
   const [matrix, vector] = [realOf(2, 3), realOf(2)];
   const refused = [
     [[matrix, 'ij'], /equation comes first/],
-    [['ij,j', matrix], /for 2 operands, not 1/],
+    [['ij,j', matrix], /Expected 2 input tensors, received 1/],
     [['ij->i->', matrix], /more than one '->'/],
     [['i1', matrix], /'i1' must be letters/],
     [['...i...', matrix], /at most one '...'/],
-    [['i', matrix], /'i' do not fit operand 0, of shape \[2,3\]/],
+    [['i', matrix], /'i' do not fit operand 0, of rank 2/],
     [['ij...k', matrix], /do not fit/],
-    [['ij->k', matrix], /'k' is in no operand/],
+    [['ij->k', matrix], /label k not present in the input/],
     [['ij->ii', matrix], /repeats the label 'i'/],
     [['...j->j', matrix], /needs '...'/],
     [['ii', realOf(1, 3)], /axes 'i' of operand 0.* differ/],

@@ -7,6 +7,7 @@
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/reshape.h"
+#include "ops/network/einsum_equation.h"
 #include "ops/network/matmul.h"
 #include "ops/reduction/reduce.h"
 
@@ -67,14 +68,23 @@ struct Labelled {
   }
 };
 
-void checkLabels(std::string_view labels) {
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    const char lower = static_cast<char>(labels[i] | ('a' - 'A'));
-    require(lower >= 'a' && lower <= 'z', "subscripts '", labels,
-            "' must be letters, with no ellipsis");
-    require(labels.find(labels[i]) == i, "a label that repeats, as in '", labels,
-            "', is not implemented yet");
+/// tfjs's kernel takes less than NumPy's notation, and its specs ask for these errors.
+EinsumEquation parseForKernel(std::string_view equation, const Tensors& operands) {
+  require(std::ranges::count(equation, '>') == 1 && has(equation, '-'),
+          "Expecting exactly one \"->\" in '", equation, "'");
+  require(!has(equation, '.'), "the subscripts in '", equation,
+          "' must be letters, with no ellipsis");
+  require(operands.size() <= 2, "Expecting 1 or 2 input tensors, not ", operands.size());
+  Ints ranks;
+  for (const Tensor& operand : operands) ranks.push_back(operand.rank());
+  EinsumEquation parsed = parseEinsum(equation, ranks);
+  for (const std::string& labels : parsed.inputs) {
+    for (const char label : labels) {
+      require(std::ranges::count(labels, label) == 1, "a label that repeats, as in '", labels,
+              "', is not implemented yet");
+    }
   }
+  return parsed;
 }
 
 /// Whether a batch of matrix products would use each element too few times to repay arranging it.
@@ -116,30 +126,9 @@ Labelled contract(Labelled a, Labelled b, const std::string& output) {
 }  // namespace
 
 Tensor einsum(const Tensors& operands, std::string_view equation) {
-  const std::string text = filtered(equation, " \t\n", false);
-  const std::size_t arrow = text.find("->");
-  require(arrow != std::string::npos && arrow == text.rfind("->"),
-          "Expecting exactly one \"->\" in '", equation, "'");
-  const std::string inputs = text.substr(0, arrow), output = text.substr(arrow + 2);
-  const std::size_t count = filtered(inputs, ",", true).size() + 1;
-  require(count == operands.size(), "Expected ", count, " input tensors, received ",
-          operands.size());
-  require(count <= 2, "Expecting 1 or 2 input tensors, not ", count);
-  checkLabels(output);
-  if (const std::string unknown = filtered(output, inputs, false); !unknown.empty()) {
-    failVerbatim("Output subscripts contain the label ", unknown.substr(0, 1),
-                 " not present in the input subscripts.");
-  }
-
-  const auto operand = [&](int which) {
-    const std::size_t comma = inputs.find(',');
-    Labelled labelled{operands[which],
-                      which == 0 ? inputs.substr(0, comma) : inputs.substr(comma + 1)};
-    checkLabels(labelled.labels);
-    requireRank(labelled.tensor, static_cast<int>(labelled.labels.size()), "an input");
-    return labelled;
-  };
-  Labelled result = count == 2 ? contract(operand(0), operand(1), output) : operand(0);
+  const auto [inputs, output] = parseForKernel(equation, operands);
+  Labelled result{operands[0], inputs[0]};
+  if (operands.size() == 2) result = contract(std::move(result), {operands[1], inputs[1]}, output);
   result.sumAllBut(output);
   return transpose(result.tensor, result.axesOf(output));
 }
