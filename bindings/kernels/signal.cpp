@@ -27,8 +27,11 @@ namespace {
 
 using namespace ops;
 
+Ints fftLengthAsList(Int frameLength) { return {defaultFftLength(frameLength)}; }
+
 constexpr std::array kRows{
     kernel<frameWindow>("FrameWindow", "window frameLength dtype symmetric beta"),
+    unregistered(kernel<fftLengthAsList>("defaultFftLength", "frameLength")),
     kernel<frame>("Frame", "x frameLength frameStep"),
     kernel<overlapAdd>("OverlapAdd", "x frameStep length"),
     kernel<stft>("STFT", "x window frameLength frameStep fftLength center padMode"),

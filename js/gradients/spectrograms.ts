@@ -2,6 +2,7 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { isComplex } from '../dtypes.js';
 import type { StftAttrs } from '../kernels/attributes.js';
+import { defaultFftLength } from '../signal/fft_length.js';
 import {
   broadcastTo,
   conj,
@@ -26,8 +27,6 @@ import {
 import type { Call, Rule, Rules } from './rule.js';
 import { irfftAdjoint, LAST_AXIS, rfftAdjoint } from './transforms.js';
 
-const nextPowerOfTwo = (n: number): number => 2 ** Math.ceil(Math.log2(n));
-
 const cutFrames = (x: Tensor, frameLength: number, frameStep: number) =>
   run('Frame', { x }, { frameLength, frameStep });
 const overlapAdd = (x: Tensor, frameStep: number, length: number) =>
@@ -43,7 +42,7 @@ export const FRAMES: Rules = {
 };
 
 /** The options of a short-time transform, with their defaults. */
-function framingOf({ inputs, attrs, y }: Call<StftAttrs>) {
+function framingOf({ kernel, inputs, attrs, y }: Call<StftAttrs>) {
   const { frameLength, frameStep, window } = attrs;
   return {
     frameLength,
@@ -51,7 +50,7 @@ function framingOf({ inputs, attrs, y }: Call<StftAttrs>) {
     window: inputs.window
       ? widened(inputs.window, y)
       : run('FrameWindow', {}, { window, frameLength, dtype: floatTypeOf(y) }),
-    fftLength: attrs.fftLength ?? nextPowerOfTwo(frameLength),
+    fftLength: attrs.fftLength ?? defaultFftLength(kernel, frameLength),
     margin: attrs.center ? Math.floor(frameLength / 2) : 0,
   };
 }

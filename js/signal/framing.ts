@@ -5,6 +5,7 @@ import { requireOneOf, requireWhole } from '../api/options.js';
 import { precisionOf } from '../dtypes.js';
 import { padAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
+import { defaultFftLength } from './fft_length.js';
 import { type Window, windowValues } from './windows.js';
 
 export interface StftOptions {
@@ -48,7 +49,7 @@ export function runFramed(
     let window = typeof given === 'string' ? given : values;
     if (windowAlign === 'center' && fftLength !== frameLength) {
       requireWhole(caller, 'frameLength', frameLength);
-      fftLength ??= 2 ** Math.ceil(Math.log2(frameLength));
+      fftLength ??= defaultFftLength(caller, frameLength);
       requireWhole(caller, 'fftLength, around a centred window,', fftLength, frameLength);
       const spare = fftLength - frameLength;
       const unpadded = windowValues(caller, window, frameLength, precisionOf(signal.dtype));

@@ -7,6 +7,7 @@ import { withRecording } from '../compile/compile.js';
 import type { Recording } from '../compile/record.js';
 import type { Source } from '../compile/recorder.js';
 import { activeBackend } from '../current_backend.js';
+import { defaultFftLength } from '../signal/fft_length.js';
 import { type Window, windowValues } from '../signal/windows.js';
 import type { DataStore } from '../store.js';
 import { run } from '../tfjs/engine.js';
@@ -52,7 +53,7 @@ function framingOf(caller: string, options: Partial<StreamOptions>) {
   }
   const frameLength = requireUpTo(caller, 'frameLength', options.frameLength, MAX_LENGTH);
   requireUpTo(caller, 'frameStep', frameStep, frameLength);
-  const wanted = options.fftLength ?? 2 ** Math.ceil(Math.log2(frameLength));
+  const wanted = options.fftLength ?? defaultFftLength(caller, frameLength);
   const fftLength = requireUpTo(caller, 'fftLength', wanted, MAX_LENGTH);
   return { channels, frameStep, frameLength, fftLength };
 }

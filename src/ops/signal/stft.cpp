@@ -18,7 +18,7 @@ Int fftLengthOf(const StftOptions& options) {
   requireLength("frameLength", options.frameLength);
   requireLength("frameStep", options.frameStep);
   requireLength("fftLength", options.fftLength.value_or(1));
-  return options.fftLength.value_or(std::bit_ceil(static_cast<std::uint64_t>(options.frameLength)));
+  return options.fftLength.value_or(defaultFftLength(options.frameLength));
 }
 
 Int binCount(Int fftLength, bool isTwoSided) { return isTwoSided ? fftLength : fftLength / 2 + 1; }
@@ -46,6 +46,11 @@ compute::Planes<T> planesOf(const std::array<Untyped*, 2>& planes, bool hasImagi
 }
 
 }  // namespace
+
+Int defaultFftLength(Int frameLength) {
+  requireLength("frameLength", frameLength);
+  return static_cast<Int>(std::bit_ceil(static_cast<std::uint64_t>(frameLength)));
+}
 
 void requireLength(const char* name, Int value) {
   require(value > 0 && value <= kMaxElements / 2, name, " must be from 1 to ", kMaxElements / 2,

@@ -15,6 +15,9 @@ struct StftOptions {
   bool center;
 };
 
+/// The least power of two that holds a frame.
+Int defaultFftLength(Int frameLength);
+
 /// "reflect", which is the default, or "constant".
 using PadModeName = std::optional<std::string>;
 

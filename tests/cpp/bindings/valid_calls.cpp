@@ -154,6 +154,7 @@ const Row kRows[] = {
     {"Frame", {"c[2,20] 6 4", "i[3] 5 1"}},
     {"OverlapAdd", {"c[2,4,6] 4 20", "f[0,3] 2 1"}},
     {"MelFilterbank", {"64 8000 6 0 4000 'slaney' 'slaney' 'float32'"}},
+    {"defaultFftLength", {"400"}},
     {"emptyMelBands", {"16 8000 20 30 5000 'htk' 'none'"}},
     {"MelSpectrogram",
      {"f[2,50] 'hann' 16 5 16 1 'constant' 8000 5 0 4000 'slaney' 'slaney' 2",
