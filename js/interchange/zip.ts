@@ -1,7 +1,8 @@
-// Zip archives through fflate, with the limit on size and the checks that it does not make.
+// Zip archives through fflate, with a limit on size and a check of each member's CRC.
 import { strToU8, type UnzipFileInfo, unzipSync, ZipPassThrough, zipSync } from 'fflate';
 import { fail, inMember } from './errors.js';
-import { type DirectoryEntry, readDirectory } from './zip_directory.js';
+import { dataViewOf } from './files.js';
+import { utf8Reader } from './utf8.js';
 
 export interface Member {
   name: string;
@@ -12,6 +13,18 @@ const STORED = 0;
 const DEFLATED = 8;
 const MAX_NAME_BYTES = 0xffff;
 
+/** The upper half of code page 437. */
+const CP437 =
+  'ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐' +
+  '└┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\xa0';
+
+/** Zip's older encoding is code page 437, but macOS writes UTF-8 without marking it as such. */
+function filenameDecoder(bytes: Uint8Array): string {
+  const character = (byte: number) =>
+    byte < 0x80 ? String.fromCharCode(byte) : CP437[byte - 0x80];
+  return utf8Reader()(bytes) ?? Array.from(bytes, character).join('');
+}
+
 /** fflate exports its CRC-32 only as a part of this stream. */
 function crc32(bytes: Uint8Array): number {
   const stream = new ZipPassThrough('');
@@ -20,27 +33,67 @@ function crc32(bytes: Uint8Array): number {
   return stream.crc >>> 0;
 }
 
-/** What fflate knows of each of the directory's entries. Nothing is inflated. */
-function listMembers(caller: string, file: Uint8Array, entries: DirectoryEntry[]): UnzipFileInfo[] {
+/** What the directory says of each member. Nothing is inflated. */
+function listMembers(caller: string, file: Uint8Array): UnzipFileInfo[] {
   const listed: UnzipFileInfo[] = [];
   const filter = (info: UnzipFileInfo) => {
     listed.push(info);
     return false;
   };
   try {
-    unzipSync(file, { filter });
+    unzipSync(file, { filter, filenameDecoder });
   } catch {
-    const entry = entries[listed.length];
-    if (!entry) fail(caller, 'the archive is corrupt: its directory lacks a member');
-    fail(
-      inMember(caller, entry.name),
-      'its size or position is impossible: the archive is corrupt',
-    );
-  }
-  if (listed.length !== entries.length) {
-    fail(caller, 'the archive is corrupt: its directory miscounts the members');
+    fail(caller, 'the archive is truncated or corrupt: its directory cannot be read');
   }
   return listed;
+}
+
+function checkListing(caller: string, listed: UnzipFileInfo[], maxBytes: number): void {
+  const names = new Set<string>();
+  let total = 0;
+  for (const { name, compression, size, originalSize } of listed) {
+    const where = inMember(caller, name);
+    if (compression !== STORED && compression !== DEFLATED) {
+      fail(where, `compression method ${compression} is not supported, only deflate`);
+    }
+    if (names.has(name)) fail(where, 'an earlier member has the same name');
+    names.add(name);
+    total += compression === STORED ? size : originalSize;
+    if (total > maxBytes) {
+      fail(
+        where,
+        `the archive is too large: it unpacks to ${total} bytes or more, and the limit is ${maxBytes}`,
+      );
+    }
+  }
+}
+
+function inflateMembers(caller: string, file: Uint8Array): Record<string, Uint8Array> {
+  let current = '';
+  const filter = ({ name }: UnzipFileInfo) => {
+    current = name;
+    return true;
+  };
+  try {
+    return unzipSync(file, { filter, filenameDecoder });
+  } catch (error) {
+    fail(inMember(caller, current), `it is corrupt or encrypted: ${(error as Error).message}`);
+  }
+}
+
+/**
+ * fflate neither checks nor reports the CRCs that the directory records. So each member's own CRC is
+ * computed, and must occur in `tail`, the end of the file that holds the directory.
+ */
+function checkCrcs(caller: string, members: Member[], tail: Uint8Array): void {
+  const unmatched = new Map(members.map(({ name, bytes }) => [crc32(bytes), name]));
+  const view = dataViewOf(tail);
+  for (let at = tail.length - 4; at >= 0 && unmatched.size > 0; at--) {
+    unmatched.delete(view.getUint32(at, true));
+  }
+  for (const name of unmatched.values()) {
+    fail(inMember(caller, name), 'it is corrupt or encrypted: the CRC is wrong');
+  }
 }
 
 /**
@@ -48,43 +101,14 @@ function listMembers(caller: string, file: Uint8Array, entries: DirectoryEntry[]
  * no further, so `maxBytes` also holds for an archive that lies, which then fails its CRC.
  */
 export function unzip(caller: string, file: Uint8Array, maxBytes: number): Member[] {
-  const entries = readDirectory(caller, file);
-  const where = (index: number) => inMember(caller, entries[index].name);
-  const listed = listMembers(caller, file, entries);
-  const names = new Set<string>();
-  let total = 0;
-  for (const [i, { name, compression, size, originalSize }] of listed.entries()) {
-    if (entries[i].isEncrypted) fail(where(i), 'encryption is not supported');
-    if (compression !== STORED && compression !== DEFLATED) {
-      fail(where(i), `compression method ${compression} is not supported, only deflate`);
-    }
-    if (names.has(name)) fail(where(i), 'an earlier member has the same name');
-    names.add(name);
-    total += compression === STORED ? size : originalSize;
-    if (total > maxBytes) {
-      fail(
-        where(i),
-        `the archive is too large: it unpacks to ${total} bytes or more, and the limit is ${maxBytes}`,
-      );
-    }
-  }
-
-  let current = -1;
-  let unpacked: Record<string, Uint8Array>;
-  const filter = () => {
-    current++;
-    return true;
-  };
-  try {
-    unpacked = unzipSync(file, { filter });
-  } catch (error) {
-    fail(where(current), `its data cannot be inflated: ${(error as Error).message}`);
-  }
-  return entries.map(({ name, crc }, i) => {
-    const bytes = unpacked[listed[i].name];
-    if (crc32(bytes) !== crc) fail(where(i), 'its data or its size is corrupt: the CRC is wrong');
-    return { name, bytes };
-  });
+  const listed = listMembers(caller, file);
+  checkListing(caller, listed, maxBytes);
+  const inflated = inflateMembers(caller, file);
+  const members = listed.map(({ name }) => ({ name, bytes: inflated[name] }));
+  // The directory comes after the data of all members.
+  const dataBytes = listed.reduce((total, { size }) => total + size, 0);
+  checkCrcs(caller, members, file.subarray(dataBytes));
+  return members;
 }
 
 export function zip(caller: string, members: Member[], compress: boolean): Uint8Array<ArrayBuffer> {

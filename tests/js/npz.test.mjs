@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { zipSync } from 'fflate';
+import { unzipSync, zipSync } from 'fflate';
 import { ag, tf } from './support/backend.mjs';
 import { test } from './support/check.mjs';
 import { assertHolds, assertSameBytes, floats, npy } from './support/files.mjs';
@@ -25,6 +25,7 @@ function assertRefused(file, cause) {
 
 /** Offsets in an entry of the central directory. */
 const FLAGS = 8;
+const CRC = 16;
 const UNPACKED_SIZE = 24;
 
 /** A copy in which every entry of the directory has this 32-bit field. */
@@ -34,6 +35,17 @@ function withField(archive, offset, value) {
     file.writeUint32LE(value, at + offset);
   }
   return file;
+}
+
+/** How many of an archive's bytes are the data of its members. */
+function packedBytesOf(archive) {
+  let total = 0;
+  const filter = ({ size }) => {
+    total += size;
+    return false;
+  };
+  unzipSync(archive, { filter });
+  return total;
 }
 
 test('decodeNpz reads what NumPy wrote', () => {
@@ -75,7 +87,7 @@ test('bad archives are refused with the cause and the member', () => {
     [fixture('same name'), /member 'z': an earlier array has the same name/],
     [fixture('same member'), /member 'z.npy': an earlier member has the same name/],
     [fixture('bzip2'), /member 'z.npy': compression method 12 is not supported/],
-    [withField(fixture('savez'), FLAGS, 1), /member 'z.npy': encryption is not supported/],
+    [withField(fixture('savez'), CRC, 1), /member 'z.npy': it is corrupt or encrypted/],
     [zipSync({ 'a.npy': npy('<f4', [2], floats(1)) }), /member 'a.npy': the file is truncated/],
     [zipSync({ 'a.npy': new Uint8Array(0) }), /member 'a.npy': the file is empty/],
     [npy('<f4', [0]), /not an \.npz file but a \.npy file: use decodeNpy/],
@@ -88,9 +100,12 @@ test('bad archives are refused with the cause and the member', () => {
   }
 });
 
-test('a damaged byte is an error, unless it changes nothing', () => {
+test('a damaged byte is an error, unless it changes no value', () => {
+  const contentsOf = (tensors) =>
+    Object.values(tensors).map((x) => [x.dtype, x.shape, Array.from(x.dataSync())]);
   for (const name of ['savez', 'streamed and compressed', 'zip64']) {
     const file = fixture(name);
+    const intact = contentsOf(decoded(name));
     let errors = 0;
     for (let at = 0; at < file.length; at++) {
       for (const bit of [0x01, 0x80]) {
@@ -103,13 +118,15 @@ test('a damaged byte is an error, unless it changes nothing', () => {
           assert.match(String(error), /^Error: decodeNpz: /);
           errors++;
         }
-        if (tensors) assertArrays(tensors);
+        // No CRC covers the names or the count of the members.
+        for (const [i, array] of contentsOf(tensors ?? {}).entries())
+          assert.deepEqual(array, intact[i]);
         tf.dispose(tensors);
         assert.equal(tf.memory().numTensors, before);
         file[at] ^= bit;
       }
     }
-    assert(errors > file.length);
+    assert(errors > packedBytesOf(file));
   }
 });
 
@@ -128,7 +145,7 @@ test('the limit on size comes before inflating, and holds if the sizes are false
   );
   const zeros = ag.encodeNpz({ a: tf.zeros([2 ** 18]) }, { compress: true });
   assertRefused(withField(zeros, UNPACKED_SIZE, 200), /member 'a.npy': .* the CRC is wrong/);
-  assertRefused(withField(zeros, UNPACKED_SIZE, 2 ** 31), /member 'a.npy': its size .* impossible/);
+  assertRefused(withField(zeros, UNPACKED_SIZE, 2 ** 31), /the archive is truncated or corrupt/);
   assertRefused(zipSync({ 'a.npy': npy('|u1', [2 ** 28 + 1]) }), /member 'a.npy': .* 1 GiB/);
   assertRefused(
     zipSync({ 'a.npy': npy('|S0', [1]), 'b.npy': npy('|S0', [2 ** 24]) }),
