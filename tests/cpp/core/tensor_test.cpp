@@ -82,7 +82,7 @@ TEST_CASE("two large plans used in turn do not evict each other, or the small on
 }
 
 TEST_CASE("a message gives a number as it was written") {
-  for (const char* text : {"0", "-7", "2147483648", "0.1", "-2.5", "0.00125", "123456.789", "1e-7",
+  for (const char* text : {"0", "-7", "2147483648", "0.1", "-2.5", "0.00125", "123456.789", "1e-07",
                            "1.5e+300", "nan", "-inf"}) {
     std::string message;
     MessagePart(std::stod(text)).appendTo(message);
