@@ -1,0 +1,33 @@
+// What a bundled page downloads for the backend: its JavaScript and one build, without tfjs-core.
+import assert from 'node:assert/strict';
+import path from 'node:path';
+import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
+import { app, manifest } from './app.mjs';
+
+const BUDGET_KB = 330;
+const BUILD_CHUNK = /^(plain|relaxed)-/;
+
+const kilobytesOf = ({ contents }) => gzipSync(contents, { level: 9 }).length / 1000;
+
+test(`a page downloads at most ${BUDGET_KB} KB for the backend`, (t) => {
+  const { outputFiles } = buildSync({
+    stdin: { contents: `import '${manifest.name}';`, resolveDir: app },
+    bundle: true,
+    format: 'esm',
+    splitting: true,
+    minify: true,
+    external: ['@tensorflow/*'],
+    outdir: app,
+    write: false,
+  });
+  const builds = outputFiles.filter((file) => BUILD_CHUNK.test(path.basename(file.path)));
+  const scripts = outputFiles.filter((file) => !builds.includes(file));
+  assert.equal(builds.length, 4);
+
+  const largestBuild = Math.max(...builds.map(kilobytesOf));
+  const total = scripts.reduce((sum, file) => sum + kilobytesOf(file), largestBuild);
+  t.diagnostic(`${total.toFixed(1)} KB, of which the largest build is ${largestBuild.toFixed(1)}`);
+  assert(total <= BUDGET_KB, `it downloads ${total.toFixed(1)} KB`);
+});
