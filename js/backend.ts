@@ -8,13 +8,13 @@ import {
   util,
 } from '@tensorflow/tfjs-core';
 import { arrayTypeOf, type DType, isComplex, type Values } from './dtypes.js';
-import { addRules } from './gradients/rules.js';
 import { Caller } from './kernels/caller.js';
 import type { BuildName, TypeRow, WasmModule } from './runtime/module.js';
 import type { Runtime } from './runtime/start.js';
 import { DataStore } from './store.js';
 import { checkMoveOut, moveIn, withMissingZeros } from './tfjs/data_moves.js';
 import { outputOf } from './tfjs/doubles.js';
+import type { Rulebook } from './tfjs/tape.js';
 import { bytesOf, download } from './transfer.js';
 
 type BackendValues = backend_util.BackendValues;
@@ -49,7 +49,7 @@ export class BackendWasm extends KernelBackend {
    * has its own copy of every file that it imports.
    * @internal
    */
-  readonly forExtensions = { addRules, outputOf };
+  readonly forExtensions: { rulebook: Rulebook; outputOf: typeof outputOf };
 
   /**
    * The types of values in files. It is read at once, because later the heap may have no room for it.
@@ -58,8 +58,9 @@ export class BackendWasm extends KernelBackend {
   readonly typeTable: TypeRow[];
 
   /** @internal */
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, rulebook: Rulebook) {
     super();
+    this.forExtensions = { rulebook, outputOf };
     this.typeTable = JSON.parse(runtime.wasm.dtypeTable());
     const store = new DataStore(runtime.wasm, (dataId) => moveIn(this, dataId));
     this.live = { runtime, store, caller: new Caller(store) };

@@ -1,8 +1,6 @@
 import { checked } from './arguments.js';
 import type { BackendWasm } from './backend.js';
-import { currentBackendName, initializedBackend } from './tfjs/engine.js';
-
-export const BACKEND_NAME = 'wasm';
+import { BACKEND_NAME, currentBackendName, initializedBackend } from './tfjs/engine.js';
 
 /** The initialised backend, whether or not it is the current one. */
 function readyBackend(caller: string): BackendWasm {

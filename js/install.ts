@@ -1,7 +1,6 @@
 import { registerBackend } from '@tensorflow/tfjs-core';
 import { installDoubleMethods } from './api/double_methods.js';
 import { BackendWasm } from './backend.js';
-import { BACKEND_NAME } from './current_backend.js';
 import { RULEBOOK } from './gradients/rules.js';
 import { registerKernels } from './kernels/register.js';
 import type { Builds } from './runtime/builds.js';
@@ -9,7 +8,7 @@ import { registerFlags } from './runtime/settings.js';
 import { startRuntime } from './runtime/start.js';
 import { mendComplexScalars } from './tfjs/complex_scalars.js';
 import { refuseDoubleVariables } from './tfjs/doubles.js';
-import { checkInternals, isRegistered } from './tfjs/engine.js';
+import { BACKEND_NAME, checkInternals, isRegistered } from './tfjs/engine.js';
 import { hookTape } from './tfjs/tape.js';
 import { watchRegistrations } from './tfjs/user_gradients.js';
 
@@ -37,7 +36,7 @@ function endWorkersUnlessTaken(backend: BackendWasm): void {
 
 async function initialize(builds: Builds): Promise<BackendWasm> {
   checkInternals();
-  const backend = new BackendWasm(await startRuntime(builds));
+  const backend = new BackendWasm(await startRuntime(builds), RULEBOOK);
   if (!isHooked) {
     isHooked = true;
     registerKernels(backend);

@@ -34,7 +34,7 @@ const unroundedBesideInt32: NumberDType = (numbers, beside) => {
   return usual === 'float32' && beside.includes('int32') ? 'float64' : usual;
 };
 
-const inDouble = (x: Tensor) =>
+export const inDouble = (x: Tensor): Tensor =>
   run('Cast', { x }, { dtype: isComplex(x.dtype) ? 'complex128' : 'float64' });
 
 /**

@@ -1,7 +1,7 @@
 // The kernels take several spellings of some attributes.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { listOf } from '../api/axes.js';
-import { transpose } from './ops.js';
+import { transpose } from '../kernels/movement.js';
 
 export type Numbers = number | ArrayLike<number>;
 

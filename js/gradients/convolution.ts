@@ -1,9 +1,11 @@
 // Convolutions and poolings. Each rule passes every attribute on to its kernels.
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
+import { zeros } from '../api/create.js';
+import { run } from '../tfjs/engine.js';
 import { channelsLast, type WindowAttrs } from './attributes.js';
 import { withBias } from './fusion.js';
-import { gatherOrZero, run, zerosLike } from './ops.js';
 import type { Rule, Rules } from './rule.js';
+import { gatherOrZero } from './scatter.js';
 
 /**
  * A convolution and its two gradient kernels are the three derivatives of one trilinear form of `x`,
@@ -39,7 +41,7 @@ function pooling(gradientKernel: string): Rule {
 function averagingGradient(forward: string): Rule {
   return ({ inputs, attrs, dy }) => ({
     dy: () => run(forward, { x: dy }, attrs),
-    input: () => zerosLike(inputs.input),
+    input: () => zeros(inputs.input.shape),
   });
 }
 
@@ -49,8 +51,8 @@ const maxPoolGradient: Rule<WindowAttrs> = ({ inputs: { input, output }, attrs, 
     const [, maxima] = run<Tensor[]>('MaxPoolWithArgmax', { x: input }, located);
     return gatherOrZero(reshape(channelsLast(dy, attrs), [dy.size]), maxima);
   },
-  input: () => zerosLike(input),
-  output: () => zerosLike(output),
+  input: () => zeros(input.shape),
+  output: () => zeros(output.shape),
 });
 
 const dilation: Rule = ({ inputs, attrs, dy }) => ({

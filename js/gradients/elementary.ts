@@ -1,24 +1,27 @@
 // The elementary functions, and the activations.
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { less, lessEqual, where } from '../api/logic.js';
 import {
+  abs,
   add,
-  and,
   conj,
+  cos,
+  cosh,
   div,
-  divOrZero,
   exp,
-  less,
-  lessEqual,
   minimum,
   mul,
   neg,
   rsqrt,
-  run,
+  sigmoid,
+  sin,
+  sinh,
   square,
   sub,
-  toTensor,
-  where,
-} from './ops.js';
+} from '../api/math.js';
+import { complex } from '../api/tensors.js';
+import { run } from '../tfjs/engine.js';
+import { and, divOrZero } from './arithmetic.js';
 import {
   broadcasting,
   derivatives,
@@ -33,7 +36,7 @@ const derivative = (x: Formula) => derivatives({ x });
 const inverseDerivative = (divisor: Formula) => broadcasting({ x: dividingBy(divisor) });
 
 /** The magnitude of a complex number, which is found without squares that could overflow. */
-const hypot = (real: Tensor, imag: Tensor) => run('Abs', { x: run('Complex', { real, imag }) });
+const hypot = (real: Tensor, imag: Tensor | number) => abs(complex(real, imag));
 
 /** `part / (a^2 + b^2)`, and 0 at the origin, as for `angle`. */
 function overSquaredRadius(part: Tensor, a: Tensor, b: Tensor): Tensor {
@@ -54,16 +57,16 @@ export const ELEMENTARY: Rules = {
   Log10: broadcasting({ x: ({ x, dy }) => div(mul(dy, Math.LOG10E), conj(x)) }),
   Sqrt: inverseDerivative(({ y }) => mul(2, y)),
   Rsqrt: derivative(({ x, y }) => div(mul(-0.5, y), x)),
-  Sin: derivative(({ x }) => run('Cos', { x })),
-  Cos: derivative(({ x }) => neg(run('Sin', { x }))),
+  Sin: derivative(({ x }) => cos(x)),
+  Cos: derivative(({ x }) => neg(sin(x))),
   Tan: derivative(({ y }) => add(1, square(y))),
-  Sinh: derivative(({ x }) => run('Cosh', { x })),
-  Cosh: derivative(({ x }) => run('Sinh', { x })),
+  Sinh: derivative(({ x }) => cosh(x)),
+  Cosh: derivative(({ x }) => sinh(x)),
   Tanh: derivative(({ y }) => oneLessSquare(y)),
   Asin: derivative(({ x }) => rsqrt(oneLessSquare(x))),
   Acos: derivative(({ x }) => neg(rsqrt(oneLessSquare(x)))),
   Atan: derivative(({ x }) => div(1, add(1, square(x)))),
-  Asinh: inverseDerivative(({ x }) => hypot(x, toTensor(1, x))),
+  Asinh: inverseDerivative(({ x }) => hypot(x, 1)),
   Acosh: derivative(({ x }) => mul(rsqrt(sub(x, 1)), rsqrt(add(x, 1)))),
   Atanh: derivative(({ x }) => div(1, oneLessSquare(x))),
   Erf: derivative(({ x }) => gaussian(x)),
@@ -97,5 +100,5 @@ export const ACTIVATIONS: Rules = {
     where(less(0, x), SELU_SCALE, mul(exp(minimum(x, 0)), SELU_SCALE_TIMES_ALPHA)),
   ),
   Sigmoid: derivative(({ y }) => mul(y, sub(1, y))),
-  Softplus: derivative(({ x }) => run('Sigmoid', { x })),
+  Softplus: derivative(({ x }) => sigmoid(x)),
 };

@@ -1,30 +1,26 @@
 // Arithmetic, rounding, selection and the parts of complex numbers.
 import type { Tensor } from '@tensorflow/tfjs-core';
-import { isComplex, isDouble, isInteger } from '../dtypes.js';
+import { equal, less, lessEqual, where } from '../api/logic.js';
 import {
-  and,
-  cast,
+  abs,
   conj,
   div,
-  divOrZero,
-  equal,
   imag,
-  less,
-  lessEqual,
+  log,
   mul,
   neg,
+  polar,
   pow,
   real,
-  replaceZeros,
   round,
-  run,
   square,
   sub,
-  sumTo,
-  timesI,
-  toTensor,
-  where,
-} from './ops.js';
+} from '../api/math.js';
+import { cast } from '../api/tensors.js';
+import { isComplex, isDouble, isInteger } from '../dtypes.js';
+import { run } from '../tfjs/engine.js';
+import { and, divOrZero, replaceZeros, timesI } from './arithmetic.js';
+import { sumTo } from './broadcast.js';
 import {
   broadcasting,
   derivatives,
@@ -99,13 +95,13 @@ function logOfBase(base: Tensor, power: Tensor): Tensor {
   const x = isComplex(power.dtype)
     ? cast(replaceZeros(base, 1), power.dtype)
     : where(less(0, base), base, 1);
-  return run('Log', { x });
+  return log(x);
 }
 
 /** The 0th power is flat, but its slope would be 0 times a reciprocal that may be infinite. */
 function baseOfSlope(base: Tensor, exponent: Tensor): Tensor {
   const leastNormal = isDouble(base.dtype) ? 2 ** -1022 : 2 ** -126;
-  const isTiny = less(run('Abs', { x: base }), leastNormal);
+  const isTiny = less(abs(base), leastNormal);
   return where(and(equal(exponent, 0), isTiny), 1, base);
 }
 
@@ -154,12 +150,12 @@ export const NONLINEAR_ELEMENTWISE: Rules = {
   Angle: broadcasting({
     x: ({ x, dy }) => {
       // Two divisions, because the squared radius may overflow.
-      const radius = run('Abs', { x });
+      const radius = abs(x);
       return mul(divOrZero(dy, radius), timesI(divOrZero(x, radius)));
     },
   }),
   Polar: derivatives({
-    abs: ({ angle }) => run('Polar', { abs: toTensor(1, angle), angle }),
+    abs: ({ angle }) => polar(1, angle),
     angle: ({ y }) => timesI(y),
   }),
 };

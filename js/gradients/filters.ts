@@ -1,14 +1,19 @@
 // A filter's gradient is its adjoint: the conjugate filter, run backwards.
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { zeros } from '../api/create.js';
+import { conj, mul } from '../api/math.js';
 import type { ConvolveAttrs, UpfirdnAttrs } from '../kernels/attributes.js';
-import { conj, lengthOf, mul, reverse, run, sumTo, widened, zerosLike } from './ops.js';
+import { lengthOf, reverse } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
+import { widened } from './arithmetic.js';
+import { sumTo } from './broadcast.js';
 import { type Call, eachInput, type Rule, type Rules } from './rule.js';
 
 /** Each gradient is a correlation of `dy` with the other operand, by the call's own method. */
 const convolve: Rule<ConvolveAttrs> = ({ inputs, attrs, dy }) => {
   const axes = Array.from({ length: attrs.dims ?? 1 }, (_, i) => -1 - i).reverse();
   return eachInput(inputs, (own, name) => {
-    if (dy.size === 0) return zerosLike(own);
+    if (dy.size === 0) return zeros(own.shape);
     const other = inputs[name === 'x' ? 'kernel' : 'x'];
     const range = axes.flatMap((axis, i) => {
       const [length, taps, kept] = [own, other, dy].map(({ shape }) => shape.at(axis) as number);

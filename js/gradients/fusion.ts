@@ -1,5 +1,5 @@
 import { channelsLast, type WindowAttrs } from './attributes.js';
-import { sumTo } from './ops.js';
+import { sumTo } from './broadcast.js';
 import type { Rule } from './rule.js';
 
 /** The rule of a fused kernel. Under a tape, core fuses the bias but never an activation. */

@@ -1,22 +1,13 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
-import {
-  add,
-  cast,
-  divOrZero,
-  equal,
-  floatTypeOf,
-  integers,
-  less,
-  minimum,
-  mul,
-  round,
-  run,
-  segmentSum,
-  toTensor,
-  where,
-  zerosLike,
-} from './ops.js';
+import { zeros } from '../api/create.js';
+import { equal, less, where } from '../api/logic.js';
+import { add, minimum, mod, mul, round } from '../api/math.js';
+import { cast } from '../api/tensors.js';
+import { precisionOf } from '../dtypes.js';
+import { run } from '../tfjs/engine.js';
+import { divOrZero } from './arithmetic.js';
 import type { Rule, Rules } from './rule.js';
+import { integers, segmentSum } from './scatter.js';
 
 function resizing(forward: string, backward: string): Rules {
   const gradient: Rule = ({ inputs: { images }, attrs, dy }) => ({
@@ -24,17 +15,14 @@ function resizing(forward: string, backward: string): Rules {
   });
   const secondOrder: Rule = ({ inputs, attrs, dy }) => ({
     dy: () => run(forward, { images: dy }, { ...attrs, size: inputs.dy.shape.slice(1, 3) }),
-    images: () => zerosLike(inputs.images),
+    images: () => zeros(inputs.images.shape),
   });
   return { [forward]: gradient, [backward]: secondOrder };
 }
 
 /** 0 to 3 for each pixel of an image, by whether its row and its column are odd. */
 function parityClasses(height: number, width: number): Tensor {
-  const parities = (count: number) => {
-    const a = integers(count);
-    return run('Mod', { a, b: toTensor(2, a) });
-  };
+  const parities = (count: number) => mod(integers(count), 2);
   return add(
     reshape(mul(parities(height), 2), [height, 1, 1]),
     reshape(parities(width), [width, 1]),
@@ -61,7 +49,7 @@ const warping: Rule = ({ kernel, inputs, attrs, dy }) => ({
       const weights = warp(mask);
       const sources = minimum(round(divOrZero(warp(mul(mask, numbers)), weights)), count - 1);
       const ids = cast(where(less(0, weights), sources, -1), 'int32');
-      const shares = mul(dy, cast(weights, floatTypeOf(dy)));
+      const shares = mul(dy, cast(weights, precisionOf(dy.dtype)));
       return segmentSum(shares, reshape(ids, dy.shape.slice(0, 3)), count);
     });
     return reshape(run('AddN', parts), shape);

@@ -1,20 +1,14 @@
 // Kernels that copy or add up elements at places which integer tensors give.
 import { reshape } from '@tensorflow/tfjs-core';
+import { full, zeros } from '../api/create.js';
+import { less, where } from '../api/logic.js';
+import { div } from '../api/math.js';
+import { gather } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
 import { axisOf, type Numbers } from './attributes.js';
 import { copying } from './movement.js';
-import {
-  div,
-  fill,
-  gather,
-  gatherOrZero,
-  less,
-  run,
-  scatterAdd,
-  segmentSum,
-  where,
-  zerosLike,
-} from './ops.js';
 import type { Rule, Rules } from './rule.js';
+import { gatherOrZero, scatterAdd, segmentSum } from './scatter.js';
 
 const gathering: Rule<{ axis?: Numbers; batchDims?: number }> = ({ inputs, attrs, dy }) => {
   const { x, indices } = inputs;
@@ -52,7 +46,7 @@ const sparseSegmentSum: Rule = ({ inputs: { data, indices, segmentIds }, dy }) =
 const sparseSegmentMean: Rule = (call) => {
   const { inputs, dy } = call;
   const { segmentIds } = inputs;
-  const counts = segmentSum(fill(segmentIds.shape, 1, 'int32'), segmentIds, dy.shape[0]);
+  const counts = segmentSum(full(segmentIds.shape, 1, 'int32'), segmentIds, dy.shape[0]);
   // No row reads an empty segment, but its 0 / 0 would reach a gradient of higher order.
   const divisors = where(less(0, counts), counts, 1);
   const column = dy.shape.map((extent, axis) => (axis === 0 ? extent : 1));
@@ -62,7 +56,7 @@ const sparseSegmentMean: Rule = (call) => {
 const bincount: Rule<{ size: number; binaryOutput?: boolean }> = ({ inputs, attrs, dy }) => ({
   weights: () => {
     const { x, weights } = inputs;
-    if (attrs.binaryOutput || weights.size === 0) return zerosLike(weights);
+    if (attrs.binaryOutput || weights.size === 0) return zeros(weights.shape);
     const bins = where(less(x, attrs.size), x, -1);
     return reshape(gatherOrZero(dy, bins, dy.rank - 1, dy.rank - 1), weights.shape);
   },

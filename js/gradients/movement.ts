@@ -1,9 +1,14 @@
 // Kernels that copy elements to places which their attributes fix.
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { listOf } from '../api/axes.js';
+import { zeros } from '../api/create.js';
+import { sub } from '../api/math.js';
+import { pad, slice, transpose } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
 import { axesOf, axisOf, type Numbers } from './attributes.js';
-import { fill, integers, pad, run, segmentSum, slice, sub, sumTo, transpose } from './ops.js';
+import { sumTo } from './broadcast.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
+import { integers, segmentSum } from './scatter.js';
 
 /**
  * For any kernel that only copies the elements of the inputs named, to the output at that index.
@@ -15,7 +20,7 @@ export function copying(sources: string[], output = 0): Rule {
     eachInput(inputs, ({ shape, size }, name) => {
       const numbered = { ...inputs, [name]: reshape(integers(size, 1), shape) };
       for (const other of sources) {
-        if (other !== name) numbered[other] = fill(inputs[other].shape, 0, 'int32');
+        if (other !== name) numbered[other] = zeros(inputs[other].shape, 'int32');
       }
       const outputs = run<Tensor | Tensor[]>(kernel, numbered, attrs);
       // The other sources become segment -1, which is dropped.

@@ -1,5 +1,8 @@
 import { backend_util, logSoftmax, reshape } from '@tensorflow/tfjs-core';
-import { add, mul, neg, rsqrt, run, square, sub, sum, sumTo, widened } from './ops.js';
+import { add, mul, neg, rsqrt, square, sub } from '../api/math.js';
+import { run } from '../tfjs/engine.js';
+import { widened } from './arithmetic.js';
+import { sum, sumTo } from './broadcast.js';
 import type { Rule, Rules } from './rule.js';
 
 const softmax: Rule<{ dim: number }> = ({ attrs, y, dy }) => ({

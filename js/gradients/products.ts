@@ -1,7 +1,9 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { labelAxes, labelsOf, runEinsum } from '../api/einsum_labels.js';
+import { run } from '../tfjs/engine.js';
+import { conjIfComplex } from './arithmetic.js';
+import { broadcastTo, sumTo } from './broadcast.js';
 import { withBias } from './fusion.js';
-import { broadcastTo, conj, run, sumTo } from './ops.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
 
 const product = (a: Tensor, transposeA: boolean, b: Tensor, transposeB: boolean) =>
@@ -14,15 +16,15 @@ const matMul: Rule<{ transposeA?: boolean; transposeB?: boolean }> = ({ inputs, 
     a: () =>
       sumTo(
         transposeA
-          ? product(conj(b), transposeB, dy, true)
-          : product(dy, false, conj(b), !transposeB),
+          ? product(conjIfComplex(b), transposeB, dy, true)
+          : product(dy, false, conjIfComplex(b), !transposeB),
         a.shape,
       ),
     b: () =>
       sumTo(
         transposeB
-          ? product(dy, true, conj(a), transposeA)
-          : product(conj(a), !transposeA, dy, false),
+          ? product(dy, true, conjIfComplex(a), transposeA)
+          : product(conjIfComplex(a), !transposeA, dy, false),
         b.shape,
       ),
   };
@@ -34,7 +36,7 @@ const einsum: Rule<{ equation: string }> = ({ inputs, attrs, dy }) => {
   return eachInput(inputs, ({ shape }, name) => {
     const at = Number(name);
     const factors = terms.map(({ tensor, labels }, i) =>
-      i === at ? { tensor: dy, labels: output } : { tensor: conj(tensor), labels },
+      i === at ? { tensor: dy, labels: output } : { tensor: conjIfComplex(tensor), labels },
     );
     // Along an axis that only this operand has, the gradient is constant.
     const isShared = terms[at].labels.map((label) => labelsOf(factors).includes(label));

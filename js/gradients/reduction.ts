@@ -1,19 +1,10 @@
 import { backend_util, reshape, type Tensor, util } from '@tensorflow/tfjs-core';
+import { equal, where } from '../api/logic.js';
+import { add, conj, div, mul } from '../api/math.js';
+import { padAxis, sliceAxis, transpose } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
 import { axesOf, axisOf, type Numbers } from './attributes.js';
-import {
-  add,
-  broadcastTo,
-  conj,
-  div,
-  equal,
-  mul,
-  padAxis,
-  run,
-  sliceAxis,
-  sumTo,
-  transpose,
-  where,
-} from './ops.js';
+import { broadcastTo, sumTo } from './broadcast.js';
 import type { Call, Rule, Rules } from './rule.js';
 
 interface ReductionAttrs {

@@ -1,6 +1,9 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
+import { zeros } from '../api/create.js';
+import { div, mul } from '../api/math.js';
 import { type Call, eachInput, type Gradients, type Inputs } from '../tfjs/tape.js';
-import { conj, div, mul, sumTo, widened, zerosLike } from './ops.js';
+import { conjIfComplex, widened } from './arithmetic.js';
+import { sumTo } from './broadcast.js';
 
 export { type Call, eachInput };
 
@@ -30,7 +33,7 @@ export function broadcasting(formulas: Record<string, Formula>): Rule<Record<str
 export function derivatives(slopes: Record<string, Formula>): Rule<Record<string, number>> {
   const chained = Object.entries(slopes).map(([name, slope]): [string, Formula] => [
     name,
-    (tensors, attrs) => mul(tensors.dy, conj(slope(tensors, attrs))),
+    (tensors, attrs) => mul(tensors.dy, conjIfComplex(slope(tensors, attrs))),
   ]);
   return broadcasting(Object.fromEntries(chained));
 }
@@ -39,7 +42,8 @@ export function derivatives(slopes: Record<string, Formula>): Rule<Record<string
 export const dividingBy =
   (divisor: Formula): Formula =>
   (tensors, attrs) =>
-    div(tensors.dy, conj(divisor(tensors, attrs)));
+    div(tensors.dy, conjIfComplex(divisor(tensors, attrs)));
 
 /** For a kernel that is constant between its jumps. */
-export const piecewiseConstant: Rule = ({ inputs }) => eachInput(inputs, zerosLike);
+export const piecewiseConstant: Rule = ({ inputs }) =>
+  eachInput(inputs, ({ shape }) => zeros(shape));

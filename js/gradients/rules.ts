@@ -37,12 +37,8 @@ const RULES: Rules = {
   ...FILTERS,
 };
 
-/** For the kernels of an optional module. */
-export function addRules(rules: Rules): void {
-  Object.assign(RULES, rules);
-}
-
 export const RULEBOOK: Rulebook = {
   ruleFor: (kernel) => RULES[kernel] as Rule | undefined,
   isLinear: (kernel) => kernel in LINEAR_RULES,
+  add: (rules) => Object.assign(RULES, rules),
 };

@@ -1,30 +1,15 @@
 // Frames, short-time transforms and mel spectrograms.
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
-import { isComplex } from '../dtypes.js';
+import { abs, conj, mod, mul, pow, sub } from '../api/math.js';
+import { isComplex, precisionOf } from '../dtypes.js';
 import type { StftAttrs } from '../kernels/attributes.js';
+import { gather, lengthOf, padAxis, resizeLast, sliceAxis } from '../kernels/movement.js';
 import { defaultFftLength } from '../signal/fft_length.js';
-import {
-  broadcastTo,
-  conj,
-  divOrZero,
-  floatTypeOf,
-  gather,
-  integers,
-  lengthOf,
-  mul,
-  padAxis,
-  pow,
-  replaceZeros,
-  resizeLast,
-  run,
-  scatterAdd,
-  sliceAxis,
-  sub,
-  sumTo,
-  toTensor,
-  widened,
-} from './ops.js';
+import { run } from '../tfjs/engine.js';
+import { divOrZero, replaceZeros, widened } from './arithmetic.js';
+import { broadcastTo, sumTo } from './broadcast.js';
 import type { Call, Rule, Rules } from './rule.js';
+import { integers, scatterAdd } from './scatter.js';
 import { irfftAdjoint, LAST_AXIS, rfftAdjoint } from './transforms.js';
 
 const cutFrames = (x: Tensor, frameLength: number, frameStep: number) =>
@@ -49,7 +34,7 @@ function framingOf({ kernel, inputs, attrs, y }: Call<StftAttrs>) {
     frameStep,
     window: inputs.window
       ? widened(inputs.window, y)
-      : run('FrameWindow', {}, { window, frameLength, dtype: floatTypeOf(y) }),
+      : run('FrameWindow', {}, { window, frameLength, dtype: precisionOf(y.dtype) }),
     fftLength: attrs.fftLength ?? defaultFftLength(kernel, frameLength),
     margin: attrs.center ? Math.floor(frameLength / 2) : 0,
   };
@@ -57,9 +42,9 @@ function framingOf({ kernel, inputs, attrs, y }: Call<StftAttrs>) {
 
 /** Which sample is at each place of a signal with margins: a triangle wave, so it may reflect often. */
 function reflectedSamples(length: number, margin: number): Tensor {
-  const a = integers(length + 2 * margin, length - 1 - margin);
-  const phase = run('Mod', { a, b: toTensor(Math.max(2 * (length - 1), 1), a) });
-  return run('Abs', { x: sub(phase, length - 1) });
+  const positions = integers(length + 2 * margin, length - 1 - margin);
+  const phase = mod(positions, Math.max(2 * (length - 1), 1));
+  return abs(sub(phase, length - 1));
 }
 
 const stft: Rule<StftAttrs> = (call) => {
@@ -132,8 +117,7 @@ const melSpectrogram: Rule<StftAttrs & { power: number }> = (call) => {
     run('BatchMatMul', { a: rows, b: bank }, { transposeB: true }),
     spectra.shape,
   );
-  const slopes =
-    power === 2 ? 2 : mul(pow(replaceZeros(run('Abs', { x: spectra }), 1), power - 2), power);
+  const slopes = power === 2 ? 2 : mul(pow(replaceZeros(abs(spectra), 1), power - 2), power);
   return stft({ ...call, dy: mul(spectra, mul(dLevels, slopes)) });
 };
 

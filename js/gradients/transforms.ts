@@ -1,7 +1,9 @@
 // A transform's gradient is its adjoint: the opposite transform, with the scaling left where it was.
 import { type Tensor, tensor } from '@tensorflow/tfjs-core';
+import { div, mul } from '../api/math.js';
 import { type DctAttrs, type FftnAttrs, TRANSPOSED_DCT } from '../kernels/attributes.js';
-import { div, mul, resize, run } from './ops.js';
+import { resize } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
 import { eachInput, type Rule, type Rules } from './rule.js';
 
 const ADJOINT_NORM = { backward: 'forward', ortho: 'ortho', forward: 'backward' } as const;

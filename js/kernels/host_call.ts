@@ -1,6 +1,6 @@
 import type { NamedAttrMap, NamedTensorInfoMap, TensorInfo } from '@tensorflow/tfjs-core';
-import type { BackendWasm } from '../backend.js';
 import type { DType } from '../dtypes.js';
+import type { KernelHost } from './kernel_host.js';
 
 interface ValuesOf {
   string: Uint8Array[];
@@ -14,7 +14,7 @@ type Output = { shape: number[]; values: Uint8Array[] | Int32Array };
 export class HostCall {
   constructor(
     private readonly name: string,
-    private readonly backend: BackendWasm,
+    private readonly backend: KernelHost,
     private readonly inputs: NamedTensorInfoMap,
     readonly attrs: NamedAttrMap,
   ) {}

@@ -4,14 +4,14 @@ import {
   type TensorInfo,
   util,
 } from '@tensorflow/tfjs-core';
-import type { BackendWasm } from '../backend.js';
 import { draw } from './draw.js';
 import { HostCall } from './host_call.js';
+import type { KernelHost } from './kernel_host.js';
 import { stringNGrams } from './n_grams.js';
 import { staticRegexReplace, stringSplit, stringToHashBucketFast } from './strings.js';
 
 export type HostKernel = (
-  backend: BackendWasm,
+  backend: KernelHost,
   inputs: NamedTensorInfoMap,
   attrs: NamedAttrMap,
 ) => TensorInfo | TensorInfo[];

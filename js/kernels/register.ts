@@ -5,11 +5,11 @@ import {
   type TensorInfo,
   unregisterKernel,
 } from '@tensorflow/tfjs-core';
-import type { BackendWasm } from '../backend.js';
-import { BACKEND_NAME } from '../current_backend.js';
 import { isFusedKernel, noteFusedCall } from '../tfjs/composites.js';
+import { BACKEND_NAME } from '../tfjs/engine.js';
 import type { Inputs } from '../tfjs/tape.js';
 import { HOST_KERNELS } from './host_kernels.js';
+import type { KernelHost } from './kernel_host.js';
 
 const moduleKernels = new WeakSet<KernelFunc>();
 
@@ -29,12 +29,12 @@ function register(kernelName: string, kernelFunc: KernelFunc, isInModule: boolea
  * Runs at the first initialisation, not at import. Only then can the C++ table be read, and only then
  * is it certain that this package, and not the official one, owns the backend's name.
  */
-export function registerKernels(first: BackendWasm): void {
+export function registerKernels(first: KernelHost): void {
   for (const row of first.caller.rows.values()) {
     if (row.isPrivate) continue;
     const isFused = isFusedKernel(row.name);
     const kernel: KernelFunc = ({ backend, inputs, attrs = {} }) => {
-      const output = (backend as BackendWasm).caller.call(row, inputs, attrs) as TensorInfo;
+      const output = (backend as KernelHost).caller.call(row, inputs, attrs) as TensorInfo;
       if (isFused)
         noteFusedCall({ kernel: row.name, inputs: inputs as Inputs, attrs, shape: output.shape });
       return output;
@@ -44,7 +44,7 @@ export function registerKernels(first: BackendWasm): void {
   for (const [name, kernel] of Object.entries(HOST_KERNELS)) {
     register(
       name,
-      ({ backend, inputs, attrs }) => kernel(backend as BackendWasm, inputs, attrs ?? {}),
+      ({ backend, inputs, attrs }) => kernel(backend as KernelHost, inputs, attrs ?? {}),
       first.caller.rows.has(name),
     );
   }

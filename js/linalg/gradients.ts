@@ -1,18 +1,18 @@
 // The gradients of the kernels, after Giles, "Collected matrix derivative results" (2008).
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
+import { equal, less, lessEqual, where } from '../api/logic.js';
+import { abs, add, conj, div, imag, maximum, minimum, mul, neg, sub } from '../api/math.js';
+import { matMul } from '../api/products.js';
+import { cast, complex } from '../api/tensors.js';
 import { isComplex } from '../dtypes.js';
-// biome-ignore format: a list of names
-import {
-  add, and, cast, conj, div, equal, imag, integers, less, lessEqual, maximum, minimum, mul, neg, run,
-  sub, sum, sumTo, transpose, where,
-} from '../gradients/ops.js';
+import { and } from '../gradients/arithmetic.js';
+import { sum, sumTo } from '../gradients/broadcast.js';
 import type { Rule, Rules } from '../gradients/rule.js';
+import { integers } from '../gradients/scatter.js';
+import { transpose } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
 import { runFunction } from './kernels.js';
 import { WEIGHTINGS, type Weighting, weightingOf } from './weighting.js';
-
-const product = (a: Tensor, b: Tensor) => run('BatchMatMul', { a, b });
-
-const abs = (x: Tensor) => run('Abs', { x });
 
 function transposed(x: Tensor): Tensor {
   const last = x.rank - 1;
@@ -55,7 +55,7 @@ function ofSystem(
   part = (gradient: Tensor) => gradient,
 ) {
   return {
-    a: () => sumTo(part(neg(product(adjointSolution, adjoint(x)))), a.shape),
+    a: () => sumTo(part(neg(matMul(adjointSolution, adjoint(x)))), a.shape),
     b: () => sumTo(adjointSolution, b.shape),
   };
 }
@@ -71,7 +71,7 @@ function inGradientOf(name: string, work: () => Tensor): Tensor {
 }
 
 /** u diag(s) vh */
-const recomposed = (u: Tensor, s: Tensor, vh: Tensor) => product(mul(u, asRow(s)), vh);
+const recomposed = (u: Tensor, s: Tensor, vh: Tensor) => matMul(mul(u, asRow(s)), vh);
 
 const solve: Rule = ({ inputs, y, dy }) =>
   ofSystem(inputs, y, runFunction('solve', { a: adjoint(inputs.a), b: dy }));
@@ -82,7 +82,7 @@ const triangular: Rule<{ lower: boolean }> = ({ inputs, attrs: { lower }, y, dy 
 const inv: Rule = ({ y, dy }) => ({
   a: () => {
     const yh = adjoint(y);
-    return neg(product(yh, product(dy, yh)));
+    return neg(matMul(yh, matMul(dy, yh)));
   },
 });
 
@@ -100,7 +100,7 @@ function slopeOfDiagonalCofactors(s: Tensor, direction: Tensor): Tensor {
   // At (i, k), the product of all the values but those two.
   const others = where(isDiagonal, 0, mul(before, after));
   const diagonal = sum(where(isDiagonal, direction, 0), [s.rank]);
-  return where(isDiagonal, product(others, diagonal), neg(mul(others, transposed(direction))));
+  return where(isDiagonal, matMul(others, diagonal), neg(mul(others, transposed(direction))));
 }
 
 /** Second derivatives are symmetric, so this is the derivative in the direction of `dy`. */
@@ -108,18 +108,16 @@ const cofactors: Rule = ({ inputs, dy }) => ({
   a: () => {
     const a = cast(inputs.a, isComplex(dy.dtype) ? 'complex128' : 'float64');
     const [u, s, vh] = runFunction<Tensor[]>('svd', { a }, { fullMatrices: false });
-    const direction = product(product(adjoint(u), conj(dy)), adjoint(vh));
+    const direction = matMul(matMul(adjoint(u), conj(dy)), adjoint(vh));
     const signs = mul(runFunction('det', { a: u }), runFunction('det', { a: vh }));
     const slope = conj(mul(asMatrix(signs), slopeOfDiagonalCofactors(s, direction)));
-    return product(product(u, slope), vh);
+    return matMul(matMul(u, slope), vh);
   },
 });
 
 const slogdet: Rule = ({ inputs: { a }, ys: [sign], dys: [dSign, dLog] }) => ({
   a: () => {
-    const gradient = isComplex(sign.dtype)
-      ? run('Complex', { real: dLog, imag: imag(mul(dSign, conj(sign))) })
-      : dLog;
+    const gradient = isComplex(sign.dtype) ? complex(dLog, imag(mul(dSign, conj(sign)))) : dLog;
     // A singular matrix has no gradient, but does no harm in a batch if the loss leaves it out.
     const isLeftOut = asMatrix(and(equal(sign, 0), equal(gradient, 0)));
     const regular = where(isLeftOut, cast(equal(depthBelowDiagonal(a), 0), a.dtype), a);
@@ -131,7 +129,7 @@ const slogdet: Rule = ({ inputs: { a }, ys: [sign], dys: [dSign, dLog] }) => ({
 const cholesky: Rule = ({ y, dy }) => ({
   a: () => {
     const upper = adjoint(y);
-    const left = solveTriangular(upper, lowerHalf(product(upper, triangle(dy, true))), false);
+    const left = solveTriangular(upper, lowerHalf(matMul(upper, triangle(dy, true))), false);
     return foldedDown(solveTriangular(upper, adjoint(left), false));
   },
 });
@@ -178,11 +176,11 @@ function vanishingTerms(w: Tensor, dw: Tensor, v: Tensor, turns: Tensor): Tensor
 const eigh: Rule = ({ ys: [w, v], dys: [dw, dv] }) => ({
   a: () => {
     const vh = adjoint(v);
-    const turns = product(vh, dv);
+    const turns = matMul(vh, dv);
     const gaps = where(vanishingTerms(w, dw, v, turns), Infinity, sub(asRow(w), asColumn(w)));
     const mixing = div(mul(sub(turns, adjoint(turns)), 0.5), gaps);
     const stretching = mul(v, asRow(sharedAmongTies(w, dw)));
-    return foldedDown(product(add(stretching, product(v, mixing)), vh));
+    return foldedDown(matMul(add(stretching, matMul(v, mixing)), vh));
   },
 });
 

@@ -13,7 +13,7 @@ export function withMatrices<Result extends Tensor | Tensor[] = Tensor>(
   body: (tensors: Tensor[]) => Result,
 ): Result {
   if (!isInstalled) {
-    activeBackend(caller).forExtensions.addRules(LINALG_RULES);
+    activeBackend(caller).forExtensions.rulebook.add(LINALG_RULES);
     registerKernels();
     isInstalled = true;
   }

@@ -8,10 +8,9 @@ import {
   util,
 } from '@tensorflow/tfjs-core';
 import type { BackendWasm } from '../backend.js';
-import { BACKEND_NAME } from '../current_backend.js';
 import { type DType, isComplex } from '../dtypes.js';
 import { DTYPES } from '../runtime/protocol.js';
-import { run } from '../tfjs/engine.js';
+import { BACKEND_NAME, run } from '../tfjs/engine.js';
 import { dtypeToRead } from '../tfjs/labels.js';
 import {
   FUNCTIONS,

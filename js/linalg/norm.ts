@@ -1,13 +1,20 @@
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { type Axes, axisOf, listOf } from '../api/axes.js';
+import { zeros } from '../api/create.js';
+import { inDouble } from '../api/elementwise.js';
+import { equal, where } from '../api/logic.js';
+import { abs } from '../api/math.js';
 import type { Operand } from '../api/operands.js';
 import { requireOneOf } from '../api/options.js';
+import { cast } from '../api/tensors.js';
 import { checked } from '../arguments.js';
 import { precisionOf } from '../dtypes.js';
-import { cast, equal, fill, run, sum, transpose, where } from '../gradients/ops.js';
+import { sum } from '../gradients/broadcast.js';
+import { transpose } from '../kernels/movement.js';
+import { run } from '../tfjs/engine.js';
 import { withMatrices } from './install.js';
 import { runFunction } from './kernels.js';
-import { inDouble, powerNorm } from './power_norm.js';
+import { powerNorm } from './power_norm.js';
 
 export interface NormOptions {
   /** By default the square root of the sum of squares. A matrix takes ±1, ±2, ±Infinity, 'fro' and 'nuc'. */
@@ -19,7 +26,7 @@ export interface NormOptions {
 
 const MATRIX_ORDERS = [1, -1, 2, -2, Infinity, -Infinity, 'fro', 'nuc'];
 
-const abs = (x: Tensor) => run('Abs', { x: inDouble(x) });
+const magnitude = (x: Tensor) => abs(inDouble(x));
 
 /** The largest along an axis for a positive order, and otherwise the smallest. */
 function extreme(x: Tensor, axis: number, ord: number): Tensor {
@@ -28,15 +35,15 @@ function extreme(x: Tensor, axis: number, ord: number): Tensor {
     return run('Min', { x }, { axis: [axis], keepDims: true });
   }
   if (ord < 0) throw new Error(`norm: an empty axis has no smallest element, for ord ${ord}.`);
-  return fill(x.shape.with(axis, 1), 0, 'float64');
+  return zeros(x.shape.with(axis, 1), 'float64');
 }
 
 function vectorNorm(x: Tensor, axis: number, ord: number): Tensor {
-  if (!Number.isFinite(ord)) return extreme(abs(x), axis, ord);
-  if (ord === 1) return sum(abs(x), [axis]);
+  if (!Number.isFinite(ord)) return extreme(magnitude(x), axis, ord);
+  if (ord === 1) return sum(magnitude(x), [axis]);
   if (ord !== 0) return powerNorm(x, [axis], ord);
   // Counting the zeros as themselves gives the tape a path to x, along which the slope is 0.
-  const sizes = abs(x);
+  const sizes = magnitude(x);
   return sum(where(equal(sizes, 0), sizes, 1), [axis]);
 }
 
@@ -44,7 +51,7 @@ function matrixNorm(x: Tensor, [row, column]: number[], ord: number | string): T
   if (ord === 'fro') return powerNorm(x, [row, column], 2);
   if (typeof ord === 'number' && Math.abs(ord) !== 2) {
     const [summed, compared] = Number.isFinite(ord) ? [row, column] : [column, row];
-    return extreme(sum(abs(x), [summed]), compared, ord);
+    return extreme(sum(magnitude(x), [summed]), compared, ord);
   }
   const others = [...x.shape.keys()].filter((axis) => axis !== row && axis !== column);
   const values = runFunction('svdvals', { a: transpose(inDouble(x), [...others, row, column]) });

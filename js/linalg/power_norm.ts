@@ -1,29 +1,37 @@
 // The root of a sum of powers. The powers overflow and underflow long before the root does, so the
 // elements are first divided by the one whose power is largest.
 import { customGrad, type GradSaveFunc, type Tensor } from '@tensorflow/tfjs-core';
-import { activeBackend } from '../current_backend.js';
-import { isComplex, isDouble } from '../dtypes.js';
-// biome-ignore format: a list of names
+import { full } from '../api/create.js';
+import { inDouble } from '../api/elementwise.js';
+import { equal, less, where } from '../api/logic.js';
 import {
-  add, and, cast, div, equal, exp, fill, less, maximum, minimum, mul, pow, replaceZeros, run, sub, sum,
-  where,
-} from '../gradients/ops.js';
-import { isUnderTape } from '../tfjs/engine.js';
+  abs,
+  abs2,
+  add,
+  div,
+  exp,
+  log,
+  maximum,
+  minimum,
+  mul,
+  pow,
+  sqrt,
+  sub,
+} from '../api/math.js';
+import { activeBackend } from '../current_backend.js';
+import { isDouble } from '../dtypes.js';
+import { and, replaceZeros } from '../gradients/arithmetic.js';
+import { sum } from '../gradients/broadcast.js';
+import { isUnderTape, run } from '../tfjs/engine.js';
 
 /** Between this and its reciprocal, the largest element needs no scaling to be squared. */
 const LEAST_SAFE = 2 ** -400;
 
-export const inDouble = (x: Tensor): Tensor =>
-  cast(x, isComplex(x.dtype) ? 'complex128' : 'float64');
-
-const abs = (x: Tensor) => run('Abs', { x });
-const log = (x: Tensor) => run('Log', { x });
-const sqrt = (x: Tensor) => run('Sqrt', { x });
-const sumOfSquares = (x: Tensor, axes: number[]) => sum(run('Abs2', { x }), axes);
+const sumOfSquares = (x: Tensor, axes: number[]) => sum(abs2(x), axes);
 
 /** Neither 0 nor infinite. Low orders need none: their powers are in range, and ratios may not be. */
 function scaleOf(sizes: Tensor, axes: number[], ord: number): Tensor {
-  if (sizes.size === 0 || Math.abs(ord) < 0.5) return fill([], 1, 'float64');
+  if (sizes.size === 0 || Math.abs(ord) < 0.5) return full([], 1, 'float64');
   const leading =
     ord > 0
       ? run('Max', { x: sizes }, { reductionIndices: axes, keepDims: true })

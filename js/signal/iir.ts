@@ -1,6 +1,7 @@
 // Recursive filters. They compute in double, and their results have the precision of the signal.
 
 import { type Rank, reshape, type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { inDouble } from '../api/elementwise.js';
 import { equal } from '../api/logic.js';
 import { div, mul, sub } from '../api/math.js';
 import type { Operand } from '../api/operands.js';
@@ -87,8 +88,6 @@ function filterByRatio(
 
 /** Filters by the transfer function `b / a`. At high orders `sosfilt` is more accurate. */
 export const lfilter = /* @__PURE__ */ checked('lfilter(b, a, x, {state})', filterByRatio);
-
-const inDouble = (x: Tensor): Tensor => cast(x, isComplex(x.dtype) ? 'complex128' : 'float64');
 
 /** SciPy's: three times the number of taps, where a section of first order counts for less. */
 function paddingOf(sections: Tensor): number {

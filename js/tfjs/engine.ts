@@ -4,6 +4,9 @@ import { internals } from './internals.js';
 
 export { checkInternals } from './internals.js';
 
+/** The name under which tfjs knows this backend. */
+export const BACKEND_NAME = 'wasm';
+
 /** Runs a kernel through the engine, so that `tidy`, gradients and the profiler see it. */
 export function run<Result extends Tensor | Tensor[] = Tensor>(
   kernel: string,

@@ -38,6 +38,8 @@ export interface Rulebook {
   ruleFor(kernel: string): ((call: Call<object>) => Gradients) | undefined;
   /** Whether the rule reads only the shapes of float and complex tensors, so they need not be kept. */
   isLinear(kernel: string): boolean;
+  /** Adds the rules for the kernels of an optional module. */
+  add(rules: Record<string, (call: Call<never>) => Gradients>): void;
 }
 
 /** The gradients of a kernel that treats all its inputs alike. */

@@ -40,11 +40,24 @@ const MAY_IMPORT: Record<string, string[]> = {
   bench: ['scripts'],
 };
 
+/** The folders and top-level files of js/. Each may import from itself and from those after it. */
+// biome-ignore format: a list of names
+const JS_LAYERS = [
+  'entries', 'index', 'exports', 'install',
+  'linalg', 'graph', 'interchange', 'stream', 'compile', 'gradients', 'signal', 'api',
+  'current_backend', 'backend', 'kernels', 'store', 'transfer',
+  'tfjs', 'builds', 'runtime', 'format', 'arguments', 'dtypes',
+];
+
+const jsLayerOf = (file: string) => JS_LAYERS.indexOf(path.parse(file.split('/')[1]).name);
+
+/** A folder that `JS_LAYERS` lacks can neither import nor be imported, so a new one must be listed. */
 function isAllowedImport(file: string, specifier: string): boolean {
   if (!specifier.startsWith('.')) return true;
-  const [from] = file.split('/');
-  const [to] = path.join(path.dirname(file), specifier).split('/');
-  return to === from || MAY_IMPORT[from].includes(to);
+  const target = path.posix.join(path.posix.dirname(file), specifier);
+  const [from, to] = [file, target].map((each) => each.split('/')[0]);
+  if (from !== to) return MAY_IMPORT[from].includes(to);
+  return from !== 'js' || (jsLayerOf(file) >= 0 && jsLayerOf(target) >= jsLayerOf(file));
 }
 
 /** A complaint if a file of the package, outside js/tfjs, reaches for tfjs's engine. */
