@@ -1,9 +1,10 @@
-// The one check of every public function's arguments, so that none is ever dropped in silence.
+// Checks the arguments of every public function, so that an extra argument or an unknown option is
+// an Error.
 import { isList } from './dtypes.js';
 
 type AnyFunction = (...args: never[]) => unknown;
 
-/** The call that `Array.prototype.map` makes. Its index must not pass for a second argument. */
+/** How `Array.prototype.map` calls a function. The index must not be taken for an optional argument. */
 type MapCallback<Item, Result> = (item: Item, index: number, list: readonly unknown[]) => Result;
 
 /** A function whose arguments after the first are optional can also be given to `map`. */
@@ -42,7 +43,7 @@ const tagOf = (value: unknown): string => Object.prototype.toString.call(value).
 
 const isTensor = (value: object): boolean => 'dataId' in value;
 
-/** A few words for a value in a message. */
+/** Describes a value briefly, for an error message. */
 export function describe(value: unknown): string {
   if (typeof value === 'string') return `'${value}'`;
   if (typeof value === 'function') return 'a function';
@@ -74,8 +75,9 @@ function checkedOptions(signature: Signature, given: unknown): object {
 }
 
 /**
- * Makes `f` public. `usage` is how to call it, such as `fftshift(x, axes?)` or `fft(x, {n, axis})`:
- * an argument or an option that it does not show is an Error. `f` always gets an object of options.
+ * Wraps `f` in a check of its arguments. `usage` shows how to call it, such as `fftshift(x, axes?)`
+ * or `fft(x, {n, axis})`, and any other argument or option is an Error. If `usage` has options and
+ * the caller gives none, `f` gets an empty object.
  */
 export function checked<F extends AnyFunction>(usage: string, f: F): Checked<F> {
   const signature = signatureOf(usage);

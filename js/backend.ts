@@ -45,14 +45,16 @@ export class BackendWasm extends KernelBackend {
   private live: Running | undefined;
 
   /**
-   * What has state that an optional module must share. In Node and in a script tag, such a module
-   * has its own copy of every file that it imports.
+   * The parts of the package that hold state, for the optional modules. In Node and in a script tag
+   * such a module has its own copy of every file that it imports, so it must reach these through
+   * the backend.
    * @internal
    */
   readonly forExtensions: { rulebook: Rulebook; outputOf: typeof outputOf };
 
   /**
-   * The types of values in files. It is read at once, because later the heap may have no room for it.
+   * The dtypes that files can hold. The table is read at the start, because a full heap would have
+   * no room for it later.
    * @internal
    */
   readonly typeTable: TypeRow[];
@@ -118,7 +120,10 @@ export class BackendWasm extends KernelBackend {
     return this.store.addBytes(bytesOf(numbers), dtype);
   }
 
-  /** The other backend has released the data by now, so this must not fail: the upload waits for first use. */
+  /**
+   * Takes over data from another backend, which has already released it. A failure would lose the
+   * data, so the upload waits until its first use.
+   */
   override move(
     dataId: DataId,
     values: BackendValues,

@@ -6,10 +6,10 @@ import { BACKEND_NAME, currentBackendName, initializedBackend } from './tfjs/eng
 function readyBackend(caller: string): BackendWasm {
   const backend = initializedBackend(BACKEND_NAME) as Partial<BackendWasm> | undefined;
   if (backend?.caller) return backend as BackendWasm;
-  const cure = backend
+  const advice = backend
     ? "another package has registered the name 'wasm': import tfjs-backend-argand alone"
     : "the backend is not ready: call `await tf.setBackend('wasm')` first";
-  throw new Error(`${caller}: ${cure}.`);
+  throw new Error(`${caller}: ${advice}.`);
 }
 
 /** The initialised backend, which must be the current one. */

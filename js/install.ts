@@ -6,7 +6,7 @@ import { registerKernels } from './kernels/register.js';
 import type { Builds } from './runtime/builds.js';
 import { registerFlags } from './runtime/settings.js';
 import { startRuntime } from './runtime/start.js';
-import { mendComplexScalars } from './tfjs/complex_scalars.js';
+import { fixComplexScalars } from './tfjs/complex_scalars.js';
 import { refuseDoubleVariables } from './tfjs/doubles.js';
 import { BACKEND_NAME, checkInternals, isRegistered } from './tfjs/engine.js';
 import { hookTape } from './tfjs/tape.js';
@@ -15,18 +15,22 @@ import { watchRegistrations } from './tfjs/user_gradients.js';
 /** Above the cpu backend and level with WebGL, as the official package is. */
 const PRIORITY = 2;
 
-/** tfjs calls the factory again for each `setBackend` during initialisation, and keeps only the last. */
+/**
+ * tfjs calls the factory again for each `setBackend` during initialisation, so those calls share
+ * this promise.
+ */
 let initializing: Promise<BackendWasm> | undefined;
 
-/** Kernels and hooks outlive a backend that is removed. */
+/** Kernels and hooks stay in place when the backend is removed, so they are installed only once. */
 let isHooked = false;
 let isInstalled = false;
 
 const isOurs = (backend: unknown) => backend instanceof BackendWasm;
 
 /**
- * tfjs drops a backend without disposing it if it was removed, or another was chosen, while it started.
- * It takes one at once, so this need wait only for a later task.
+ * If the backend is removed, or another is chosen, while it starts, tfjs drops it without disposing
+ * it, and its workers would run on. tfjs registers a backend that it keeps as soon as the factory
+ * resolves, so by the next task the answer is known.
  */
 function endWorkersUnlessTaken(backend: BackendWasm): void {
   if (backend.threads === 1) return;
@@ -42,7 +46,7 @@ async function initialize(builds: Builds): Promise<BackendWasm> {
     registerKernels(backend);
     installDoubleMethods();
     refuseDoubleVariables();
-    mendComplexScalars(isOurs);
+    fixComplexScalars(isOurs);
     hookTape(RULEBOOK, isOurs);
   }
   endWorkersUnlessTaken(backend);

@@ -11,11 +11,20 @@ export interface Stored {
   refCount: number;
   /** The tensor in WebAssembly, if it is there. */
   handle?: number;
-  /** Otherwise its values: strings, or numbers that have moved in and not been used yet. */
+  /**
+   * The values, if there is no handle: strings, or numbers from another backend that have not been
+   * used yet.
+   */
   values?: Values | Uint8Array[];
-  /** For many strings, the tensor of their ids in WebAssembly, once a kernel has needed it. */
+  /**
+   * For a large string tensor, the handle of its integer ids, kept after the first kernel that
+   * needed them.
+   */
   idsHandle?: number;
-  /** The same values in other dtypes. The cpu backend casts by giving data a second label. */
+  /**
+   * Handles of the same values in other dtypes. The cpu backend casts by changing only a tensor's
+   * dtype, so one data id can arrive with several.
+   */
   casts?: Map<DType, number>;
 }
 
@@ -33,7 +42,7 @@ export class DataStore {
     private readonly moveIn: (dataId: DataId) => boolean,
   ) {}
 
-  /** Data that moves in from another backend has an id already. */
+  /** Registers data under a new id, or under `movedId` if it comes from another backend. */
   add(stored: Stored, movedId?: DataId): DataId {
     const dataId = movedId ?? {};
     if (!movedId) this.created?.add(dataId);
@@ -42,7 +51,7 @@ export class DataStore {
     return dataId;
   }
 
-  /** Copies little-endian bytes into WebAssembly, as data with one owner. */
+  /** Copies little-endian bytes into WebAssembly, as data with a reference count of 1. */
   addBytes(bytes: Uint8Array, dtype: DType): DataId {
     return this.add({ dtype, refCount: 1, handle: upload(this.wasm, bytes, dtype) });
   }
@@ -60,7 +69,7 @@ export class DataStore {
     return this.find(dataId, opName);
   }
 
-  /** The dtype of a tensor's values, whatever its label. */
+  /** The dtype in which kernels read a tensor. It can differ from `x.dtype`: see tfjs/labels.ts. */
   dtypeOf(x: TensorInfo, opName: string): DType {
     return dtypeToRead(x.dtype, this.find(x.dataId, opName).dtype);
   }

@@ -37,7 +37,7 @@ export function upload(wasm: WasmModule, bytes: Uint8Array, dtype: DType): numbe
   return handle;
 }
 
-/** A copy, because growth of the heap detaches views. */
+/** Copies a tensor's values out. A view would be detached when the heap grows. */
 export function download(wasm: WasmModule, handle: number, dtype: DType): Values {
   const plane = wasm.bytesOf(handle, 0);
   if (!isComplex(dtype)) return new (arrayTypeOf(dtype))(plane.slice().buffer);

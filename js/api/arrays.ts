@@ -15,7 +15,7 @@ export interface VarianceOptions {
   /** By default, all axes. */
   axis?: Axes;
   keepDims?: boolean;
-  /** The divisor is the number of values less this. */
+  /** The divisor is the number of values minus `ddof`. */
   ddof?: number;
 }
 
@@ -31,7 +31,7 @@ export const variance = /* @__PURE__ */ checked(
         axisOf('variance', given, each),
       );
       const count = axes.reduce((product, each) => product * given.shape[each], 1);
-      // Large integers would lose their differences in float32.
+      // Integers go through float64, because float32 would round large ones before the subtraction.
       const values = isInteger(given.dtype) ? cast(given, 'float64') : given;
       const mean = run('Mean', { x: values }, { axis: axes, keepDims: true });
       const total = run('Sum', { x: abs2(sub(values, mean)) }, { axis: axes, keepDims });
@@ -88,7 +88,7 @@ function differences<R extends Rank>(x: Tensor, axis: number): Tensor<R> {
   return (x.dtype === 'bool' ? notEqual : sub)(later, sliceAxis(x, axis, 0, length));
 }
 
-/** Each value less the one before it. For bools, whether they differ. */
+/** The difference of each value from the one before it. For bools, whether the two differ. */
 export const diff = /* @__PURE__ */ checked(
   'diff(x, {axis})',
   <R extends Rank = Rank>(x: Operand<R>, { axis = -1 }: AxisOptions = {}): Tensor<R> => {

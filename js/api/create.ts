@@ -1,4 +1,4 @@
-// Tensors whose values follow a rule. Each value is computed in double and rounded once.
+// Creates constant tensors and sequences. Each value is computed in double and rounded once.
 
 import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
@@ -82,7 +82,7 @@ function evenSteps<D extends DType = 'float32'>(
 function evenSteps(first: number, second?: number, step = 1, dtype?: DType): Tensor {
   const [start, stop] = second === undefined ? [0, first] : [first, second];
   if (step === 0) throw new Error('arange: step must not be zero.');
-  // The kernel, as tfjs wants, would count down.
+  // Such a range is empty in NumPy, but the kernel follows tfjs and would count down.
   const isEmpty = step > 0 && stop < start;
   return sequence('arange', 'Range', { start, stop: isEmpty ? start : stop, step }, dtype);
 }

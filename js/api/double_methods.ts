@@ -1,5 +1,5 @@
-// tfjs's chained ops round a number to float32 and then refuse it beside a double, so a double tensor
-// has methods of its own, with tfjs's arguments.
+// The chained methods of float64 and complex128 tensors. tfjs's own would turn the number in
+// `x.mul(0.1)` into float32, and then refuse to mix the two dtypes.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import type { DType } from '../dtypes.js';
 import { addDoubleMethod } from '../tfjs/doubles.js';

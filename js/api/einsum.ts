@@ -23,7 +23,10 @@ function fail(cause: string): never {
 const reshape = (x: Tensor, shape: number[]) => run('Reshape', { x }, { shape });
 const cast = (x: Tensor, dtype: DType) => (x.dtype === dtype ? x : run('Cast', { x }, { dtype }));
 
-/** An axis of length 1 broadcasts against other operands, but not within its own. */
+/**
+ * The length of each label. Length 1 broadcasts between operands, but a label that repeats in one
+ * operand must have one length there.
+ */
 function lengthsOf(terms: Term[]): Map<Label, number> {
   const lengths = new Map<Label, number>();
   for (const [index, { tensor, labels }] of terms.entries()) {
@@ -46,7 +49,7 @@ function lengthsOf(terms: Term[]): Map<Label, number> {
   return lengths;
 }
 
-/** Every step must have the result's precision, though real operands can stay real. */
+/** Casts the operands to the result's precision, so that no step rounds more. Real ones stay real. */
 function promoted(terms: Term[]): Term[] {
   const dtypes = terms.map(({ tensor }): DType => tensor.dtype);
   const isWide = dtypes.some(isDouble);
@@ -61,7 +64,7 @@ function promoted(terms: Term[]): Term[] {
   }));
 }
 
-/** An operand is constant along an axis that it broadcasts, so it can do without that axis. */
+/** Drops the axes of length 1 that broadcast against longer ones, since the kernel cannot broadcast. */
 function withoutBroadcastAxes(term: Term, lengths: Map<Label, number>): Term {
   const { tensor, labels } = term;
   const isKept = (_: unknown, axis: number) => tensor.shape[axis] === lengths.get(labels[axis]);

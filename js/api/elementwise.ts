@@ -1,4 +1,4 @@
-// Makers of the public functions that are one elementwise kernel.
+// Builds the public functions that run one elementwise kernel.
 
 import type { Rank, Tensor } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
@@ -15,7 +15,7 @@ import {
 
 export type Unary = <R extends Rank = Rank>(x: Operand<R>) => Tensor<R>;
 
-/** As with tfjs's own ops, the rank of the result is the caller's to state. */
+/** Broadcasting decides the result's rank, so the caller states it, as with tfjs's own ops. */
 export type Binary = <R extends Rank = Rank>(a: Operand, b: Operand) => Tensor<R>;
 
 export function unary(name: string, kernel: string, input = 'x'): Unary {
@@ -28,7 +28,7 @@ export function binary(name: string, kernel: string, numberDType = besideOthers)
   );
 }
 
-/** Plain numbers are not rounded to float32 on their way to meet an int32. */
+/** Beside an int32 tensor, plain numbers that do not fit int32 become float64 rather than float32. */
 const unroundedBesideInt32: NumberDType = (numbers, beside) => {
   const usual = besideOthers(numbers, beside);
   return usual === 'float32' && beside.includes('int32') ? 'float64' : usual;
@@ -38,8 +38,9 @@ export const inDouble = (x: Tensor): Tensor =>
   run('Cast', { x }, { dtype: isComplex(x.dtype) ? 'complex128' : 'float64' });
 
 /**
- * For sums, remainders and comparisons, whose result would be all error if a large int32 were first
- * rounded to float32. Where int32 meets single precision, they work in double and round at the end.
+ * Like `binary`, for sums, remainders and comparisons. Rounding a large int32 to float32 first
+ * could change their result completely, so an int32 beside single precision is computed in double,
+ * and rounded at the end.
  */
 export function exactBinary(name: string, kernel: string): Binary {
   return checked<Binary>(`${name}(a, b)`, <R extends Rank>(a: Operand, b: Operand) => {

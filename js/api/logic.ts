@@ -19,7 +19,7 @@ const allFinite = /* @__PURE__ */ unary('isFinite', 'IsFinite');
 
 export { allFinite as isFinite, isNan as isNaN };
 
-/** A cast to bool would look only at the real part of a complex value. */
+/** Compares with 0, because a cast to bool would look only at the real part of a complex value. */
 function isNonzero(condition: Operand): Tensor {
   const test = ([x]: Tensor[]) => (x.dtype === 'bool' ? x : notEqual(x, 0));
   return withTensors('where', [condition], test, () => 'float64');

@@ -28,7 +28,10 @@ export function tensorFromBytes(
   return tensorOf(activeBackend(caller).store.addBytes(bytes, dtype), shape, dtype);
 }
 
-/** The dtype of a tensor or of typed arrays, judging by the first. Plain numbers have none. */
+/**
+ * The dtype of a tensor, a typed array, or the first typed array in a nested array. Plain numbers
+ * have none.
+ */
 export function ownDTypeOf(operand: Operand): DType | undefined {
   if (operand instanceof Tensor) return operand.dtype;
   const first = firstLeafOf(operand);
@@ -38,7 +41,10 @@ export function ownDTypeOf(operand: Operand): DType | undefined {
 /** The dtype for plain numbers, given the dtypes of the operands that have their own. */
 export type NumberDType = (numbers: Parsed, beside: DType[]) => NumericDType;
 
-/** The usual rule: the precision of the other operands. Whole numbers stay whole beside int32. */
+/**
+ * By default, plain numbers take the precision of the other operands, and whole ones become int32
+ * beside an int32.
+ */
 export const besideOthers: NumberDType = ({ flat, isComplex }, beside) => {
   if (beside.some(isDouble)) return 'float64';
   const mayBeWhole = beside.includes('int32') && !isComplex;
@@ -84,7 +90,8 @@ export function runKernel<R extends Rank = Rank>(
   numberDType = besideOthers,
 ): Tensor<R> {
   const given = Object.values(operands);
-  // The tape needs a scope to save tensors in; otherwise there may be nothing to tidy away.
+  // Tensors need no conversion, so `tidy` can be skipped, unless the tape needs its scope to save
+  // tensors in.
   if (given.every((operand) => operand instanceof Tensor) && !isUnderTape()) {
     activeBackend(caller);
     return run(kernel, operands as Record<string, Tensor>, attrs);

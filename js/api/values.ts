@@ -24,7 +24,10 @@ export function isComplexNumber(value: unknown): value is ComplexNumber {
   return typeof re === 'number' && typeof im === 'number';
 }
 
-/** By name, because `instanceof` fails for an array from another frame or a test sandbox. */
+/**
+ * Goes by the type's name, because `instanceof` fails for an array from another frame or a test
+ * sandbox.
+ */
 export function dtypeOfTypedArray(array: ArrayBufferView): NumericDType {
   switch (Reflect.get(array, Symbol.toStringTag)) {
     case 'Float16Array':
@@ -43,7 +46,10 @@ export function dtypeOfTypedArray(array: ArrayBufferView): NumericDType {
 const isOfSmallIntegers = (flat: ArrayLike<number>): boolean =>
   ArrayBuffer.isView(flat) && dtypeOfTypedArray(flat) === 'int32';
 
-/** Of several dtypes in one nested array, the first of these holds them all. */
+/**
+ * From the widest to the narrowest. A nested array takes the widest of its items' dtypes.
+ * `undefined` stands for plain numbers.
+ */
 const WIDENING = ['float64', 'float32', undefined, 'int32', 'bool'] as const;
 
 function shapeOf(caller: string, values: unknown): number[] {
@@ -63,7 +69,7 @@ export function firstLeafOf(values: unknown): unknown {
   return first;
 }
 
-/** Whether these are strings, judging by the first. Core's `tensor` reads those. */
+/** Whether the first item is a string. Strings are left to tfjs-core's `tensor`. */
 export const isText = (values: unknown): boolean => typeof firstLeafOf(values) === 'string';
 
 function exactNumber(caller: string, value: bigint): number {

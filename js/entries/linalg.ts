@@ -1,4 +1,5 @@
-// The entry for linear algebra. Its functions are synchronous, so its first use must be too.
+// The entry for linear algebra. Its functions are synchronous, so the module is inflated and
+// compiled synchronously too.
 import { gunzipSync } from 'fflate';
 import { gzipped } from '../builds/linalg.js';
 import { useBinary } from '../linalg/module.js';

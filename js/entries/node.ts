@@ -6,5 +6,5 @@ import { unpacking } from '../runtime/builds.js';
 
 export * from '../exports.js';
 
-// In one chunk, which saves joining many.
+// The chunk size exceeds a whole binary, so zlib need not join pieces.
 install(unpacking(PACKED_BUILDS, (gzipped) => gunzipSync(gzipped, { chunkSize: 2 ** 20 })));

@@ -1,5 +1,5 @@
-// The official package's `dist/index.js`, with its exports alone. Libraries join that file and tfjs
-// by `export *`, which drops every name that both have.
+// Stands in for the official package's `dist/index.js`, and exports only the names that it has.
+// Libraries combine that file with tfjs by `export *`, which drops every name that both export.
 import '../index.js';
 
 export {

@@ -6,7 +6,7 @@ import { inflateByStream, type PackedBuilds, unpacking } from '../runtime/builds
 
 export * from '../exports.js';
 
-// Unknown under importScripts, and empty for an inline script.
+// The script's address is undefined under importScripts, and empty for an inline script.
 const ownAddress = (globalThis.document?.currentScript as HTMLScriptElement | undefined)?.src;
 
 const builds: PackedBuilds = { plain: async () => plain };
@@ -15,11 +15,12 @@ for (const name of ['relaxed', 'plain-threads', 'relaxed-threads'] as const) {
 }
 
 /** The scripts of tfjs and of its converter both put the converter's exports on `tf`. */
-function mendConverter(): void {
+function registerWithConverter(): void {
   const { tf } = globalThis as { tf?: Partial<Converter> };
   if (tf?.GraphModel) registerGraphOps(tf as Converter);
 }
 
-mendConverter();
-// The converter's script may follow this one. No model with weights can load before a backend starts.
-install(unpacking(builds, inflateByStream), mendConverter);
+registerWithConverter();
+// The converter's script may load after this one, so its ops are registered when the backend
+// starts. No model with weights can load sooner.
+install(unpacking(builds, inflateByStream), registerWithConverter);

@@ -1,4 +1,4 @@
-// The kernels take several spellings of some attributes.
+// Reads the attributes that kernels accept in several forms.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { listOf } from '../api/axes.js';
 import { transpose } from '../kernels/movement.js';
@@ -17,7 +17,10 @@ export function axesOf(axes: Numbers | null | undefined, rank: number): number[]
   return listOf(axes).map((axis) => axisOf(axis, rank));
 }
 
-/** What the convolutions and poolings share. Their rules pass the rest on unread. */
+/**
+ * The attributes that convolutions and poolings share. Their rules pass any others on to the
+ * gradient kernels.
+ */
 export interface WindowAttrs {
   dilations?: Numbers;
   dataFormat?: string;

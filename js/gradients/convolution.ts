@@ -8,8 +8,9 @@ import type { Rule, Rules } from './rule.js';
 import { gatherOrZero } from './scatter.js';
 
 /**
- * A convolution and its two gradient kernels are the three derivatives of one trilinear form of `x`,
- * `filter` and `dy`. So the gradients of each of them are the other two.
+ * `sum(conv(x, filter) * dy)` is linear in each of `x`, `filter` and `dy`, and its three
+ * derivatives are the convolution and its two gradient kernels. So the gradients of any one of
+ * these kernels are the other two.
  */
 function convolutions(forward: string, toInput: string, toFilter: string): Record<string, Rule> {
   const rule =

@@ -44,8 +44,8 @@ function overSquaredRadius(part: Tensor, a: Tensor, b: Tensor): Tensor {
   return divOrZero(divOrZero(part, radius), radius);
 }
 
-/** Factored, which keeps its digits near ±1. */
-const oneLessSquare = (x: Tensor) => mul(sub(1, x), add(1, x));
+/** `1 - x^2`, factored so that it stays accurate near ±1. */
+const oneMinusSquare = (x: Tensor) => mul(sub(1, x), add(1, x));
 const gaussian = (x: Tensor) => mul(2 / Math.sqrt(Math.PI), exp(neg(square(x))));
 
 export const ELEMENTARY: Rules = {
@@ -62,13 +62,13 @@ export const ELEMENTARY: Rules = {
   Tan: derivative(({ y }) => add(1, square(y))),
   Sinh: derivative(({ x }) => cosh(x)),
   Cosh: derivative(({ x }) => sinh(x)),
-  Tanh: derivative(({ y }) => oneLessSquare(y)),
-  Asin: derivative(({ x }) => rsqrt(oneLessSquare(x))),
-  Acos: derivative(({ x }) => neg(rsqrt(oneLessSquare(x)))),
+  Tanh: derivative(({ y }) => oneMinusSquare(y)),
+  Asin: derivative(({ x }) => rsqrt(oneMinusSquare(x))),
+  Acos: derivative(({ x }) => neg(rsqrt(oneMinusSquare(x)))),
   Atan: derivative(({ x }) => div(1, add(1, square(x)))),
   Asinh: inverseDerivative(({ x }) => hypot(x, 1)),
   Acosh: derivative(({ x }) => mul(rsqrt(sub(x, 1)), rsqrt(add(x, 1)))),
-  Atanh: derivative(({ x }) => div(1, oneLessSquare(x))),
+  Atanh: derivative(({ x }) => div(1, oneMinusSquare(x))),
   Erf: derivative(({ x }) => gaussian(x)),
   Erfc: derivative(({ x }) => neg(gaussian(x))),
   Atan2: derivatives({
@@ -85,7 +85,7 @@ const eluGrad: Rule = ({ inputs, dy }) => ({
   y: () => where(less(inputs.y, 0), mul(dy, inputs.dy), 0),
 });
 
-/** At a corner, each takes the slope on its left. */
+/** Where an activation has a kink, its gradient is the slope to the left of it. */
 export const ACTIVATIONS: Rules = {
   Relu: broadcasting({ x: ({ x, dy }) => where(less(0, x), dy, 0) }),
   Relu6: broadcasting({ x: ({ x, dy }) => where(and(less(0, x), lessEqual(x, 6)), dy, 0) }),

@@ -32,7 +32,7 @@ import {
 } from './rule.js';
 
 /** A rule from each input's gradient in the broadcast shape, which depends on `dy` alone. */
-function linear(formulas: Record<string, (dy: Tensor) => Tensor>): Rule {
+function fromDyAlone(formulas: Record<string, (dy: Tensor) => Tensor>): Rule {
   return ({ inputs, dy }) =>
     eachInput(inputs, ({ shape }, name) => sumTo(formulas[name](dy), shape));
 }
@@ -40,24 +40,27 @@ function linear(formulas: Record<string, (dy: Tensor) => Tensor>): Rule {
 const same = (dy: Tensor) => dy;
 const passThrough: Rule = ({ inputs, dy }) => eachInput(inputs, () => dy);
 
-/** Selects, since a product with a mask would turn an infinite `dy` into NaN on the other side. */
+/**
+ * Uses `where`, because multiplying by a mask would turn an infinite `dy` into NaN for the input
+ * that was not chosen.
+ */
 const select: Rule = ({ inputs: { condition, t, e }, dy }) => ({
   t: () => sumTo(where(condition, dy, 0), t.shape),
   e: () => sumTo(where(condition, 0, dy), e.shape),
 });
 
-/** These read no float or complex input's values. */
-export const LINEAR_ELEMENTWISE: Rules = {
+/** These rules read only the shapes of their float and complex inputs. */
+export const SHAPE_ONLY_ELEMENTWISE: Rules = {
   Identity: passThrough,
   Cast: passThrough,
   Real: passThrough,
   AddN: passThrough,
-  Imag: linear({ input: timesI }),
-  Conj: linear({ x: conj }),
-  Neg: linear({ x: neg }),
-  Add: linear({ a: same, b: same }),
-  Sub: linear({ a: same, b: neg }),
-  Complex: linear({ real: same, imag }),
+  Imag: fromDyAlone({ input: timesI }),
+  Conj: fromDyAlone({ x: conj }),
+  Neg: fromDyAlone({ x: neg }),
+  Add: fromDyAlone({ a: same, b: same }),
+  Sub: fromDyAlone({ a: same, b: neg }),
+  Complex: fromDyAlone({ real: same, imag }),
   Select: select,
   ZerosLike: piecewiseConstant,
   OnesLike: piecewiseConstant,
@@ -72,17 +75,18 @@ export const LINEAR_ELEMENTWISE: Rules = {
 const complexMagnitude = broadcasting({ x: ({ x, y, dy }) => mul(dy, divOrZero(x, y)) });
 
 /**
- * The slope at 0 is 0, as in TensorFlow. But the cross-entropies of core and of tfjs-layers are
- * `relu(x) + log1p(exp(-abs(x)))`, which is smooth only if both corners take the same side.
+ * The slope at 0 is 0, as in TensorFlow, unless the same tensor also goes through a Relu. Then it
+ * is -1. The cross-entropies of tfjs-core and tfjs-layers compute `relu(x) + log1p(exp(-abs(x)))`,
+ * whose gradient at 0 is right only if both functions take the slope to the left.
  */
 const magnitude: Rule<Record<string, number>> = (call) => {
   const { inputs, dy } = call;
   if (isComplex(inputs.x.dtype)) return complexMagnitude(call);
-  if (call.isRectified('x')) return { x: () => where(less(0, inputs.x), dy, neg(dy)) };
+  if (call.feedsRelu('x')) return { x: () => where(less(0, inputs.x), dy, neg(dy)) };
   return { x: () => mul(dy, run('Sign', inputs)) };
 };
 
-/** A tie goes to `a`, as in TensorFlow. */
+/** For Maximum and Minimum. If the inputs are equal, `a` gets the whole gradient, as in TensorFlow. */
 function choosing(choosesA: (a: Tensor, b: Tensor) => Tensor): Rule<never> {
   return broadcasting({
     a: ({ a, b, dy }) => where(choosesA(a, b), dy, 0),
@@ -90,7 +94,10 @@ function choosing(choosesA: (a: Tensor, b: Tensor) => Tensor): Rule<never> {
   });
 }
 
-/** 0 where the logarithm is not finite or, for a real power, not real. */
+/**
+ * The logarithm of a power's base. It is taken as 0 for a base of 0, and for a negative base of a
+ * real power.
+ */
 function logOfBase(base: Tensor, power: Tensor): Tensor {
   const x = isComplex(power.dtype)
     ? cast(replaceZeros(base, 1), power.dtype)
@@ -98,7 +105,10 @@ function logOfBase(base: Tensor, power: Tensor): Tensor {
   return log(x);
 }
 
-/** The 0th power is flat, but its slope would be 0 times a reciprocal that may be infinite. */
+/**
+ * The base to use in the slope `b * a^(b - 1)`. For b = 0 the slope is 0, but `1 / a` overflows for
+ * a tiny `a` and would make it NaN, so such a base becomes 1.
+ */
 function baseOfSlope(base: Tensor, exponent: Tensor): Tensor {
   const leastNormal = isDouble(base.dtype) ? 2 ** -1022 : 2 ** -126;
   const isTiny = less(abs(base), leastNormal);
@@ -110,14 +120,14 @@ const division = broadcasting({
   b: ({ b, y, dy }) => neg(mul(dy, conj(div(y, b)))),
 });
 
-/** Integers have the gradient of the same op on floats, and `tf.div` of integers runs this kernel. */
+/** `tf.div` of integers runs FloorDiv, so integers get the gradient of a true division. */
 const flooredDivision: Rule<Record<string, number>> = (call) => {
   const { inputs, y } = call;
   if (!isInteger(y.dtype)) return piecewiseConstant(call);
   return division({ ...call, y: div(inputs.a, inputs.b) });
 };
 
-export const NONLINEAR_ELEMENTWISE: Rules = {
+export const ELEMENTWISE: Rules = {
   Multiply: derivatives({ a: ({ b }) => b, b: ({ a }) => a }),
   RealDiv: division,
   FloorDiv: flooredDivision,
@@ -129,7 +139,8 @@ export const NONLINEAR_ELEMENTWISE: Rules = {
   }),
   Mod: broadcasting({
     a: ({ dy }) => dy,
-    // From the remainder, because a / b may round up to the next whole number.
+    // The quotient is recovered from the remainder, because a / b may round up to the next whole
+    // number.
     b: ({ a, b, y, dy }) => mul(dy, round(div(sub(y, a), b))),
   }),
   SquaredDifference: broadcasting({

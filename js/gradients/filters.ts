@@ -25,7 +25,10 @@ const convolve: Rule<ConvolveAttrs> = ({ inputs, attrs, dy }) => {
   });
 };
 
-/** The gradient of the signal `x`, from that of its result `y` under these taps. */
+/**
+ * The gradient with respect to the signal `x`, where `y` is the gradient with respect to upfirdn's
+ * result.
+ */
 function upfirdnAdjoint(taps: Tensor, y: Tensor, x: Tensor, attrs: UpfirdnAttrs): Tensor {
   const { up, down, offset = 0 } = attrs;
   return run(
@@ -50,10 +53,13 @@ interface Direction {
   transposed?: boolean;
 }
 
-/** The signal's and the state's gradients come from one run. The coefficients have none. */
+/**
+ * One run of the adjoint filter gives the gradients of both the signal and the state. The
+ * coefficients have no gradient.
+ */
 function recursive(kernel: string): Rule<Direction> {
   return ({ inputs: { x: _, state, ...coefficients }, attrs, dys: [dy, dState] }) => {
-    // The transposed form is slower, and matters only for the state.
+    // The filter's transposed form is slower, and only the state's gradient needs it.
     const direction = {
       backward: !attrs.backward,
       transposed: Boolean(state) && !attrs.transposed,
@@ -74,7 +80,7 @@ export const FILTERS: Rules = {
   UpfirdnBackpropTaps: upfirdnBackpropTaps,
   Sosfilt: recursive('Sosfilt'),
   Lfilter: recursive('Lfilter'),
-  // The turns that it adds are constant between their jumps.
+  // Unwrap adds multiples of 2π, which are piecewise constant.
   Unwrap: ({ dy }) => ({ x: () => dy }),
 };
 

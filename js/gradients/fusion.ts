@@ -2,7 +2,10 @@ import { channelsLast, type WindowAttrs } from './attributes.js';
 import { sumTo } from './broadcast.js';
 import type { Rule } from './rule.js';
 
-/** The rule of a fused kernel. Under a tape, core fuses the bias but never an activation. */
+/**
+ * Adds the bias's gradient to a rule. While it takes a gradient, tfjs-core fuses the bias but never
+ * an activation.
+ */
 export function withBias<Attrs>(
   unfused: Rule<Attrs>,
 ): Rule<Attrs & WindowAttrs & { activation?: string }> {

@@ -30,9 +30,10 @@ function parityClasses(height: number, width: number): Tensor {
 }
 
 /**
- * A warp blends the four pixels around each point, and they are all of different parity classes. So
- * warping the mask of one class gives the weight of its pixel at each point. Warping the masked serial
- * numbers gives that weight times the pixel's number. Doubles keep those numbers exact.
+ * Finds which pixels each output point came from by running the kernel again. A warp blends four
+ * neighbouring pixels, one from each class of `parityClasses`. So warping a mask of one class gives
+ * that pixel's weight at each point, and warping the mask times the pixels' indices gives the
+ * weight times the index. Their quotient, in double, is the index.
  */
 const warping: Rule = ({ kernel, inputs, attrs, dy }) => ({
   image: () => {

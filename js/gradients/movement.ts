@@ -11,9 +11,9 @@ import { eachInput, type Rule, type Rules } from './rule.js';
 import { integers, segmentSum } from './scatter.js';
 
 /**
- * For any kernel that only copies the elements of the inputs named, to the output at that index.
- * Running it on their serial numbers tells where each output element came from, and so where its
- * gradient goes.
+ * The rule for a kernel that only copies elements from the inputs `sources` to its output number
+ * `output`. Running the kernel on the elements' indices shows where each output element came from,
+ * and so where its gradient goes.
  */
 export function copying(sources: string[], output = 0): Rule {
   return ({ kernel, inputs, attrs, dys }) =>
@@ -23,7 +23,8 @@ export function copying(sources: string[], output = 0): Rule {
         if (other !== name) numbered[other] = zeros(inputs[other].shape, 'int32');
       }
       const outputs = run<Tensor | Tensor[]>(kernel, numbered, attrs);
-      // The other sources become segment -1, which is dropped.
+      // The indices start at 1 and the other sources are 0, so those become segment -1, which is
+      // dropped.
       const ids = sub([outputs].flat().at(output) as Tensor, 1);
       return reshape(segmentSum(dys.at(output) as Tensor, ids, size), shape);
     });
@@ -70,7 +71,10 @@ const padding: Rule<{ paddings: number[][] }> = ({ inputs: { x }, attrs, dy }) =
   return { x: () => slice(dy, begin, x.shape) };
 };
 
-/** Each axis of the output is split in two, the copy and the place in it, and the copies are summed. */
+/**
+ * Splits each axis of `dy` in two, for which copy it is and for the position within the copy, and
+ * sums over the copies.
+ */
 const tiling: Rule<{ reps: Numbers }> = ({ inputs: { x }, attrs, dy }) => {
   const reps = listOf(attrs.reps);
   // Axes of length 1 are left out, to stay within the limit on rank.

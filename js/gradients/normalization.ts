@@ -9,7 +9,7 @@ const softmax: Rule<{ dim: number }> = ({ attrs, y, dy }) => ({
   logits: () => mul(y, sub(dy, sum(mul(dy, y), [attrs.dim]))),
 });
 
-/** The labels need not add up to 1. */
+/** This formula also holds for labels that do not add up to 1. */
 const softmaxCrossEntropy: Rule = ({ inputs, y, dy }) => {
   const [labels, logits] = [inputs.labels, inputs.logits].map((x) => widened(x, y));
   const weights = reshape(dy, [...dy.shape, 1]);

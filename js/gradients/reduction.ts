@@ -30,7 +30,10 @@ function withReducedAxes(values: Tensor, call: Call<ReductionAttrs>): Tensor {
   return reshape(values, shape);
 }
 
-/** For each element, the product of those reduced with it. No division, so zeros are safe. */
+/**
+ * For each element, the product of all the others that are reduced with it. It does not divide, so
+ * zeros are safe.
+ */
 function productOfOthers(x: Tensor, axes: number[]): Tensor {
   const kept = [...x.shape.keys()].filter((axis) => !axes.includes(axis));
   const perm = [...kept, ...new Set(axes)];
@@ -70,8 +73,9 @@ const cumsum: Rule<ScanAttrs> = ({ attrs, dy }) => ({
 });
 
 /**
- * The gradient of x[i] is the conjugate product before it, times s[i] = dy[i] + conj(x[i+1]) s[i+1].
- * That recurrence is solved by doubling its reach, since dividing by x would fail at zeros.
+ * The gradient of x[i] is the conjugate of the product before it, times s[i], where s[i] = dy[i] +
+ * conj(x[i+1]) s[i+1]. Dividing by x would fail at zeros, so the recurrence is solved by a parallel
+ * scan, in log2(length) steps.
  */
 const cumprod: Rule<ScanAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   x: () => {
@@ -92,8 +96,8 @@ const cumprod: Rule<ScanAttrs> = ({ inputs: { x }, attrs, dy }) => ({
   },
 });
 
-export const LINEAR_REDUCTIONS: Rules = { Sum: sum, Mean: mean, Cumsum: cumsum };
-export const NONLINEAR_REDUCTIONS: Rules = {
+export const SHAPE_ONLY_REDUCTIONS: Rules = { Sum: sum, Mean: mean, Cumsum: cumsum };
+export const REDUCTIONS: Rules = {
   Prod: prod,
   Cumprod: cumprod,
   Max: extreme,

@@ -17,7 +17,10 @@ export type Rule<Attrs = object> = (call: Call<Attrs>) => Gradients;
 /** By kernel name. Each rule declares the attributes that it reads. */
 export type Rules = Record<string, Rule<never>>;
 
-/** Of the inputs, and of the output `y` and its gradient `dy`, all in the output's precision. */
+/**
+ * A formula of the inputs, the output `y` and its gradient `dy`, which all come in the output's
+ * precision.
+ */
 export type Formula = (tensors: Inputs, attrs: Record<string, number>) => Tensor;
 
 /** An elementwise rule, from each input's gradient in the broadcast shape. */
@@ -38,7 +41,10 @@ export function derivatives(slopes: Record<string, Formula>): Rule<Record<string
   return broadcasting(Object.fromEntries(chained));
 }
 
-/** For a derivative of `1 / divisor`. Dividing `dy` overflows only where the gradient itself does. */
+/**
+ * For a derivative that equals `1 / divisor`. The reciprocal alone could overflow, so `dy` is
+ * divided instead.
+ */
 export const dividingBy =
   (divisor: Formula): Formula =>
   (tensors, attrs) =>

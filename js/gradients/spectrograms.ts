@@ -40,7 +40,10 @@ function framingOf({ kernel, inputs, attrs, y }: Call<StftAttrs>) {
   };
 }
 
-/** Which sample is at each place of a signal with margins: a triangle wave, so it may reflect often. */
+/**
+ * For each position of a signal padded by reflection, the index of the sample there. The indices
+ * form a triangle wave, since a margin may be longer than the signal.
+ */
 function reflectedSamples(length: number, margin: number): Tensor {
   const positions = integers(length + 2 * margin, length - 1 - margin);
   const phase = mod(positions, Math.max(2 * (length - 1), 1));
@@ -82,7 +85,7 @@ const istft: Rule<StftAttrs> = (call) => {
   const length = count === 0 ? 0 : (count - 1) * frameStep + frameLength;
   const uncropped = (signal: Tensor) => resizeLast(padAxis(signal, -1, margin, 0), length);
   const framesOf = (signal: Tensor) => cutFrames(signal, frameLength, frameStep);
-  // A short transform holds only the start of each frame, so the rest has no weight.
+  // If fftLength is less than frameLength, the end of each frame is cut off, and has no weight.
   const withinTransform = (x: Tensor) => resizeLast(resizeLast(x, fftLength), frameLength);
   const squares = broadcastTo(withinTransform(mul(window, window)), [count, frameLength]);
   const dWindowed = () =>
@@ -105,7 +108,7 @@ const istft: Rule<StftAttrs> = (call) => {
   };
 };
 
-/** The spectra were never kept, so they are computed again. */
+/** The kernel does not keep its spectra, so the rule computes them again. */
 const melSpectrogram: Rule<StftAttrs & { power: number }> = (call) => {
   const { inputs, attrs, y, dy } = call;
   const { power } = attrs;

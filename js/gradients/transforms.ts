@@ -1,4 +1,5 @@
-// A transform's gradient is its adjoint: the opposite transform, with the scaling left where it was.
+// A transform's gradient is its adjoint: the transform in the opposite direction, with the same
+// scale factor.
 import { type Tensor, tensor } from '@tensorflow/tfjs-core';
 import { div, mul } from '../api/math.js';
 import { type DctAttrs, type FftnAttrs, TRANSPOSED_DCT } from '../kernels/attributes.js';

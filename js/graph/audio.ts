@@ -23,7 +23,10 @@ const audioSpectrogram: GraphOp = ({ inputs: [samples], attrs }, op) => {
   return (isSquared ? abs2 : abs)(stft(transpose(samples, [1, 0]), { frameLength, frameStep }));
 };
 
-/** Unlike librosa's, these triangles are straight on the mel scale, and weigh magnitudes. */
+/**
+ * TensorFlow's mel filters are triangles on the mel scale, and weight magnitudes. librosa's are
+ * triangles in hertz, and weight powers.
+ */
 const mfcc: GraphOp = ({ inputs: [power, rate], attrs }, op) => {
   const {
     lower_frequency_limit: lowHz = 20,

@@ -7,19 +7,25 @@ import { exactDtype, exactText, nameOf } from '../tfjs/graph_nodes.js';
 import { type GraphNode, type GraphOp, type GraphOps, isActive, select } from './node.js';
 import { DOUBLES, dtypeName, NARROW_INTEGERS, WIDE_INTEGERS } from './topology.js';
 
-/** As `Cast`, under a name that a program does not replace. */
+/**
+ * The casts that precision.ts adds have their own op name, in case the program registers its own
+ * `Cast`.
+ */
 export const CAST = 'ArgandCast';
 export const CHECK_INTEGERS = 'ArgandCheckIntegers';
 export const REFUSE = 'ArgandRefuse';
 
-/** Core's function takes no doubles. */
+/** `tf.cast` refuses doubles, so this backend uses its own `cast`. */
 const castTo = (x: tf.Tensor, dtype: tf.DataType): tf.Tensor =>
   isActive() && x.dtype !== 'string' ? cast(x, dtype) : tf.cast(x, dtype);
 
 /** The name that the node has in the model's file. */
 const originalName = (node: GraphNode) => nameOf(node).split('#')[0];
 
-/** Gives `integers` if they are the whole parts of `exact`, and `dtype` has them. Otherwise it throws. */
+/**
+ * Returns `integers`, after checking that they equal `exact` without its fraction, and that none is
+ * negative if `dtype` is unsigned.
+ */
 function requireHeld(
   integers: tf.Tensor,
   exact: tf.Tensor,
@@ -30,8 +36,8 @@ function requireHeld(
   if (!WIDE_INTEGERS[dtype]?.isSigned) isHeld = tf.logicalAnd(isHeld, less(-1, integers));
   const areAllHeld = tf.all(isHeld);
   try {
-    // Gathering from a list of one zero throws at the index 1. Unlike reading the flag back, that can
-    // be part of a compiled program.
+    // The check is a gather from a list of one zero, which throws at index 1. Unlike reading the
+    // flag into JavaScript, that can be part of a compiled program.
     const index = cast(tf.logicalNot(areAllHeld), 'int32');
     return tf.add(integers, tf.gather(tf.zeros([1], 'int32'), index));
   } catch (error) {
@@ -45,7 +51,8 @@ function requireHeld(
 /** To the nearest value of half precision, with ties to even. */
 function roundToHalf(x: tf.Tensor): tf.Tensor {
   const [leastNormal, largest] = [2 ** -14, 65504];
-  // Rump's way to the largest power of two in a float32 ("Ultimately fast accurate summation", 2009).
+  // Finds the leading power of two of a float32, as in Rump, "Ultimately fast accurate summation"
+  // (2009).
   const spread = tf.mul(tf.clipByValue(tf.abs(x), leastNormal, largest), 2 ** 23 + 1);
   const leadingBit = tf.sub(spread, tf.mul(spread, 1 - 2 ** -24));
   const step = tf.mul(leadingBit, 2 ** -10);
@@ -53,7 +60,7 @@ function roundToHalf(x: tf.Tensor): tf.Tensor {
   return select(tf.greater(tf.abs(rounded), largest), tf.mul(rounded, Infinity), rounded);
 }
 
-/** To integers, it drops the fraction. To 8 or 16 bits, it then wraps around. */
+/** A cast to an integer drops the fraction. One to 8 or 16 bits then wraps around. */
 const castOp: GraphOp = (node, op) => {
   const [x] = node.inputs;
   const dtype = dtypeName(exactDtype(node, 'DstT'));

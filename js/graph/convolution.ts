@@ -22,7 +22,7 @@ interface Window<Steps = Pair> {
   dataFormat: 'NHWC' | 'NDHWC';
 }
 
-/** Of channels-last data. */
+/** Convolves channels-last data. */
 type Convolve = (x: tf.Tensor, filter: tf.Tensor, window: Window, fusion?: Fusion) => tf.Tensor;
 
 function windowOf<Steps = Pair>(node: GraphNode, op: string, axes: 2 | 3): Window<Steps> {
@@ -46,7 +46,7 @@ function convolution(
 ): Convolve {
   return (x, filter, window, fusion) => {
     const { strides, dilations, pad } = window;
-    // Core also takes an image without a batch axis.
+    // An image without a batch axis is left to tfjs-core, which adds one.
     if (canSkipCore() && x.rank === 4) {
       if (!fusion) return run(plainKernel, { x, filter }, window);
       const { bias, preluActivationWeights, activation, leakyreluAlpha } = fusion;
@@ -60,7 +60,10 @@ function convolution(
   };
 }
 
-/** A filter with fewer input channels than the data divides them, and its outputs, into groups. */
+/**
+ * The number of groups. A convolution is grouped if its filter has fewer input channels than the
+ * data.
+ */
 function groupCount(op: string, channels: number, filter: tf.Tensor): number {
   const [inputs, outputs] = filter.shape.slice(-2);
   if (channels === inputs) return 1;
@@ -174,7 +177,7 @@ export function convolutionOps(): GraphOps {
   const depthwise = convolution(
     ['DepthwiseConv2dNative', 'FusedDepthwiseConv2D'],
     tf.depthwiseConv2d,
-    // Its type lacks explicit padding, which it takes.
+    // The function accepts explicit padding, though its declared type does not.
     tf.fused.depthwiseConv2d as typeof tf.fused.conv2d,
   );
   return {

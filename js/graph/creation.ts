@@ -25,7 +25,7 @@ const oneHot: GraphOp = (node, op) => {
   return select(tf.equal(tf.expandDims(indices, axis), classes), on, off);
 };
 
-/** The converter gives float32. */
+/** The converter would give the shapes as float32. */
 const shapeN: GraphOp = ({ inputs, attrs }) =>
   inputs.slice(0, attrs.N as number).map(({ shape }) => tf.tensor1d(shape, 'int32'));
 

@@ -4,7 +4,7 @@ import { div } from '../api/math.js';
 import { cast } from '../api/tensors.js';
 import { type GraphOp, type GraphOps, integersOf, isActive, select } from './node.js';
 
-/** TensorFlow rounds a quotient of integers towards zero, and core downwards. */
+/** TensorFlow rounds a quotient of integers towards zero, but tfjs-core rounds it down. */
 function divide(a: tf.Tensor, b: tf.Tensor): tf.Tensor {
   if (a.dtype !== 'int32' || b.dtype !== 'int32') return tf.div(a, b);
   const isNegative = tf.logicalXor(tf.less(a, 0), tf.less(b, 0));
@@ -37,7 +37,10 @@ function roundStraightThrough(x: tf.Tensor): tf.Tensor {
   return round(x);
 }
 
-/** Rounds to evenly spaced levels, shifted so that 0 is one of them. The converter does nothing. */
+/**
+ * Rounds to evenly spaced levels, shifted so that 0 is one of them. The converter's version returns
+ * its input unchanged.
+ */
 const fakeQuantWithMinMaxVars: GraphOp = ({ inputs: [x, min, max], attrs }) => {
   const bits = (attrs.num_bits as number | undefined) ?? 8;
   const steps = 2 ** bits - (attrs.narrow_range ? 2 : 1);

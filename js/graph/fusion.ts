@@ -5,7 +5,7 @@ import type { GraphNode } from './node.js';
 
 type Activation = tf.fused.Activation;
 
-/** With the names of core's fused ops, for channels-last data. */
+/** The members are named as the options of tfjs-core's fused ops, and are for channels-last data. */
 export interface Fusion {
   bias?: tf.Tensor;
   activation: Activation;
@@ -15,7 +15,10 @@ export interface Fusion {
 
 const ACTIVATIONS = ['linear', 'relu', 'relu6', 'elu', 'sigmoid', 'prelu', 'leakyrelu'];
 
-/** Slopes of rank 1 are per channel. Others broadcast against the output, in its layout. */
+/**
+ * PReLU's slopes are one for each channel if they have rank 1. Otherwise they are in the node's
+ * layout.
+ */
 function slopesInChannelsLast(node: GraphNode, slopes: tf.Tensor): tf.Tensor {
   if (!isChannelsFirst(node) || slopes.rank < 2) return slopes;
   const shape = [1, 1, ...slopes.shape].slice(-4);
@@ -48,7 +51,10 @@ export function fusionOf(node: GraphNode, op: string): Fusion {
   };
 }
 
-/** For a result that no single kernel made. */
+/**
+ * Applies the bias and activation as separate ops, for a grouped convolution that ran as several
+ * kernels.
+ */
 export function applyFusion(x: tf.Tensor, fusion: Fusion): tf.Tensor {
   const { bias, activation, preluActivationWeights, leakyreluAlpha } = fusion;
   const biased = bias ? tf.add(x, bias) : x;

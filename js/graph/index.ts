@@ -57,8 +57,8 @@ function allOps(): Map<string, Executor> {
 }
 
 /**
- * Adds and mends graph ops for the models that are loaded afterwards. An op that has been given to
- * `registerOp` already is left as it is. The backend may start later.
+ * Adds missing graph ops and corrects wrong ones, for the models that are loaded afterwards. An op
+ * that has been given to `registerOp` already is left as it is. The backend may start later.
  */
 export const registerGraphOps = /* @__PURE__ */ checked(
   'registerGraphOps(converter)',

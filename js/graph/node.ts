@@ -5,9 +5,12 @@ import { isComplex } from '../dtypes.js';
 import { isUnderTape, run } from '../tfjs/engine.js';
 import { isConstantInput } from '../tfjs/graph_nodes.js';
 
-/** As the converter hands it over. */
+/** A node as tfjs-converter passes it to a custom op. */
 export interface GraphNode {
-  /** Control dependencies follow the op's own inputs, so their count means nothing. */
+  /**
+   * Control dependencies are appended to the op's own inputs, so the length is not the number of
+   * operands.
+   */
   inputs: tf.Tensor[];
   /** Text comes in lower case. An attribute that has its default value may be absent. */
   attrs: Record<string, unknown>;
@@ -19,10 +22,16 @@ export type GraphOps = Record<string, GraphOp>;
 
 export const isActive = (): boolean => tf.backend() instanceof BackendWasm;
 
-/** Whether to call a kernel directly. Other backends rely on core's checks, and the tape on its ops. */
+/**
+ * Whether an op may call a kernel directly instead of tfjs-core's function. Other backends rely on
+ * that function's checks, and the gradient tape on the way that it splits a fused op.
+ */
 export const canSkipCore = (): boolean => isActive() && !isUnderTape();
 
-/** For shapes, axes and the like. Values that depend on the model's input are never read back. */
+/**
+ * Reads a shape, axes or the like into JavaScript. Do not use it on values that depend on the
+ * model's input.
+ */
 export const integersOf = (x: tf.Tensor): number[] => Array.from(x.dataSync());
 
 /** The value of an input, if it is one real number that the model holds as a constant. */
@@ -32,11 +41,11 @@ export function constantOf(node: GraphNode, index: number): number | undefined {
   return isReal && x.size === 1 && isConstantInput(node, index) ? x.dataSync()[0] : undefined;
 }
 
-/** For an op that the converter has: other backends go on using core's functions. */
-export const orElsewhere =
-  (here: GraphOp, elsewhere: GraphOp): GraphOp =>
+/** An op with one implementation for this backend, and one on tfjs-core's functions for the others. */
+export const byBackend =
+  (onThisBackend: GraphOp, onOthers: GraphOp): GraphOp =>
   (node, op) =>
-    (isActive() ? here : elsewhere)(node, op);
+    (isActive() ? onThisBackend : onOthers)(node, op);
 
 /** Moves complex values as two real tensors, which any backend can do. */
 export function byPlane(

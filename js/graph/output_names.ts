@@ -1,5 +1,6 @@
-// Inside a function, such as a loop's body, a tensor is named `node:output:index`. The converter skips
-// the output's name for all but two ops, and so takes the values of TopKV2 for its indices.
+// Inside a function, such as a loop's body, a tensor is named `node:output:index`. The converter
+// ignores the output's name for all but two ops, so that, for example, it gives TopKV2's values
+// where its indices are wanted.
 import { type Body, mapReferences } from './topology.js';
 
 const BATCH_NORM = ['y', 'batch_mean', 'batch_variance'];
@@ -36,7 +37,7 @@ export function withNumberedOutputs(body: Body): Body {
   return mapReferences(body, (reference) => {
     const [name, output] = reference.split(':');
     const { op = '', attr } = nodes.get(name) ?? {};
-    // This one follows a list of outputs.
+    // RaggedGather's dense values come after a list of outputs, whose length is an attribute.
     if (op === 'RaggedGather' && output === 'output_dense_values')
       return `${name}:${attr?.OUTPUT_RAGGED_RANK.i ?? 0}`;
     const index = OUTPUT_NAMES[op]?.indexOf(output) ?? -1;

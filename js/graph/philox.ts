@@ -5,7 +5,10 @@ const MULTIPLIERS = [0xd2511f53, 0xcd9e8d57];
 const KEY_STEPS = [0x9e3779b9, 0xbb67ae85];
 const ROUNDS = 10;
 
-/** The high word of a product of two unsigned words. A double holds it to well within 2^31. */
+/**
+ * The high word of a product of two unsigned words. The double `a * b` is off by far less than
+ * 2^31, so rounding gives the exact word.
+ */
 function highWord(a: number, b: number): number {
   return Math.round((a * b - (Math.imul(a, b) >>> 0)) / 2 ** 32);
 }

@@ -15,7 +15,7 @@ function pooling<Data, Steps, Pad>(
   };
 }
 
-/** TensorFlow's MaxPool can also take the largest of each run of channels, and then of nothing else. */
+/** TensorFlow's MaxPool can pool across channels instead of space, but not across both. */
 const maxPool: GraphOp = (node, op) => {
   const { ksize = [], strides } = node.attrs as { ksize?: number[]; strides?: number[] };
   const [batch, height, width, depth = 1] = channelsLast(node, ksize);

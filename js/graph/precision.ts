@@ -8,7 +8,7 @@ import {
 
 const words = (text: string) => new Set(text.trim().split(/\s+/));
 
-/** Their values come from outside the graph, in the converter's dtypes. */
+/** The ops whose values come from outside the graph, and so arrive as float32 or int32. */
 const SOURCES = words('Const Placeholder PlaceholderWithDefault');
 
 /** The ops whose integer results can be larger than their operands. */
@@ -32,7 +32,10 @@ const TAKING_DOUBLES = words(`
   Enter Exit Identity IdentityN If Merge NextIteration Snapshot StatelessIf StatelessWhile StopGradient
   Switch While`);
 
-/** The one operand that has the result's dtype, for the ops that take axes, indices or sizes too. */
+/**
+ * For the ops that also take axes, indices or sizes, the position of the operand that holds the
+ * data.
+ */
 const DATA_OPERAND: Record<string, number | undefined> = {
   Bincount: 2,
   Cumprod: 0,
@@ -59,7 +62,7 @@ const castNode = (name: string, input: string, type: string): NodeDef => ({
   attr: { DstT: { type } },
 });
 
-/** What an error says of the node that it is about. */
+/** The attributes from which an added node words its error. */
 const description = (node: NodeDef, type: string) => ({
   original_op: { s: btoa(node.op) },
   dtype: { type },
@@ -75,8 +78,8 @@ function wrapped(node: NodeDef, type: string): NodeDef[] {
   return [inInt32, castNode(node.name, inInt32.name, type)];
 }
 
-/** The same op on doubles tells whether the result in int32 has wrapped around. */
-function checked(node: NodeDef, type: string): NodeDef[] {
+/** Runs the op in int32 and again in double, and compares the two to detect an overflow. */
+function overflowChecked(node: NodeDef, type: string): NodeDef[] {
   const inInt32 = { ...node, name: partName(node, 'int32') };
   const widened: NodeDef[] = [];
   const input = node.input?.map((operand, i) => {
@@ -108,23 +111,32 @@ function expanded(node: NodeDef, isUsersOp: (op: string) => boolean): NodeDef[] 
   const type = resultDtype(node);
   if (!GROWING.has(op)) return [node];
   if (NARROW_INTEGERS[type]) return wrapped(node, type);
-  return WIDE_INTEGERS[type] ? checked(node, type) : [node];
+  return WIDE_INTEGERS[type] ? overflowChecked(node, type) : [node];
 }
 
-/** A cast widens a source of doubles, and refuses an unsigned one that looks negative in int32. */
+/**
+ * Whether a constant or placeholder needs a cast after it: to widen it to double, or to refuse an
+ * unsigned value that is negative as an int32.
+ */
 function needsCast(node: NodeDef): boolean {
   const type = resultDtype(node);
   return SOURCES.has(node.op) && (type in DOUBLES || WIDE_INTEGERS[type]?.isSigned === false);
 }
 
-/** Without its dtype, the converter lets a placeholder of doubles be fed either precision. */
+/**
+ * Removes the dtype from a placeholder of doubles, so that the converter accepts an input of either
+ * precision.
+ */
 function takingEitherPrecision(node: NodeDef): NodeDef {
   if (!node.op.startsWith('Placeholder') || !DOUBLES[resultDtype(node)]) return node;
   const { dtype: _, ...attr } = node.attr ?? {};
   return { ...node, attr };
 }
 
-/** `isUsersOp` tells the ops that the program has registered, which are trusted with doubles. */
+/**
+ * Rewrites a body to follow TensorFlow's dtypes. Ops for which `isUsersOp` holds were registered by
+ * the program, and are assumed to handle doubles.
+ */
 export function withTrueDtypes(body: Body, isUsersOp: (op: string) => boolean): Body {
   const sources = new Map(body.nodes.filter(needsCast).map((node) => [node.name, node]));
   // Only a source that is read gets a cast, since a node without readers would be an output.

@@ -6,15 +6,19 @@ import { type GraphNode, type GraphOp, type GraphOps, integersOf } from './node.
 import { philox, type Words } from './philox.js';
 import { dtypeName } from './topology.js';
 
-/** TensorFlow sets this many blocks aside for each value of a run. */
+/** TensorFlow advances Philox's counter by this many blocks for each value that a run makes. */
 const BLOCKS_PER_VALUE = 256;
 
 /** By node, the block at which its next run starts. */
 const positions = new WeakMap<object, number>();
 
-/** The words of this run, from any block of it on. */
+/**
+ * Reserves this run's part of the node's random sequence. The result reads that part from a given
+ * block.
+ */
 function reserve(node: GraphNode, size: number): (block: number) => Words {
-  // Drawn even for a node with a seed: that tells `compile` that no two runs are alike.
+  // Math.random is called even for a node with a seed, because that call tells `compile` that runs
+  // differ.
   const chance = BigInt(Math.floor(Math.random() * 2 ** 53));
   const [seed, seed2] = [exactInteger(node, 'seed'), exactInteger(node, 'seed2')];
   const wordsFrom = philox(seed === 0n && seed2 === 0n ? chance : seed, seed2);
@@ -66,7 +70,10 @@ const randomUniformInt = drawing('int32', (wordsFrom, node, op) => {
   return () => low + Number((BigInt(next()) + (BigInt(next()) << 32n)) % BigInt(range));
 });
 
-/** Values beyond two deviations are drawn again, so each four start at a block of their own. */
+/**
+ * Values beyond two deviations are drawn again. As in TensorFlow, each group of four values starts
+ * at its own block, so that redraws do not shift the others.
+ */
 const truncatedNormal = drawing('float32', (wordsFrom) => {
   let drawn = 0;
   let normal: () => number;

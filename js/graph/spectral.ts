@@ -1,7 +1,7 @@
 // Fourier transforms.
 import * as tf from '@tensorflow/tfjs-core';
 import { runKernel } from '../api/operands.js';
-import { type GraphOp, type GraphOps, integersOf, orElsewhere } from './node.js';
+import { byBackend, type GraphOp, type GraphOps, integersOf } from './node.js';
 
 /** Over the last `rank` axes or, without a rank, over those of the third input. */
 function transform(kernel: string, rank?: number): GraphOp {
@@ -34,10 +34,10 @@ const coreIrfft: GraphOp = ({ inputs: [x, lengths] }) => {
 
 export function spectralOps(): GraphOps {
   const ops: GraphOps = {
-    FFT: orElsewhere(transform('FFTN', 1), ({ inputs: [x] }) => tf.spectral.fft(x)),
-    IFFT: orElsewhere(transform('IFFTN', 1), ({ inputs: [x] }) => tf.spectral.ifft(x)),
-    RFFT: orElsewhere(transform('RFFTN', 1), coreRfft),
-    IRFFT: orElsewhere(transform('IRFFTN', 1), coreIrfft),
+    FFT: byBackend(transform('FFTN', 1), ({ inputs: [x] }) => tf.spectral.fft(x)),
+    IFFT: byBackend(transform('IFFTN', 1), ({ inputs: [x] }) => tf.spectral.ifft(x)),
+    RFFT: byBackend(transform('RFFTN', 1), coreRfft),
+    IRFFT: byBackend(transform('IRFFTN', 1), coreIrfft),
   };
   for (const name of ['FFT', 'IFFT', 'RFFT', 'IRFFT']) {
     ops[`${name}2D`] = transform(`${name}N`, 2);

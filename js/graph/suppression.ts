@@ -40,7 +40,7 @@ function suppression(parameters: number, outputs: Output[]): SuppressionOp {
       }
     };
     if (isActive()) return finish(tf.image.nonMaxSuppressionWithScore(...given));
-    // A backend on a GPU would stall the page to read the boxes at once.
+    // Other backends read asynchronously, because a synchronous read from a GPU stalls the page.
     return tf.image.nonMaxSuppressionWithScoreAsync(...given).then(finish);
   };
 }

@@ -30,7 +30,10 @@ export interface Body {
   results: Record<string, string>;
 }
 
-/** Rewrites the main graph and each function. It changes nothing in `graph`, nor must `rewrite`. */
+/**
+ * Returns a copy with the main graph and each function rewritten. `rewrite` must not change its
+ * argument.
+ */
 export function mapBodies(graph: GraphDef, rewrite: (body: Body) => Body): GraphDef {
   const functions = graph.library?.function?.map((original) => {
     const { nodes, results } = rewrite({
@@ -74,7 +77,10 @@ export const DOUBLES: Record<string, 'float64' | 'complex128' | undefined> = {
   DT_COMPLEX128: 'complex128',
 };
 
-/** The integers that wrap around sooner than int32, which holds them. */
+/**
+ * The integer dtypes narrower than int32. They are held as int32, and must be wrapped around
+ * explicitly.
+ */
 export const NARROW_INTEGERS: Record<string, { least: number; count: number } | undefined> = {
   DT_UINT8: { least: 0, count: 256 },
   DT_INT8: { least: -128, count: 256 },
@@ -82,7 +88,7 @@ export const NARROW_INTEGERS: Record<string, { least: number; count: number } | 
   DT_INT16: { least: -32768, count: 65536 },
 };
 
-/** The integers of which int32 holds only some. */
+/** The integer dtypes that have values outside int32. */
 export const WIDE_INTEGERS: Record<string, { isSigned: boolean } | undefined> = {
   DT_INT64: { isSigned: true },
   DT_UINT32: { isSigned: false },

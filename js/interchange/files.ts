@@ -5,7 +5,7 @@ import { fail } from './errors.js';
 export type FileBytes = Uint8Array | ArrayBufferLike;
 
 export type StoredArray = {
-  /** Empty, but in an .npz. */
+  /** The array's name in an .npz file, and empty for the other formats. */
   name: string;
   tensor: Tensor;
   /** The dtype in the file, such as 'int64', which tensors may lack. */

@@ -1,4 +1,5 @@
-// What a file may ask for. A dozen bytes can describe any shape, so this is checked first.
+// Limits on the size of a file's arrays. A few bytes can describe a huge shape, so they are checked
+// before anything is allocated.
 import { bytesPerElement, type DType, MAX_STRINGS } from '../dtypes.js';
 import { MAX_ELEMENTS, MAX_RANK } from '../runtime/protocol.js';
 import { fail } from './errors.js';

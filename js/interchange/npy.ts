@@ -20,7 +20,7 @@ export interface NpyArray {
   storedDtype: string;
   /** The number of elements. */
   size: number;
-  /** What the values take, or at most take if they are text. */
+  /** The size of the values in bytes. For text it is an upper bound. */
   bytes: number;
   /** Makes a tensor of the values, in the file's order. */
   tensorWithShape(shape: number[]): Tensor;

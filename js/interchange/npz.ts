@@ -27,7 +27,7 @@ export interface NpzOptions {
 /** Folders, and the files that macOS and Windows add to a folder or to its archive. */
 const SYSTEM_FILES = /\/$|(^|\/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 
-/** An array may have any name, so the bytes have the last word. */
+/** An array may have such a name too, so a member that is a .npy file is never skipped. */
 const isSystemFile = ({ name, bytes }: Member) =>
   SYSTEM_FILES.test(name) && !startsWith(bytes, NPY_MAGIC);
 

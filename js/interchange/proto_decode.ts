@@ -29,7 +29,8 @@ function numericTensor(message: Message): Tensor {
   const count = values.length / width;
   if (count === size) return tensorFromBytes(caller, values, shape, dtype);
 
-  // Kernels repeat the last value, so that JavaScript holds no more than the file did.
+  // A kernel fills in the missing values, so that JavaScript never holds more of them than the file
+  // does.
   const vectorOf = (bytes: Uint8Array) =>
     tensorFromBytes(caller, bytes, [bytes.length / width], dtype);
   return tidy(() => {
@@ -48,7 +49,7 @@ function numericTensor(message: Message): Tensor {
   });
 }
 
-/** `formats` is what any other file is said not to be. */
+/** `formats` names the formats that the caller accepts, for the error if the file is none of them. */
 export function arrayOfMessage(caller: string, formats: string, file: Uint8Array): StoredArray {
   if (!resemblesMessage(caller, file))
     refuseOtherFile(caller, formats, file, 'it starts like no known file');

@@ -31,7 +31,7 @@ export interface Message {
   content: Uint8Array;
 }
 
-/** Runs calls of the wire reader, and words its errors as ours. */
+/** Runs calls of protobuf's reader, and rethrows its errors with the caller's name. */
 export function readWire<Result>(caller: string, read: () => Result): Result {
   try {
     return read();
@@ -93,8 +93,9 @@ function typeOfNumber(caller: string, number: number): TypeRow {
 }
 
 /**
- * Protobuf has no signature. But writers start with the dtype or the shape, and any other order must
- * still reach a dtype. A damaged message passes too, so that it is refused for its damage.
+ * Guesses whether a file is a TensorProto, since protobuf has no magic number. Writers start with
+ * the dtype or the shape, and a message in any other order must still have a dtype. A damaged
+ * message counts as one too, so that its error describes the damage.
  */
 export function resemblesMessage(caller: string, file: Uint8Array): boolean {
   const isDtype = (number: number, wireType: WireType) =>
@@ -113,7 +114,7 @@ export function resemblesMessage(caller: string, file: Uint8Array): boolean {
   return hasDtype;
 }
 
-/** Everything but the repeated values, which may come before the dtype that explains them. */
+/** Reads all but the repeated values. Those are read later, because they may come before the dtype. */
 export function readMessage(caller: string, file: Uint8Array): Message {
   let dtype = 0;
   let content = file.subarray(0, 0);
@@ -132,7 +133,8 @@ export function readMessage(caller: string, file: Uint8Array): Message {
   });
   const type = typeOfNumber(caller, dtype);
 
-  // TensorFlow would answer with zeros, which hides the writer's mistake.
+  // Values in another dtype's field are an error. TensorFlow gives zeros, which hides the writer's
+  // mistake.
   const own = valueFieldOf(type);
   const other = VALUE_FIELDS.find(({ number }) => used.has(number));
   if (content.length === 0 && other && !used.has(own.number)) {

@@ -20,7 +20,10 @@ function checkContentLength({ caller, type, shape, content }: Message, needed: n
 
 const endsVarint = (byte: number) => byte < 0x80;
 
-/** The values as one packed run, whether they came so, in several runs or one by one. */
+/**
+ * The values as one packed field. Protobuf also allows several packed fields, or one field for each
+ * value.
+ */
 function packedValues({ caller, file, type }: Message): Uint8Array {
   const { number, name, coding } = valueFieldOf(type);
   const width = partBytesOf(type);

@@ -12,7 +12,7 @@ export interface DTypeInfo {
   numpy: string;
   /** The number in TensorFlow's `DataType` enum. */
   tensorflow: number;
-  /** Of one element; both parts if it is complex. */
+  /** The size of one element, with both parts if it is complex. */
   bytes: number;
   isComplex: boolean;
 }

@@ -1,5 +1,5 @@
-// Between a tensor's values and a file's. These loops are not kernels, so that an app which reads
-// no files ships none of them.
+// Converts between a tensor's values and a file's. These loops are JavaScript rather than kernels,
+// so that an app which reads no files ships none of them.
 import { Tensor } from '@tensorflow/tfjs-core';
 import { activeBackend } from '../current_backend.js';
 import { arrayTypeOf, type DType, type Values } from '../dtypes.js';
@@ -18,7 +18,10 @@ function halfToNumber(bits: number): number {
   return sign * (exponent === 0 ? fraction : (0x400 + fraction) * (1 << (exponent - 1))) * 2 ** -24;
 }
 
-/** Reads the integers that only files have. One of 64 bits may round, but never to a safe integer. */
+/**
+ * Readers for the types that files have and tensors lack. A 64-bit integer may be rounded, but then
+ * it is not a safe integer, so the rounding can be detected.
+ */
 const READERS: Record<string, (view: DataView, at: number) => number> = {
   // The upper half of a float32, so this integer has that float's bits.
   bfloat16: (view, at) => view.getUint16(at, true) << 16,
@@ -112,7 +115,8 @@ export function typeOfTensor(caller: string, x: Tensor): TypeRow {
 /** A numeric tensor's little-endian bytes, interleaved if it is complex. */
 export function bytesOfTensor(caller: string, x: Tensor): Uint8Array {
   const values = activeBackend(caller).readSync(x.dataId) as Values;
-  // The cpu backend casts int32 to float32 by changing only the label.
+  // The cpu backend casts int32 to float32 without converting the data, so the array's type may
+  // differ.
   const ArrayType = arrayTypeOf(x.dtype);
   const bytes = bytesOf(values instanceof ArrayType ? values : new ArrayType(values));
   return x.dtype === 'bool' ? zeroOrOne(bytes) : bytes;

@@ -37,16 +37,16 @@ const fill: HostKernel = (backend, _inputs, attrs) => {
   }
 };
 
-const checked = (name: string, kernel: (call: HostCall) => ReturnType<HostKernel>) => ({
+const withHostCall = (name: string, kernel: (call: HostCall) => ReturnType<HostKernel>) => ({
   [name]: ((...given) => kernel(new HostCall(name, ...given))) satisfies HostKernel,
 });
 
 /** The kernels that need what only the host has: text, or a canvas. */
 export const HOST_KERNELS: Record<string, HostKernel> = {
   Fill: fill,
-  ...checked('Draw', draw),
-  ...checked('StaticRegexReplace', staticRegexReplace),
-  ...checked('StringNGrams', stringNGrams),
-  ...checked('StringSplit', stringSplit),
-  ...checked('StringToHashBucketFast', stringToHashBucketFast),
+  ...withHostCall('Draw', draw),
+  ...withHostCall('StaticRegexReplace', staticRegexReplace),
+  ...withHostCall('StringNGrams', stringNGrams),
+  ...withHostCall('StringSplit', stringSplit),
+  ...withHostCall('StringToHashBucketFast', stringToHashBucketFast),
 };

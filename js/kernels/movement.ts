@@ -1,4 +1,5 @@
-// The kernels that move values, for any dtype. Core's functions refuse some, or copy them first.
+// Direct calls of the kernels that move values. tfjs-core's functions refuse some dtypes, or copy
+// their input first.
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { run } from '../tfjs/engine.js';
 

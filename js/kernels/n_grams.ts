@@ -26,7 +26,7 @@ function bytesIn(run: Run, { separator, leftPad, rightPad }: Glue): number {
   return run.tokens.reduce((sum, token) => sum + token.length, around);
 }
 
-/** Joins the padded sequence once; each n-gram is a view of that line. */
+/** Joins the padded sequence into one string, of which each n-gram is a view. */
 function appendGrams(run: Run, glue: Glue, grams: Uint8Array[]): void {
   const { tokens, width, padding } = run;
   const line = new Uint8Array(bytesIn(run, glue));
@@ -76,7 +76,8 @@ export function stringNGrams(call: HostCall): TensorInfo[] {
   const glue = { separator, leftPad, rightPad };
 
   const runsOf = (tokens: Uint8Array[]): Run[] => {
-    // As in TensorFlow, pads alone make n-grams only if some other sequence has tokens.
+    // As in TensorFlow, an empty sequence gives n-grams of padding only if some other sequence has
+    // tokens.
     if (data.length === 0) return [];
     const runs = widths
       .map((width) => {

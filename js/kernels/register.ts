@@ -13,7 +13,10 @@ import type { KernelHost } from './kernel_host.js';
 
 const moduleKernels = new WeakSet<KernelFunc>();
 
-/** Whether the kernel that is registered under this name does all its work on numbers in the module. */
+/**
+ * Whether the kernel registered under this name computes in WebAssembly, so that a program can
+ * replay it.
+ */
 export function runsInModule(name: string): boolean {
   const kernel = getKernel(name, BACKEND_NAME)?.kernelFunc;
   return kernel !== undefined && moduleKernels.has(kernel);

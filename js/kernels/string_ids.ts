@@ -1,7 +1,10 @@
 import type { DataStore, Stored } from '../store.js';
 import { bytesOf, download, upload } from '../transfer.js';
 
-/** A tensor of this many strings keeps its ids, so that taking a few strings costs only those. */
+/**
+ * A tensor with at least this many strings keeps its ids between calls, so that gathering a few
+ * does not upload them all again.
+ */
 const LEAST_TO_KEEP_IDS = 1024;
 
 const EMPTY = /* @__PURE__ */ new Uint8Array(0);
@@ -21,7 +24,10 @@ export class StringIds {
   private readonly ranks = new Map<Uint8Array, number>();
   private readonly handles: number[] = [];
 
-  /** If there are strings to compare, ids follow their order instead, and equal strings share one. */
+  /**
+   * For a kernel that compares strings, `compared` has them all. Ids are then in sorted order, and
+   * equal strings share one.
+   */
   constructor(
     private readonly store: DataStore,
     compared: Uint8Array[],

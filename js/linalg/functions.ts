@@ -46,7 +46,7 @@ export const solveTriangular = /* @__PURE__ */ checked(
   },
 );
 
-/** The shortest of the `x` that bring `a x` nearest to `b`. */
+/** The least-squares solution of `a x = b`. Of several, it is the one with the smallest norm. */
 export const lstsq = /* @__PURE__ */ checked(
   'lstsq(a, b)',
   (a: Operand, b: Operand): Tensor => ofSystem('lstsq', a, b),

@@ -25,7 +25,7 @@ const asRow = (x: Tensor) => reshape(x, [...x.shape.slice(0, -1), 1, ...x.shape.
 const asColumn = (x: Tensor) => reshape(x, [...x.shape, 1]);
 const asMatrix = (x: Tensor) => reshape(x, [...x.shape, 1, 1]);
 
-/** For each element of a square matrix, its row less its column. */
+/** For each element of a square matrix, its row minus its column. */
 function depthBelowDiagonal({ shape }: Tensor): Tensor {
   const places = integers(shape[shape.length - 1]);
   return sub(asColumn(places), places);
@@ -41,13 +41,19 @@ function lowerHalf(x: Tensor): Tensor {
   return mul(x, minimum(maximum(add(depthBelowDiagonal(x), 0.5), 0), 1));
 }
 
-/** A function that reads only the lower triangle takes each element there for its mirror image too. */
+/**
+ * The gradient for a function that reads only the lower triangle, where each element also stands
+ * for its mirror image.
+ */
 const foldedDown = (gradient: Tensor) => lowerHalf(add(gradient, adjoint(gradient)));
 
 const solveTriangular = (a: Tensor, b: Tensor, lower: boolean) =>
   runFunction('solveTriangular', { a, b }, { lower });
 
-/** For `a x = b`, from the solution of the adjoint system. `part` keeps what is read of `a`. */
+/**
+ * The gradients for `a x = b`, given the solution of the adjoint system. `part` zeroes the elements
+ * of `a` that the solver does not read.
+ */
 function ofSystem(
   { a, b }: Record<string, Tensor>,
   x: Tensor,
@@ -60,7 +66,10 @@ function ofSystem(
   };
 }
 
-/** Runs `work`, whose Error would name a kernel that the program never called. */
+/**
+ * Runs `work`, and rewords its Error, which would otherwise name a kernel that the user never
+ * called.
+ */
 function inGradientOf(name: string, work: () => Tensor): Tensor {
   try {
     return work();
@@ -90,7 +99,10 @@ const det: Rule = ({ inputs: { a }, dy }) => ({
   a: () => mul(asMatrix(dy), conj(runFunction('cofactors', { a }))),
 });
 
-/** The derivative of the cofactors of diag(s), in a direction. It divides by nothing. */
+/**
+ * The directional derivative of the cofactors of diag(s). It does not divide, so a singular matrix
+ * is safe.
+ */
 function slopeOfDiagonalCofactors(s: Tensor, direction: Tensor): Tensor {
   const isDiagonal = equal(depthBelowDiagonal(direction), 0);
   const rows = where(isDiagonal, 1, asRow(s));
@@ -134,7 +146,10 @@ const cholesky: Rule = ({ y, dy }) => ({
   },
 });
 
-/** Equal values share their gradients, as the ties of `max` do, so the choice of vectors has no effect. */
+/**
+ * Averages the gradient over equal values, as `max` does for ties, so that it does not depend on
+ * which vectors were chosen for them.
+ */
 function sharedAmongTies(values: Tensor, gradient: Tensor): Tensor {
   const rounding = 8 * values.shape[values.rank - 1] * Number.EPSILON;
   const gaps = abs(sub(asRow(values), asColumn(values)));
@@ -158,7 +173,7 @@ const eigvalsh: Rule = ({ inputs: { a }, y, dy }) => ({
   },
 });
 
-/** True for the pairs of vectors whose turning into each other adds nothing to the gradient. */
+/** True for each pair of eigenvectors whose rotation into each other adds nothing to the gradient. */
 function vanishingTerms(w: Tensor, dw: Tensor, v: Tensor, turns: Tensor): Tensor {
   const a = run('Concat', [asRow(w), asRow(dw)], { axis: w.rank - 1 });
   const assuming = (weighting: Weighting) => {
@@ -166,7 +181,7 @@ function vanishingTerms(w: Tensor, dw: Tensor, v: Tensor, turns: Tensor): Tensor
     return cast(runFunction('vanishingTerms', { a, b: turns }, attrs), 'bool');
   };
   try {
-    // Most matrices pass under the worst assumption, which saves a search of the tape.
+    // 'all' is the strictest assumption. Most matrices pass it, which saves searching the tape.
     return assuming('all');
   } catch {
     return inGradientOf('eigh', () => assuming(weightingOf(v)));

@@ -45,7 +45,7 @@ function copyIn({ wasm, store }: BackendWasm, x: TensorInfo, to: LinalgModule): 
   }
 }
 
-/** Copies all of the results, or none if memory runs out. */
+/** Copies the results into the backend's heap. If memory runs out, it keeps none of them. */
 function copyOut(from: LinalgModule, types: TensorType[], backend: BackendWasm): TensorInfo[] {
   const { wasm, store, forExtensions } = backend;
   const handles = types.map(({ dtype, shape }) =>

@@ -16,11 +16,14 @@ export const FUNCTIONS = [
 
 export type FunctionName = (typeof FUNCTIONS)[number];
 
-/** What bindings/linalg exports. What can fail gives 0, or else the length of the cause. */
+/**
+ * What bindings/linalg exports. A function that can fail returns 0 on success, and otherwise the
+ * length of its error message.
+ */
 interface Exports extends Record<FunctionName, (option: number) => number> {
   memory: WebAssembly.Memory;
   _initialize(): void;
-  /** Of a dtype, a rank and the extents. */
+  /** The address of an array through which a tensor's dtype, rank and extents are passed. */
   typeAddress(): number;
   typeLength(): number;
   causeAddress(): number;
@@ -92,21 +95,24 @@ export class LinalgModule {
   }
 }
 
-/** A heap cannot shrink, and this one holds nothing between calls, so a larger one is dropped. */
+/**
+ * A WebAssembly heap cannot shrink. This one holds nothing between calls, so an instance that grows
+ * beyond this size is discarded.
+ */
 const MOST_KEPT_BYTES = 2 ** 26;
 
 let compileBinary: () => WebAssembly.Module;
 let compiled: WebAssembly.Module | undefined;
 
-/** Each goes with its backend's runtime, when `tf.removeBackend` drops that. */
+/** An instance is freed with its backend's runtime, when `tf.removeBackend` drops that. */
 const instances = new WeakMap<Runtime, LinalgModule>();
 
-/** Each entry says how its hosts get the binary. */
+/** Each entry of the package calls this with the way that its hosts compile the binary. */
 export function useBinary(compile: () => WebAssembly.Module): void {
   compileBinary = compile;
 }
 
-/** Runs `work` on the backend's instance, and leaves that empty. */
+/** Runs `work` on the backend's instance, and clears the instance's tensors afterwards. */
 export function withModule<Result>(
   runtime: Runtime,
   work: (module: LinalgModule) => Result,

@@ -42,7 +42,8 @@ function vectorNorm(x: Tensor, axis: number, ord: number): Tensor {
   if (!Number.isFinite(ord)) return extreme(magnitude(x), axis, ord);
   if (ord === 1) return sum(magnitude(x), [axis]);
   if (ord !== 0) return powerNorm(x, [axis], ord);
-  // Counting the zeros as themselves gives the tape a path to x, along which the slope is 0.
+  // Order 0 counts the nonzero elements. Taking the zeros from `sizes` keeps the result connected
+  // to `x`, so that its gradient is 0 and not an Error.
   const sizes = magnitude(x);
   return sum(where(equal(sizes, 0), sizes, 1), [axis]);
 }

@@ -29,7 +29,10 @@ const LEAST_SAFE = 2 ** -400;
 
 const sumOfSquares = (x: Tensor, axes: number[]) => sum(abs2(x), axes);
 
-/** Neither 0 nor infinite. Low orders need none: their powers are in range, and ratios may not be. */
+/**
+ * The number to divide the elements by, which is finite and not 0. Orders near 0 use 1: their
+ * powers stay in range, while the quotients might not.
+ */
 function scaleOf(sizes: Tensor, axes: number[], ord: number): Tensor {
   if (sizes.size === 0 || Math.abs(ord) < 0.5) return full([], 1, 'float64');
   const leading =
@@ -39,7 +42,10 @@ function scaleOf(sizes: Tensor, axes: number[], ord: number): Tensor {
   return minimum(maximum(leading, Number.MIN_VALUE), Number.MAX_VALUE);
 }
 
-/** `x` in double, over a scale. That is 1 wherever it can be, so that every path rounds alike. */
+/**
+ * Divides `x`, in double, by a scale that makes squaring it safe. The scale is 1 where possible, so
+ * that the result rounds as in `unscaledEuclidean`.
+ */
 function scaledForSquares(x: Tensor, axes: number[]): [scaled: Tensor, scale: Tensor | number] {
   if (!isDouble(x.dtype)) return [inDouble(x), 1];
   const largest = scaleOf(abs(x), axes, 2);
@@ -47,7 +53,10 @@ function scaledForSquares(x: Tensor, axes: number[]): [scaled: Tensor, scale: Te
   return [div(x, scale), scale];
 }
 
-/** The plain formula, if it proves right. A recording or a tape must not read values to find out. */
+/**
+ * The norm without scaling, or undefined if that overflowed or underflowed. Finding out reads
+ * values, which is not allowed while recording or taking a gradient.
+ */
 function unscaledEuclidean(x: Tensor, axes: number[]): Tensor | undefined {
   if (!isDouble(x.dtype)) return sqrt(sumOfSquares(inDouble(x), axes));
   if (isUnderTape() || activeBackend('norm').caller.listener) return undefined;
@@ -85,7 +94,8 @@ function ofOrder(x: Tensor, axes: number[], ord: number): Tensor {
 function slopeOfOrder(x: Tensor, axes: number[], ord: number): Tensor {
   const given = abs(inDouble(x));
   const isZero = equal(given, 0);
-  // The second `where` keeps the infinite slope of a power of 0 from a gradient of higher order.
+  // A power of 0 can have an infinite slope. The second `where` keeps that out of higher-order
+  // gradients.
   const sizes = where(isZero, 1, given);
   const { scale, total } = powersOf(where(isZero, 0, given), axes, ord);
   const logNorm = add(log(scale), div(log(replaceZeros(total, 1)), ord));
@@ -93,7 +103,10 @@ function slopeOfOrder(x: Tensor, axes: number[], ord: number): Tensor {
   return where(isZero, 0, mul(div(x, sizes), exp(mul(logRatio, ord - 1))));
 }
 
-/** In double, with the axes kept. Its slope at an element of 0 is 0. `ord` is finite, and not 0. */
+/**
+ * The norm of a finite, nonzero order, in double and with the axes kept. Its slope at an element of
+ * 0 is 0.
+ */
 export function powerNorm(x: Tensor, axes: number[], ord: number): Tensor {
   const [value, slope] = ord === 2 ? [euclidean, euclideanSlope] : [ofOrder, slopeOfOrder];
   // The chain rule would pass through the powers, and overflow where the slope itself does not.

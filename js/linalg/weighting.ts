@@ -1,6 +1,7 @@
-// At equal eigenvalues, the projector v vᴴ and a function of the matrix, v f(w) vᴴ, send the same kind
-// of gradient to `eigh`. The first needs no more, and the second needs f', which is lost. Only the tape
-// can tell them apart.
+// Finds out from the tape whether a loss combines eigenvectors with eigenvalues. At equal
+// eigenvalues, the projector v vᴴ and a matrix function v f(w) vᴴ pass the same kind of gradient
+// back to `eigh`. That is enough for the projector, but the function's gradient also needs f',
+// which `eigh` cannot recover. Only the tape shows which of the two was computed.
 import type { DataId, Tensor } from '@tensorflow/tfjs-core';
 import { isInteger } from '../dtypes.js';
 import { tapeSteps } from '../tfjs/tape_steps.js';
@@ -9,10 +10,10 @@ import { tapeSteps } from '../tfjs/tape_steps.js';
 export const WEIGHTINGS = ['none', 'some', 'all'] as const;
 export type Weighting = (typeof WEIGHTINGS)[number];
 
-/** Their first output is eigenvalues or singular values. */
+/** The kernels whose first output is eigenvalues or singular values. */
 const FINDING_VALUES = ['Eigh', 'Eigvalsh', 'Svdvals'];
 
-/** They put terms together, and weigh none by another. */
+/** The kernels that add or join their inputs, without scaling one by another. */
 const JOINING = ['Add', 'AddN', 'Sub', 'Concat', 'Pack'];
 
 /** Which of the eigenvectors in `vectors` have been combined with eigenvalues. */

@@ -1,4 +1,4 @@
-// From the chunks of JavaScript that hold the builds to compiled modules.
+// Inflates and compiles the builds, each of which is packed in a chunk of JavaScript.
 import { inStage } from './failures.js';
 import type { Build, BuildName, CreateModule } from './module.js';
 

@@ -10,7 +10,7 @@ const USE_WORKERD =
 const isServiceWorkerOrWorklet = () =>
   'ServiceWorkerGlobalScope' in globalThis || 'WorkletGlobalScope' in globalThis;
 
-function cureFor(stage: Stage, cause: string): string {
+function adviceFor(stage: Stage, cause: string): string {
   if (globalThis.navigator?.userAgent === 'Cloudflare-Workers') return USE_WORKERD;
   if (/out of memory|allocat/i.test(cause)) return 'Free some memory and try again.';
   switch (stage) {
@@ -28,12 +28,15 @@ function cureFor(stage: Stage, cause: string): string {
   }
 }
 
-/** The result of `work`, or else an Error whose message is the cause and the cure. */
+/**
+ * Runs one stage of starting a build. If it fails, the Error gives the cause and what to do about
+ * it.
+ */
 export async function inStage<T>(stage: Stage, work: () => T): Promise<Awaited<T>> {
   try {
     return await work();
   } catch (error) {
     const cause = String(error).replace(/\.$/, '');
-    throw new Error(`${cause}. ${cureFor(stage, cause)}`);
+    throw new Error(`${cause}. ${adviceFor(stage, cause)}`);
   }
 }

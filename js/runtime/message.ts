@@ -1,6 +1,9 @@
 import type { WasmModule } from './module.js';
 
-/** The array in the heap that carries calls and replies. It may move, so an instance has only one of these. */
+/**
+ * The array in the heap that carries calls and replies. Growing it may move it, so each module
+ * instance must have only one `Message`.
+ */
 export class Message {
   /** Growth of the heap detaches the view, which then has length 0. */
   numbers: Float64Array = new Float64Array(0);

@@ -14,7 +14,7 @@ export interface TypeRow {
 /** `Kernel` in bindings/kernel.h. */
 export interface KernelDescription {
   name: string;
-  /** With spaces between. */
+  /** The parameters' names, separated by spaces. */
   parameters: string;
   isPrivate?: true;
   comparesStrings?: true;
@@ -30,7 +30,10 @@ export interface WasmModule {
 
   /** The array that carries calls and replies. If it has to grow, its contents are kept. */
   message(leastLength: number): Float64Array | null;
-  /** The reply's length. Functions that can fail give -1 or null, and leave an `error`. */
+  /**
+   * Runs a kernel, and returns the reply's length. A function that fails returns -1 or null, and
+   * `error` then gives the cause.
+   */
   _runKernel(row: number, length: number): number;
   error(): string;
 

@@ -14,7 +14,10 @@ export interface Runtime {
   loadUnthreaded(): Promise<Build>;
 }
 
-/** 1 GiB. With less, one thread and a heap that can grow are the better choice. */
+/**
+ * 1 GiB. If the host grants less shared memory, a build without threads is better, since its heap
+ * can grow further.
+ */
 const LEAST_SHARED_PAGES = 16384;
 
 const hasThreads = (name: BuildName) => name.endsWith('-threads');
@@ -30,7 +33,8 @@ function sharedMemory(maximum = MEMORY_PAGES.maximum): WebAssembly.Memory {
 }
 
 async function startBuild(name: BuildName, load: () => Promise<Build>) {
-  // First, so that a page which is refused shared memory does not fetch a build it cannot use.
+  // The memory comes first, so that a page which is refused it does not fetch a build that it
+  // cannot use.
   const memory = hasThreads(name) ? sharedMemory() : undefined;
   const build = await load();
   const wasm = await inStage('instantiate', () => instantiate(build, memory));

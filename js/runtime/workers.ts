@@ -2,7 +2,10 @@ import type { WasmModule } from './module.js';
 
 const START_LIMIT_MS = 5000;
 
-/** Text, so that no bundler has a worker file to lose. See bindings/wasm/workers.cpp. */
+/**
+ * The worker's code is a string, because bundlers tend to lose separate worker files. See
+ * bindings/wasm/workers.cpp.
+ */
 const WORKER_SOURCE = `
 const port = globalThis.process?.getBuiltinModule?.('node:worker_threads').parentPort ?? self;
 port.addEventListener('message', ({ data: { compiled, memory, entry, index } }) => {
@@ -30,7 +33,7 @@ function startWorker(job: object): PoolWorker {
     const ready = new Promise((resolve, reject) =>
       worker.once('message', resolve).on('error', reject),
     );
-    // Not sooner: the process would exit while it waits.
+    // An earlier `unref` would let the process exit while it waits for the worker.
     return { ready: ready.then(() => worker.unref()), end: () => void worker.terminate() };
   }
   const address = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' }));
@@ -40,8 +43,8 @@ function startWorker(job: object): PoolWorker {
     worker.onmessage = resolve;
     worker.onerror = (event) => {
       event.preventDefault();
-      const cure = "A Content Security Policy must allow 'blob:' in worker-src.";
-      reject(new Error(event.message || cure));
+      const advice = "A Content Security Policy must allow 'blob:' in worker-src.";
+      reject(new Error(event.message || advice));
     };
   });
   return {

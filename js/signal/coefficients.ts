@@ -2,8 +2,8 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { type Operand, withTensors } from '../api/operands.js';
 
 /**
- * As `withTensors`, for a filter. Its coefficients have no say in the precision of the signal, and
- * those that are plain numbers stay double.
+ * As `withTensors`, for a filter. The coefficients do not affect the dtype that the signal gets,
+ * and those given as plain numbers stay double.
  */
 export function withCoefficients<Result extends Tensor | Tensor[]>(
   caller: string,

@@ -68,7 +68,8 @@ export const correlate = /* @__PURE__ */ checked(
     return withTensors('correlate', [x, kernel], ([signal, taps]) =>
       withAxesLast('correlate', signal, taps, axes ?? -1, (moved, dims) => {
         const last = Array.from({ length: dims }, (_, i) => i - dims);
-        // Where the kernel is the longer, NumPy's 'same' rounds its middle the other way.
+        // If the kernel is longer than the signal, NumPy's 'same' rounds the offset of the result
+        // the other way.
         const middle = last.flatMap((axis) => {
           const [samples, length] = [moved, taps].map(({ shape }) => shape.at(axis) as number);
           return length > samples ? [samples >> 1, length] : [(length - 1) >> 1, samples];

@@ -28,7 +28,10 @@ export interface StftOptions {
 
 export const FRAMING = 'frameLength, frameStep, fftLength, window, center, padMode, windowAlign';
 
-/** A signal and its window's values, if it has any: those may decide the precision of plain numbers. */
+/**
+ * The signal, and the window if it is given as values. A float64 window makes a signal of plain
+ * numbers float64 too.
+ */
 export const withWindow = (x: Operand, window?: Window | null): Operand[] =>
   typeof window === 'object' && window !== null ? [x, window] : [x];
 

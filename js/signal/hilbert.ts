@@ -16,9 +16,10 @@ export const hilbert = /* @__PURE__ */ checked(
         throw new Error(`hilbert: needs a real signal, not dtype ${signal.dtype}.`);
       if (!(lengthOf(signal) > 0))
         throw new Error(`hilbert: the signal has no samples: its shape is [${signal.shape}].`);
-      // A quarter turn back. That makes the bins at 0 and at Nyquist imaginary, and irfft ignores those.
+      // Multiplies by -i. That makes the bins at 0 and at Nyquist imaginary, and irfft ignores
+      // those.
       const turned = tidy(() => {
-        // Large integers would lose their differences in float32.
+        // Integers go through float64, because float32 would round large ones.
         const bins = rfft(isInteger(signal.dtype) ? cast(signal, 'float64') : signal);
         return complex(imag(bins), neg(real(bins)));
       });

@@ -89,14 +89,17 @@ function filterByRatio(
 /** Filters by the transfer function `b / a`. At high orders `sosfilt` is more accurate. */
 export const lfilter = /* @__PURE__ */ checked('lfilter(b, a, x, {state})', filterByRatio);
 
-/** SciPy's: three times the number of taps, where a section of first order counts for less. */
+/**
+ * The padding that SciPy uses: three times the number of taps, where a first-order section has one
+ * tap fewer.
+ */
 function paddingOf(sections: Tensor): number {
   const zerosIn = (column: number) =>
     run('Sum', { x: equal(sliceAxis(sections, 1, column, 1), 0) }).dataSync()[0];
   return 3 * (2 * sections.shape[0] + 1 - Math.min(zerosIn(2), zerosIn(5)));
 }
 
-/** The state, as `[sections, 2]`, in which a constant input of 1 leaves the cascade. */
+/** The state, as `[sections, 2]`, at which the cascade settles for a constant input of 1. */
 function steadyState(sections: Tensor): Tensor {
   const columns = (first: number, count = 1) => sliceAxis(sections, 1, first, count);
   const sumOf = (x: Tensor) => run('Sum', { x }, { axis: 1, keepDims: true });

@@ -45,7 +45,10 @@ export interface MfccOptions extends MelSpectrogramOptions {
 
 const BANK = 'sampleRate, bands, lowHz, highHz, scale, norm';
 
-/** The attributes of a bank. It warns, as librosa does, if some bands are empty. */
+/**
+ * The kernel's attributes for a filterbank, and a function that warns, as librosa does, if some
+ * bands are empty.
+ */
 function bankOf(caller: string, options: Partial<BankOptions>, fftLength: number | undefined) {
   const { sampleRate, bands = 128, lowHz = 0, scale = 'slaney', norm = 'slaney' } = options;
   const highHz = options.highHz ?? Number(sampleRate) / 2;
@@ -149,7 +152,8 @@ export const mfcc = /* @__PURE__ */ checked(
     return withTensors('mfcc', [], () => {
       const decibels = powerToDb(melBands('mfcc', x, options));
       const n = lengthOf(decibels);
-      // Few coefficients are wanted, so a product with their cosines beats a whole DCT, in memory too.
+      // Only a few coefficients are wanted, so a product with their cosines takes less time and
+      // memory than a whole DCT.
       const cosines = idct(eye(Math.min(coefficients, n), decibels.dtype), { n, norm: 'ortho' });
       return matMul(decibels, cosines, { transposeB: true });
     });

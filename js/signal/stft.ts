@@ -7,7 +7,7 @@ import { lengthOf } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { FRAMING, runFramed, type StftOptions, withWindow } from './framing.js';
 
-/** `stft` takes these too, so that one object serves both ways. */
+/** `stft` accepts these too, so that one object of options serves both directions. */
 export interface IstftOptions extends StftOptions {
   /** Crops or zero-pads the result of `istft`. */
   length?: number;

@@ -20,21 +20,21 @@ export interface WelchOptions {
   window?: Window;
 }
 
-// The frames of a long signal are made in parts, so that they need less memory than the signal.
-// The parts are few, because the gradient of each is as long as the signal.
+// A long signal is framed in parts, so that its frames take less memory than the signal. The number
+// of parts is limited, because each part's gradient is as long as the whole signal.
 const LEAST_PART = 2 ** 18;
 const MOST_PARTS = 16;
 
-/** The frames of `x`, each less its own mean. */
+/** The frames of `x`, each with its own mean subtracted. */
 function centredFrames(x: Tensor, frameLength: number, frameStep: number): Tensor {
-  // Large integers would lose their differences in float32.
+  // Integers go through float64, because float32 would round large ones before the subtraction.
   const exact = isInteger(x.dtype) ? cast(x, 'float64') : x;
   const frames = run('Frame', { x: exact }, { frameLength, frameStep });
   const centred = sub(frames, run('Mean', { x: frames }, { axis: -1, keepDims: true }));
   return isInteger(x.dtype) ? cast(centred, 'float32') : centred;
 }
 
-/** The mean over all frames of their squared spectra. Each frame first loses its own mean. */
+/** The mean of the frames' power spectra, after subtracting each frame's own mean. */
 function meanPower(signal: Tensor, window: Tensor, frameStep: number): Tensor {
   const frameLength = window.size;
   const count = Math.floor((lengthOf(signal) - frameLength) / frameStep) + 1;

@@ -3,7 +3,7 @@ import { Tensor } from '@tensorflow/tfjs-core';
 import { internals } from './internals.js';
 
 /** Makes them give `[re, im]` for the tensors on a backend that `isOurs` accepts. Call it once. */
-export function mendComplexScalars(isOurs: (backend: unknown) => boolean): void {
+export function fixComplexScalars(isOurs: (backend: unknown) => boolean): void {
   const isComplexScalar = ({ dtype, rank, dataId }: Tensor) =>
     dtype === 'complex64' &&
     rank === 0 &&

@@ -1,10 +1,10 @@
-// Core's ops that are made of several kernels, and that go wrong in a way that no one kernel shows.
-// Each runs in a scope of its own name, which is how the backend knows that it is inside one.
+// Some of tfjs-core's ops run several kernels, and go wrong in a way that no single kernel can see.
+// Each op runs in a scope with its name, from which the backend can tell that it is inside one.
 import { _FusedMatMul, FusedConv2D, FusedDepthwiseConv2D } from '@tensorflow/tfjs-core';
 import { type Inputs, internals, type TapeNode } from './internals.js';
 
 const SCOPES = {
-  /** By the kernel that each hides in a custom gradient. */
+  /** The scopes of the fused ops, by the kernel that each runs inside a custom gradient. */
   fused: new Map([
     [_FusedMatMul, 'fusedMatMul__op'],
     [FusedConv2D, 'fusedConv2d__op'],
@@ -12,7 +12,7 @@ const SCOPES = {
   ]),
   softmaxCrossEntropy: 'softmaxCrossEntropy__op',
   fromPixels: 'fromPixels__op',
-  /** With what to use in their place. They drop an imaginary part, or leave out a conjugate. */
+  /** The ops that drop an imaginary part or omit a conjugate, each with what to use instead. */
   onlyForReals: new Map([
     ['moments__op', 'tf.mean and ag.variance'],
     ['cosineDistance__op', 'ag.vdot'],
@@ -28,22 +28,25 @@ export const isReadingPixels = (): boolean =>
 /** A kernel calls this when it is given a complex tensor. */
 export function refuseComplexInRealOps(): void {
   for (const { name } of internals().state.scopeStack) {
-    const cure = SCOPES.onlyForReals.get(name);
-    if (!cure) continue;
+    const advice = SCOPES.onlyForReals.get(name);
+    if (!advice) continue;
     const op = name.replace('__op', '');
-    throw new Error(`${op}: tfjs-core's formula is wrong for complex tensors. Use ${cure}.`);
+    throw new Error(`${op}: tfjs-core's formula is wrong for complex tensors. Use ${advice}.`);
   }
 }
 
 /** One level for the custom gradient's forward function, and one for the kernel. */
 const DIRECTLY_IN_CUSTOM_GRADIENT = 2;
 
-/** What one of core's custom gradients stands for, under the name of its rule. */
+/**
+ * The kernel call behind one of tfjs-core's custom gradients. `kernel` names the rule that replaces
+ * it.
+ */
 export interface HiddenCall {
   kernel: string;
   inputs: Inputs;
   attrs: object;
-  /** Of the kernel's output, which core may then reshape. */
+  /** The shape of the kernel's output, which tfjs-core may then reshape. */
   shape: number[];
 }
 
@@ -57,7 +60,10 @@ export function noteFusedCall(call: HiddenCall): void {
   if (gradientDepth > 0 && kernelDepth === DIRECTLY_IN_CUSTOM_GRADIENT) pending = call;
 }
 
-/** Core's fused op has that op's scope, and it ran that op's kernel on its own inputs. */
+/**
+ * Recognises tfjs-core's fused op: the node has that op's scope name, and the last fused kernel ran
+ * on the node's inputs.
+ */
 function takeFusedCall(node: TapeNode): HiddenCall | undefined {
   const call = pending;
   pending = undefined;
@@ -66,7 +72,10 @@ function takeFusedCall(node: TapeNode): HiddenCall | undefined {
   return Object.values(node.inputs).every((x) => operands.includes(x)) ? call : undefined;
 }
 
-/** Core's loss has that op's scope, and it saves its labels and one more tensor. */
+/**
+ * Recognises tfjs-core's softmax cross-entropy: the node has its scope name, and saved the labels
+ * and one more tensor.
+ */
 function crossEntropyCall({
   kernelName,
   inputs,

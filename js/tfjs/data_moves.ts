@@ -5,8 +5,8 @@ import { internals } from './internals.js';
 
 /** Moves data from another backend to this one. Returns false if no other backend has it. */
 export function moveIn(backend: KernelBackend, dataId: DataId): boolean {
-  const home = internals().state.tensorInfo.get(dataId)?.backend;
-  if (!home || home === backend) return false;
+  const owner = internals().state.tensorInfo.get(dataId)?.backend;
+  if (!owner || owner === backend) return false;
   internals().moveData(backend, dataId);
   return true;
 }

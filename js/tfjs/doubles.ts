@@ -4,7 +4,10 @@ import { bytesPerElement, type DType, isComplex, isDouble } from '../dtypes.js';
 import { formatTensor } from '../format.js';
 import { internals } from './internals.js';
 
-/** Reports the true dtype, while the engine tracks an int32 tensor of the same bytes and ids. */
+/**
+ * A tensor with a double dtype. The engine cannot count the bytes of one, so it tracks `carrier`
+ * instead: an int32 tensor with the same data, ids and number of bytes.
+ */
 class DoubleTensor extends Tensor {
   /** Missing only while the base class is being constructed. */
   declare carrier?: Tensor;
@@ -40,7 +43,7 @@ class DoubleTensor extends Tensor {
   }
 }
 
-// The state that the engine keeps on a tensor is the carrier's.
+// The engine sets these fields on the tensor that it tracks, so they are forwarded to the carrier.
 for (const key of ['kept', 'scopeId', 'isDisposedInternal'] as const) {
   Object.defineProperty(DoubleTensor.prototype, key, {
     get(this: DoubleTensor) {
@@ -66,7 +69,10 @@ export function addDoubleMethod<Args extends unknown[]>(
   });
 }
 
-/** The engine would register a variable of doubles, and count it, before it found that it cannot. */
+/**
+ * Refuses a variable of doubles early. The engine would register and count it before failing, and
+ * so leak it.
+ */
 export function refuseDoubleVariables(): void {
   const host = internals();
   const makeVariable = host.makeVariable.bind(host);
@@ -82,7 +88,7 @@ export function outputOf(dataId: DataId, shape: number[], dtype: DType): TensorI
   return isDouble(dtype) ? new DoubleTensor(shape, dtype, dataId) : { dataId, shape, dtype };
 }
 
-/** What the engine makes of a kernel's output. */
+/** Turns a kernel's output into a tracked tensor, as the engine does. */
 export const trackedTensor = (output: TensorInfo): Tensor =>
   isDouble(output.dtype) ? (output as Tensor) : internals().makeTensorFromTensorInfo(output);
 

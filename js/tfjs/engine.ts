@@ -67,7 +67,7 @@ export const tapeNodeCount = (): number => internals().state.nextTapeNodeId;
 
 export const tensorCount = (): number => internals().state.numTensors;
 
-/** Above the id of every tensor so far, and below those of later ones. */
+/** An id that is greater than that of every tensor so far, and less than those of later ones. */
 export const nextTensorId = (): number => internals().nextTensorId();
 
 /** A string tensor of bytes, which need not be UTF-8. */

@@ -17,7 +17,10 @@ export type ModelClass = new (source: io.IOHandler) => object;
 
 const rewriting = new WeakSet<ModelClass>();
 
-/** Makes models run `rewrite` of each of their graphs. `save` still writes the graphs that were read. */
+/**
+ * Makes models pass each of their graphs through `rewrite` as they load. `save` still writes the
+ * original graphs.
+ */
 export function rewriteOnLoad<Graph extends object>(
   Model: ModelClass,
   rewrite: (graph: Graph) => Graph,

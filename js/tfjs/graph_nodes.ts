@@ -36,7 +36,7 @@ export const isConstantInput = (node: object, index: number): boolean =>
 
 export const nameOf = (node: object): string => converterNodeOf(node).name;
 
-/** The same object at every run of a node, and another for each model. */
+/** An object that identifies a node: it is the same at every run, and differs between loaded models. */
 export const identityOf = (node: object): object => converterNodeOf(node);
 
 /** An integer attribute with all of its 64 bits, or 0 if it is absent. */

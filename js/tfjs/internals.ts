@@ -12,7 +12,10 @@ import {
 
 export type Inputs = Record<string, Tensor>;
 
-/** By input name. The tape calls only those that lie on the way to a parameter. */
+/**
+ * A function for each input's gradient, by the input's name. The tape calls only those that it
+ * needs.
+ */
 export type Gradients = Record<string, () => Tensor>;
 
 /** The gradient of a `customGrad`, or of the engine's clone of a tensor that it saves. */
@@ -51,7 +54,7 @@ export interface EngineInternals {
   nextTensorId(): number;
   isTapeOn(): boolean;
   clone(x: Tensor): Tensor;
-  /** Those that the registered gradient wants saved. */
+  /** The tensors that the kernel's registered gradient needs saved. */
   getTensorsForGradient(kernel: string, inputs: Inputs, outputs: Tensor[]): Tensor[];
   addTapeNode(
     name: string,
@@ -80,7 +83,10 @@ export function gradientRegistry(): Map<string, GradConfig> | undefined {
   return globals?.get('gradRegistry');
 }
 
-/** The type makes this list whole. Members that a fresh engine lacks are left out. */
+/**
+ * The type ensures that no member is forgotten here. Members that a new engine does not have yet
+ * are left out.
+ */
 const REQUIRED: Record<
   Exclude<keyof EngineInternals, 'backendName' | 'backendInstance'>,
   string

@@ -1,4 +1,5 @@
-// What a function does with tfjs's optimisers, which keep their step count and settings in JavaScript.
+// Watches how a function that is being recorded uses tfjs's optimisers, which keep their step count
+// and settings in JavaScript.
 import { Optimizer } from '@tensorflow/tfjs-core';
 import { watch } from './watch.js';
 
@@ -69,12 +70,12 @@ export function watchingOptimizers<Result>(
 ): Result {
   if (!isHooked) hook();
   isHooked = true;
-  const undoings = expected.map((each) => watch(each, STEP_COUNT, () => noteRead(each)));
+  const restorers = expected.map((each) => watch(each, STEP_COUNT, () => noteRead(each)));
   uses = found;
   try {
     return work();
   } finally {
     uses = undefined;
-    for (const undo of undoings) undo();
+    for (const undo of restorers) undo();
   }
 }

@@ -7,7 +7,7 @@ import type { DType } from '../dtypes.js';
 import { takeHiddenCall } from './composites.js';
 import { run } from './engine.js';
 import { type Gradients, type Inputs, internals, type TapeNode } from './internals.js';
-import { isBeyondCore, isMislabelled, relabelled, trueDType } from './labels.js';
+import { isComplexOrDouble, isMislabelled, relabelled, trueDType } from './labels.js';
 import { cut, sourcesOf } from './tape_cuts.js';
 import { hasUserGradient } from './user_gradients.js';
 
@@ -29,15 +29,18 @@ export interface Call<Attrs> extends Recorded<Attrs> {
   dy: Tensor;
   /** The gradients with respect to every output, each in its output's dtype. */
   dys: Tensor[];
-  /** Whether the tape also has a Relu of this input. */
-  isRectified(name: string): boolean;
+  /** Whether this input is also the input of a Relu on the tape. */
+  feedsRelu(name: string): boolean;
 }
 
 /** What the tape needs to know of the rules. */
 export interface Rulebook {
   ruleFor(kernel: string): ((call: Call<object>) => Gradients) | undefined;
-  /** Whether the rule reads only the shapes of float and complex tensors, so they need not be kept. */
-  isLinear(kernel: string): boolean;
+  /**
+   * Whether the rule reads only the shapes of float and complex tensors, so that the tape need not
+   * save them.
+   */
+  readsOnlyShapes(kernel: string): boolean;
   /** Adds the rules for the kernels of an optional module. */
   add(rules: Record<string, (call: Call<never>) => Gradients>): void;
 }
@@ -54,23 +57,29 @@ export function eachInput(
 
 let rules: Rulebook;
 
-/** While a rule runs, the real kernels that it records for a higher order get our rules too. */
+/**
+ * True while a rule runs. The kernels that it calls get our rules for higher orders, even if the
+ * user has registered others.
+ */
 let isInRule = false;
 
-/** While the engine clones a tensor to save it, for which it records a node with a given gradient. */
+/**
+ * True while the engine clones a tensor to save it. The engine records that clone as a node with
+ * its own gradient function.
+ */
 let isCloning = false;
 
-const rectifiedByTape = new WeakMap<TapeNode[], Set<number>>();
+const reluInputsByTape = new WeakMap<TapeNode[], Set<number>>();
 
-/** The ids of the tensors that the current tape has a Relu of. */
-function rectifiedOnTape(): Set<number> {
+/** The ids of the tensors that have been the input of a Relu on the current tape. */
+function reluInputsOnTape(): Set<number> {
   const tape = internals().state.activeTape as TapeNode[];
-  const ids = rectifiedByTape.get(tape) ?? new Set();
-  rectifiedByTape.set(tape, ids);
+  const ids = reluInputsByTape.get(tape) ?? new Set();
+  reluInputsByTape.set(tape, ids);
   return ids;
 }
 
-const isDiscrete = ({ dtype }: Tensor) => dtype !== 'float32' && !isBeyondCore(dtype);
+const isDiscrete = ({ dtype }: Tensor) => dtype !== 'float32' && !isComplexOrDouble(dtype);
 
 const zeros = (shape: number[], dtype: DType) => run('Fill', {}, { shape, value: 0, dtype });
 
@@ -97,7 +106,7 @@ const withTrueLabel = (x: Tensor) => (isMislabelled(x) ? alias(x, trueDType(x)) 
 
 const gradientDType = (x: Tensor): DType => (isDiscrete(x) ? 'float32' : trueDType(x));
 
-/** In the dtype of `x`. For a real one, that is the real part. */
+/** Casts a gradient to the dtype of `x`. If `x` is real, that keeps the real part. */
 function typedLike(gradient: Tensor, x: Tensor): Tensor {
   const dtype = gradientDType(x);
   return gradient.dtype === dtype
@@ -109,7 +118,10 @@ function failure({ kernelName }: TapeNode, reason: string): Error {
   return new Error(`Cannot compute the gradient of ${kernelName}: ${reason}.`);
 }
 
-/** Hands `backward` gradients with their true dtypes, and the tape what it will accept. */
+/**
+ * Makes `backward` the node's gradient. It receives gradients in their true dtypes, and its results
+ * are labelled float32 for the tape.
+ */
 function setGradient(node: TapeNode, backward: (dys: Tensor[]) => Gradients): void {
   node.gradient = (given) => {
     const dys = node.outputs.map((y, i) => {
@@ -125,14 +137,17 @@ function setGradient(node: TapeNode, backward: (dys: Tensor[]) => Gradients): vo
   };
 }
 
-/** `shape` is that of the kernel's output, if the node's has been reshaped. */
+/**
+ * Gives a node our rule for `call`. `shape` is the shape of the kernel's output, if tfjs-core
+ * reshaped that to make the node's output.
+ */
 function applyRule(node: TapeNode, call: Recorded<object>, shape?: number[]): void {
   const rule = rules.ruleFor(call.kernel) as (call: Call<object>) => Gradients;
-  const isLinear = rules.isLinear(call.kernel);
+  const readsOnlyShapes = rules.readsOnlyShapes(call.kernel);
   const save = (x: Tensor): Tensor => {
     // The ragged kernels have inputs that are lists of tensors.
     if (Array.isArray(x)) return x.map(save) as unknown as Tensor;
-    if (call.kernel === 'Identity' || (isLinear && !isDiscrete(x))) return x;
+    if (call.kernel === 'Identity' || (readsOnlyShapes && !isDiscrete(x))) return x;
     const kept = keep(alias(x));
     node.saved.push(kept);
     return kept;
@@ -142,27 +157,33 @@ function applyRule(node: TapeNode, call: Recorded<object>, shape?: number[]): vo
   node.inputs = Object.fromEntries(present);
   const inputs = Object.fromEntries(present.map(([name, x]) => [name, save(x)]));
   const ys = call.ys.map(save);
-  const isRectified = (name: string) => rectifiedOnTape().has(call.inputs[name].id);
+  const feedsRelu = (name: string) => reluInputsOnTape().has(call.inputs[name].id);
   setGradient(node, (dys) => {
     const gradients = inRule(() => {
       const dy = shape ? reshape(dys[0], shape) : dys[0];
-      return rule({ ...call, inputs, ys, y: ys[0], dy, dys, isRectified });
+      return rule({ ...call, inputs, ys, y: ys[0], dy, dys, feedsRelu });
     });
     const later = Object.entries(gradients).map(([name, of]) => [name, () => inRule(of)]);
     return Object.fromEntries(later);
   });
 }
 
-const hasDTypeBeyondCore = ({ inputs, outputs }: TapeNode) =>
-  [...Object.values(inputs), ...outputs].some((x) => x && isBeyondCore(trueDType(x)));
+const hasComplexOrDouble = ({ inputs, outputs }: TapeNode) =>
+  [...Object.values(inputs), ...outputs].some((x) => x && isComplexOrDouble(trueDType(x)));
 
-/** A gradient that is not ours is left as it is, unless its tensors need their true dtypes. */
+/**
+ * Wraps a user's or tfjs-core's gradient so that it sees true dtypes, if the node has complex or
+ * double tensors.
+ */
 function adapt(node: TapeNode): void {
   const { gradient } = node;
-  if (gradient && hasDTypeBeyondCore(node)) setGradient(node, gradient);
+  if (gradient && hasComplexOrDouble(node)) setGradient(node, gradient);
 }
 
-/** A node of `customGrad`, or of the engine's clone of a tensor that it saves. */
+/**
+ * Amends a node that came with its own gradient: one from `customGrad`, or the engine's clone of a
+ * tensor that it saves.
+ */
 function amendCustom(node: TapeNode): void {
   const { inputs, outputs: ys } = node;
   const hidden = isCloning ? undefined : takeHiddenCall(node);
@@ -171,13 +192,16 @@ function amendCustom(node: TapeNode): void {
   else adapt(node);
 }
 
-/** The kernels that a rule runs are not the user's, so they keep our rules. */
-const followsUser = (kernel: string) => !isInRule && hasUserGradient(kernel);
+/**
+ * Whether to use the gradient that the user registered. Kernels that our rules call always keep our
+ * rules.
+ */
+const usesUserGradient = (kernel: string) => !isInRule && hasUserGradient(kernel);
 
 function amendKernel(node: TapeNode, attrs: object): void {
   const { kernelName: kernel, inputs, outputs: ys } = node;
-  if (kernel === 'Relu') rectifiedOnTape().add(inputs.x.id);
-  if (followsUser(kernel)) adapt(node);
+  if (kernel === 'Relu') reluInputsOnTape().add(inputs.x.id);
+  if (usesUserGradient(kernel)) adapt(node);
   else if (ys.every(isDiscrete) && Object.values(inputs).some((x) => x && !isDiscrete(x)))
     cut(node);
   else if (rules.ruleFor(kernel)) applyRule(node, { kernel, inputs, attrs, ys });
@@ -201,7 +225,10 @@ function releaseTape(): void {
   state.activeTape = null;
 }
 
-/** Fills in the gradient of each `x` that reaches `y` only through cut nodes. Core refuses the rest. */
+/**
+ * Gives a gradient of zeros to each `x` that affects `y` only through cut nodes (see tape_cuts.ts).
+ * An `x` with no effect at all is left for tfjs-core to refuse.
+ */
 function withZeros(grads: (Tensor | undefined)[], xs: Tensor[], y: Tensor, tape: TapeNode[]) {
   if (grads.every(Boolean)) return grads;
   const sources = sourcesOf(y, tape);
@@ -210,7 +237,10 @@ function withZeros(grads: (Tensor | undefined)[], xs: Tensor[], y: Tensor, tape:
   );
 }
 
-/** Call it once: the engine outlives `reset`. The hooks do nothing on a backend that is not ours. */
+/**
+ * Installs the rules. Call it only once, because the hooks survive `engine().reset()`. They do
+ * nothing on other backends.
+ */
 export function hookTape(
   rulebook: Rulebook,
   isOurs: (backend: KernelBackend | null) => boolean,
@@ -232,7 +262,7 @@ export function hookTape(
   // Our rules save what they need themselves.
   const tensorsToSave = host.getTensorsForGradient.bind(host);
   host.getTensorsForGradient = (kernel, inputs, outputs) =>
-    isActive() && !followsUser(kernel) ? [] : tensorsToSave(kernel, inputs, outputs);
+    isActive() && !usesUserGradient(kernel) ? [] : tensorsToSave(kernel, inputs, outputs);
 
   const addTapeNode = host.addTapeNode.bind(host);
   host.addTapeNode = (name, inputs, outputs, given, saved, attrs) => {

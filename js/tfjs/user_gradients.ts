@@ -1,25 +1,28 @@
-// Tells the gradients that a user has registered from tfjs's stock, which share one registry.
+// Tells a user's registered gradients from tfjs's built-in ones, which share one registry.
 //
-// tfjs-layers has its own copy of the stock, so identity cannot tell them apart. But the stock always
-// arrives as one long run, from Abs to ZerosLike.
+// tfjs-layers registers its own copies of the built-in gradients, so comparing objects does not
+// work. But those are always registered as one long sequence, from Abs to ZerosLike.
 import { Abs, type GradConfig, getGradient, ZerosLike } from '@tensorflow/tfjs-core';
 import { gradientRegistry } from './internals.js';
 
-/** tfjs 3.21 and 4.22 both have over 100. */
-const LEAST_STOCK = 90;
+/** A sequence this long counts as built in. tfjs 3.21 and 4.22 both have over 100 gradients. */
+const LEAST_BUILT_IN = 90;
 
-const stock = new WeakSet<GradConfig>();
+const builtIn = new WeakSet<GradConfig>();
 let run: GradConfig[] = [];
 
 function noteRegistration(config: GradConfig): void {
   if (config.kernelName === Abs) run = [];
   run.push(config);
   if (config.kernelName !== ZerosLike) return;
-  if (run.length >= LEAST_STOCK) for (const member of run) stock.add(member);
+  if (run.length >= LEAST_BUILT_IN) for (const member of run) builtIn.add(member);
   run = [];
 }
 
-/** Call it once, at import. Until then, a gradient that replaces one of the stock passes for stock. */
+/**
+ * Call it once, at import. A gradient that replaced a built-in one before then is taken for built
+ * in.
+ */
 export function watchRegistrations(): void {
   const registry = gradientRegistry();
   if (!registry) return;
@@ -33,5 +36,5 @@ export function watchRegistrations(): void {
 
 export function hasUserGradient(kernel: string): boolean {
   const config = getGradient(kernel);
-  return config !== undefined && !stock.has(config);
+  return config !== undefined && !builtIn.has(config);
 }

@@ -5,7 +5,10 @@ import { watch } from './watch.js';
 
 export const allVariables = (): Variable[] => Object.values(internals().state.registeredVariables);
 
-/** Makes `refuse` throw in place of assigning any variable that exists now. Returns the undoing. */
+/**
+ * Makes an assignment to any variable that exists now call `refuse` instead. Returns a function
+ * that ends this.
+ */
 export function forbidAssignments(refuse: (variable: Variable) => never): () => void {
   const firstNewId = internals().nextTensorId();
   const { assign } = Variable.prototype;
@@ -26,15 +29,18 @@ export function forbidAssignments(refuse: (variable: Variable) => never): () => 
 export class PassedVariable {
   /** Whether the function reached the variable's data by another way than a stand-in. */
   isUsedDirectly = false;
-  /** Optimisers and `variableGrads` go by name, so what they do holds for this variable alone. */
+  /**
+   * Whether the function read the variable's name. Optimisers and `variableGrads` do, and the
+   * recording is then valid for this variable alone.
+   */
   isNamed = false;
   private isForwarding = false;
   private readonly firstDataId: object;
-  private readonly undoings: (() => void)[];
+  private readonly restorers: (() => void)[];
 
   constructor(private readonly variable: Variable) {
     this.firstDataId = variable.dataId;
-    this.undoings = [
+    this.restorers = [
       watch(variable, 'dataId', () => {
         this.isUsedDirectly ||= !this.isForwarding;
       }),
@@ -44,7 +50,7 @@ export class PassedVariable {
     ];
   }
 
-  /** It has the data id of `snapshot` until the variable is assigned. */
+  /** Makes the stand-in, which has the data id of `snapshot` until the variable is assigned. */
   standIn(snapshot: Tensor): Variable {
     const { variable } = this;
     const currentDataId = () =>
@@ -57,7 +63,7 @@ export class PassedVariable {
   }
 
   stopWatching(): void {
-    for (const undo of this.undoings) undo();
+    for (const undo of this.restorers) undo();
   }
 
   private forward<Result>(action: () => Result): Result {

@@ -1,4 +1,4 @@
-/** Calls `onUse` whenever an own property is read or set. Returns the undoing. */
+/** Calls `onUse` whenever an own property is read or set. Returns a function that stops watching. */
 export function watch(owner: object, key: string, onUse: () => void): () => void {
   let value: unknown = Reflect.get(owner, key);
   Object.defineProperty(owner, key, {
