@@ -1,6 +1,6 @@
 // Comparisons and selection. They promote and broadcast as `add` does.
 
-import type { Rank, Tensor } from '@tensorflow/tfjs-core';
+import { type Rank, Tensor } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
 import { run } from '../tfjs/engine.js';
 import { exactBinary, unary } from './elementwise.js';
@@ -21,6 +21,7 @@ export { allFinite as isFinite, isNan as isNaN };
 
 /** Compares with 0, because a cast to bool would look only at the real part of a complex value. */
 function isNonzero(condition: Operand): Tensor {
+  if (condition instanceof Tensor && condition.dtype === 'bool') return condition;
   const test = ([x]: Tensor[]) => (x.dtype === 'bool' ? x : notEqual(x, 0));
   return withTensors('where', [condition], test, () => 'float64');
 }
