@@ -13,6 +13,8 @@ export * from './api/tensors.js';
 export type { ComplexNumber } from './api/values.js';
 export { BackendWasm, type WasmMemoryInfo } from './backend.js';
 export { type Compiled, type CompileOptions, compile } from './compile/compile.js';
+export type { StepTime } from './compile/program.js';
+export { type ScanOptions, scan } from './compile/scan.js';
 export { getThreadsCount } from './current_backend.js';
 export type { DType } from './dtypes.js';
 export { type Converter, type GraphNode, registerGraphOps } from './graph/index.js';

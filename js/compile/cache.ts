@@ -11,7 +11,7 @@ export interface Entry {
   runs: number;
   program?: Program;
   /** Why there will be no program. */
-  obstacle?: string;
+  whyUncompiled?: string;
   heldCopies: Tensor[];
   /** Those that its last run used. */
   optimizers: Optimizer[];

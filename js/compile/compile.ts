@@ -6,7 +6,7 @@ import { currentBackend, isUnderTape } from '../tfjs/engine.js';
 import { type OptimizerUses, watchingOptimizers } from '../tfjs/optimizers.js';
 import { type Entry, SignatureCache } from './cache.js';
 import { EagerFunction, isInCompiledFunction, type Outcome } from './eager.js';
-import { Program } from './program.js';
+import { Program, type StepTime } from './program.js';
 import { type History, type Recording, record } from './record.js';
 import { withRollback } from './rollback.js';
 import { type Arguments, areUnchanged, argumentsOf } from './structure.js';
@@ -20,6 +20,11 @@ export interface Compiled<Args extends unknown[], Result, This = unknown> {
   (this: This, ...args: Args): Result;
   /** For each signature so far, the steps of its program, or why it has none. */
   explain(): string;
+  /**
+   * The time of each step of the program for these arguments. If there is none yet, the function is
+   * first called until there is.
+   */
+  profile(this: Compiled<Args, Result, This> | This, ...args: Args): StepTime[];
   /** Frees the programs. */
   dispose(): void;
 }
@@ -29,6 +34,11 @@ const MAX_RUNS = 3;
 
 /** Gradients and debug mode need to see each kernel, and an outer function records them itself. */
 const mustRunEagerly = () => isUnderTape() || isInCompiledFunction() || env().getBool('DEBUG');
+
+function requireRecordable(caller: string): void {
+  if (isUnderTape() || isInCompiledFunction())
+    throw new Error(`${caller}: cannot be called under a gradient tape or in a compiled function.`);
+}
 
 class CompiledFunction {
   readonly cache = new SignatureCache();
@@ -42,33 +52,40 @@ class CompiledFunction {
     private readonly isStrict: boolean,
     private readonly caller = 'compile',
   ) {
-    this.fn = new EagerFunction(fn as (...args: unknown[]) => unknown);
+    this.fn = new EagerFunction(fn as (...args: unknown[]) => unknown, 'compile');
   }
 
   call(values: unknown[]): unknown {
     const backend = currentBackend();
     if (!(backend instanceof BackendWasm) || mustRunEagerly()) return this.fn.run(values).result;
-    if (backend !== this.backend) this.cache.clear();
-    this.backend = backend;
-
     const args = argumentsOf(values);
-    const { signature, tensors } = args;
-    let entry = this.entryFor(signature);
-    if (entry.program && !entry.program.suits(tensors))
-      entry = this.entryFor(`${signature}, where ${entry.program.identitiesOf(tensors)}`);
+    const entry = this.entryForCall(backend, args);
     if (entry.program) return this.replay(entry.program, args);
     return this.runItself(backend, entry, args).result;
   }
 
+  profile(values: unknown[]): StepTime[] {
+    const backend = activeBackend('profile');
+    requireRecordable('profile');
+    const args = argumentsOf(values);
+    const entry = this.entryForCall(backend, args);
+    while (!entry.program) {
+      if (entry.whyUncompiled)
+        throw new Error(`profile: the function has no program, because ${entry.whyUncompiled}.`);
+      dispose(this.runItself(backend, entry, args).tensors);
+    }
+    return entry.program.profile(args.tensors);
+  }
+
   /** Runs the function, and records it if the entry is due for that. */
   runItself(backend: BackendWasm, entry: Entry, args: Arguments): Outcome {
-    if (entry.obstacle && this.isStrict) throw this.refusal(entry.obstacle);
-    const hadObstacle = entry.obstacle !== undefined;
+    if (entry.whyUncompiled && this.isStrict) throw this.refusal(entry.whyUncompiled);
+    const wasRefused = entry.whyUncompiled !== undefined;
     let outcome: Outcome;
-    if (hadObstacle) outcome = this.fn.run(args.values);
+    if (wasRefused) outcome = this.fn.run(args.values);
     else if (entry.runs === 0) outcome = this.runFirst(entry, args);
     else outcome = this.record(backend, entry, args);
-    if (entry.obstacle && !hadObstacle) this.report(entry.obstacle, outcome);
+    if (entry.whyUncompiled && !wasRefused) this.report(entry.whyUncompiled, outcome);
     entry.runs++;
     const { history } = this;
     for (const x of args.tensors) history.passed.add(x).add(x.dataId);
@@ -80,11 +97,20 @@ class CompiledFunction {
   }
 
   explain(): string {
-    const sections = [...this.cache.entries].map(([signature, { program, obstacle }]) => {
-      const steps = program?.describe() ?? `not compiled: ${obstacle ?? 'it needs more calls'}`;
+    const sections = [...this.cache.entries].map(([signature, { program, whyUncompiled }]) => {
+      const steps =
+        program?.describe() ?? `not compiled: ${whyUncompiled ?? 'it needs more calls'}`;
       return `${signature}\n${steps.trimEnd().replace(/^/gm, '  ')}`;
     });
     return sections.join('\n');
+  }
+
+  private entryForCall(backend: BackendWasm, { signature, tensors }: Arguments): Entry {
+    if (backend !== this.backend) this.cache.clear();
+    this.backend = backend;
+    const entry = this.entryFor(signature);
+    if (!entry.program || entry.program.suits(tensors)) return entry;
+    return this.entryFor(`${signature}, where ${entry.program.identitiesOf(tensors)}`);
   }
 
   private entryFor(signature: string): Entry {
@@ -116,8 +142,8 @@ class CompiledFunction {
     const outcome = watchingOptimizers([], optimizers, () => this.fn.run(args.values));
     entry.optimizers = [...optimizers.keys()];
     if (args.opaque)
-      entry.obstacle = `a change inside an argument of type ${args.opaque} would not be seen`;
-    else if (!areUnchanged(args)) entry.obstacle = 'it changes its arguments';
+      entry.whyUncompiled = `a change inside an argument of type ${args.opaque} would not be seen`;
+    else if (!areUnchanged(args)) entry.whyUncompiled = 'it changes its arguments';
     return outcome;
   }
 
@@ -129,24 +155,23 @@ class CompiledFunction {
     dispose(entry.heldCopies);
     entry.heldCopies = attempt.heldCopies;
     entry.optimizers = attempt.optimizers;
-    entry.obstacle = attempt.obstacle;
+    entry.whyUncompiled = attempt.whyUncompiled;
     if (attempt.recording)
       entry.program = new Program(backend.store, backend.caller, attempt.recording);
     return attempt;
   }
 
-  private report(obstacle: string, outcome: Outcome): void {
+  private report(reason: string, outcome: Outcome): void {
     if (this.isStrict) {
       dispose(outcome.tensors);
-      throw this.refusal(obstacle);
+      throw this.refusal(reason);
     }
-    if (!this.hasWarned)
-      console.warn(`compile: the function runs uncompiled, because ${obstacle}.`);
+    if (!this.hasWarned) console.warn(`compile: the function runs uncompiled, because ${reason}.`);
     this.hasWarned = true;
   }
 
-  private refusal(obstacle: string): Error {
-    return new Error(`${this.caller}: the function cannot be replayed, because ${obstacle}.`);
+  private refusal(reason: string): Error {
+    return new Error(`${this.caller}: the function cannot be replayed, because ${reason}.`);
   }
 }
 
@@ -157,8 +182,7 @@ export function withRecording<Result>(
   args: Tensor[],
   use: (recording: Recording) => Result,
 ): Result {
-  if (isUnderTape() || isInCompiledFunction())
-    throw new Error(`${caller}: cannot be called under a gradient tape or in a compiled function.`);
+  requireRecordable(caller);
   const compiled = new CompiledFunction(fn, true, caller);
   const entry = compiled.cache.use('');
   try {
@@ -195,7 +219,15 @@ export const compile = /* @__PURE__ */ checked(
     function call(this: This, ...args: Args): Result {
       return compiled.call(isMethod ? [this, ...args] : args) as Result;
     }
+    function profile(this: unknown, ...args: Args): StepTime[] {
+      if (isMethod && this === call)
+        throw new Error(
+          'profile: the function uses `this`, so call it as f.profile.call(object, ...).',
+        );
+      return compiled.profile(isMethod ? [this, ...args] : args);
+    }
     return Object.assign(call, {
+      profile,
       explain: () => compiled.explain(),
       dispose: () => compiled.cache.clear(),
     });

@@ -16,14 +16,14 @@ let depth = 0;
 export const isInCompiledFunction = (): boolean => depth > 0;
 
 /** A result that is neither a tensor, an array nor a plain object is returned as it is, every time. */
-function checkConstant(result: unknown): void {
-  if (result instanceof Promise) throw new Error('compile: the function must be synchronous.');
+function checkConstant(caller: string, result: unknown): void {
+  if (result instanceof Promise) throw new Error(`${caller}: the function must be synchronous.`);
   if (typeof result !== 'object' || result === null || ArrayBuffer.isView(result)) return;
   const isCollection = result instanceof Map || result instanceof Set;
   const members = isCollection ? [...result.values()] : Object.values(result);
   if (!members.some((x) => x instanceof Tensor && belongsToCurrentScope(x))) return;
   throw new Error(
-    `compile: the function must return tensors in arrays or plain objects, not in a ${result.constructor.name}.`,
+    `${caller}: the function must return tensors in arrays or plain objects, not in a ${result.constructor.name}.`,
   );
 }
 
@@ -31,7 +31,10 @@ function checkConstant(result: unknown): void {
 export class EagerFunction {
   private readonly kept = new KeptResults();
 
-  constructor(private readonly fn: (...args: unknown[]) => unknown) {}
+  constructor(
+    private readonly fn: (...args: unknown[]) => unknown,
+    private readonly caller: string,
+  ) {}
 
   /** Frees the intermediates, and clones each result that is not simply the caller's to dispose. */
   run(args: unknown[]): Outcome {
@@ -55,7 +58,7 @@ export class EagerFunction {
     depth++;
     try {
       tidy(() => {
-        result = mapTensors(fn(...args), handOver, checkConstant);
+        result = mapTensors(fn(...args), handOver, (other) => checkConstant(this.caller, other));
         return tensors;
       });
     } finally {

@@ -1,7 +1,7 @@
 // A recording, and the program that the module builds from it.
 import { type DataId, type Tensor, Variable } from '@tensorflow/tfjs-core';
 import type { Caller } from '../kernels/caller.js';
-import { DTYPES } from '../runtime/protocol.js';
+import { NEXT_INPUT, packSources } from '../runtime/recording.js';
 import type { DataStore } from '../store.js';
 import { trackedTensor } from '../tfjs/doubles.js';
 import { isLive } from '../tfjs/engine.js';
@@ -21,6 +21,12 @@ interface Weight {
   dataId: DataId;
   unchangedCalls: number;
   isFolded: boolean;
+}
+
+export interface StepTime {
+  /** The step's line in `explain()`. */
+  step: string;
+  ms: number;
 }
 
 const tensorAt = (input: Input, tensors: Tensor[]) =>
@@ -87,9 +93,7 @@ export class Program {
 
   /** Assigns the variables only once every kernel has succeeded. */
   replay(tensors: Tensor[]): unknown {
-    if (this.followWeights()) this.releaseBuilt();
-    const { number, inputs } = this.build();
-    const handles = inputs.map((input) => this.handleOf(tensorAt(input, tensors)));
+    const { number, handles } = this.bind(tensors);
     const outputs = this.caller.replay(number, handles).map(trackedTensor);
 
     const { assigned, steps, disposed, template } = this.recording;
@@ -100,6 +104,14 @@ export class Program {
     for (const [optimizer, count] of steps) countSteps(optimizer, count);
     for (const position of disposed) tensors[position].dispose();
     return fillTemplate(template, outputs);
+  }
+
+  /** Runs it to time its steps. No variable is assigned. */
+  profile(tensors: Tensor[]): StepTime[] {
+    const { number, handles } = this.bind(tensors);
+    const times = this.caller.profile(number, handles);
+    const steps = this.describe().split('\n');
+    return times.map((ms, k) => ({ step: steps[k], ms }));
   }
 
   /** A line for each step. */
@@ -113,6 +125,13 @@ export class Program {
   dispose(): void {
     this.releaseBuilt();
     releaseSources(this.store, this.recording.sources);
+  }
+
+  /** The program as the variables now need it, and the handles of its inputs for one call. */
+  private bind(tensors: Tensor[]) {
+    if (this.followWeights()) this.releaseBuilt();
+    const { number, inputs } = this.build();
+    return { number, handles: inputs.map((input) => this.handleOf(tensorAt(input, tensors))) };
   }
 
   /** Returns whether the program must be built again. */
@@ -140,14 +159,12 @@ export class Program {
       if (typeof input !== 'number' && this.weights.get(input)?.isFolded)
         return this.handleOf(input);
       inputs.push(input);
-      return -1;
+      return NEXT_INPUT;
     };
-    const head = sources.flatMap((source) => [
-      DTYPES.indexOf(source.dtype),
-      source.size,
+    const head = packSources(sources, (source) =>
       'handle' in source ? source.handle : handleOfInput(source.input),
-    ]);
-    const number = this.caller.compile([sources.length].concat(head), body);
+    );
+    const number = this.caller.compile(head, body);
     this.built = { number, inputs, bytes: this.store.wasm.programBytes(number) };
     return this.built;
   }

@@ -8,10 +8,9 @@ import {
   Variable,
 } from '@tensorflow/tfjs-core';
 import type { BackendWasm } from '../backend.js';
-import { runsInModule } from '../kernels/register.js';
 import type { DataStore } from '../store.js';
 import { tensorOf } from '../tfjs/doubles.js';
-import { isLive, tapeNodeCount, tensorCount, watchingKernels } from '../tfjs/engine.js';
+import { isLive, tapeNodeCount, tensorCount } from '../tfjs/engine.js';
 import { type OptimizerUses, STEP_COUNT, watchingOptimizers } from '../tfjs/optimizers.js';
 import { allVariables, PassedVariable } from '../tfjs/variables.js';
 import type { EagerFunction, Outcome } from './eager.js';
@@ -48,9 +47,9 @@ export interface History {
 }
 
 export interface Attempt extends Outcome {
-  /** If there is neither a recording nor an obstacle, the next call should try again. */
+  /** If there is neither a recording nor a reason against one, the next call should try again. */
   recording?: Recording;
-  obstacle?: string;
+  whyUncompiled?: string;
   /** Copies of the arguments that the function may have kept. They must outlive its next call. */
   heldCopies: Tensor[];
   optimizers: Optimizer[];
@@ -59,7 +58,7 @@ export interface Attempt extends Outcome {
 const STATE = "it keeps state outside variables, in tensors or in an optimiser's settings";
 
 /** The same values under a data id that nothing else has. No data is copied. */
-function privateCopy(store: DataStore, x: Tensor): Tensor {
+export function privateCopy(store: DataStore, x: Tensor): Tensor {
   const handle = store.newHandleOf(x, 'compile');
   const stored = { dtype: store.dtypeOf(x, 'compile'), refCount: 1, handle };
   return tensorOf(store.add(stored), x.shape, x.dtype);
@@ -72,28 +71,6 @@ function separateVariables(store: DataStore, variables: Variable[]): void {
     const copy = privateCopy(store, variable);
     variable.assign(copy);
     copy.dispose();
-  }
-}
-
-/** tfjs draws every unseeded random number, or its seed, from `Math.random`. */
-function runWatched(backend: BackendWasm, recorder: Recorder, call: () => Outcome): Outcome {
-  const { random } = Math;
-  Math.random = () => {
-    recorder.refuse('it draws random numbers without a seed');
-    return random();
-  };
-  backend.caller.listener = recorder;
-  backend.store.created = recorder.created;
-  const onKernel = (name: string) => {
-    if (!runsInModule(name))
-      recorder.refuse(`the kernel ${name} runs outside the backend's own module`);
-  };
-  try {
-    return watchingKernels(onKernel, call);
-  } finally {
-    Math.random = random;
-    backend.caller.listener = undefined;
-    backend.store.created = undefined;
   }
 }
 
@@ -116,7 +93,7 @@ class RecordedRun {
     private readonly backend: BackendWasm,
     private readonly tensors: Tensor[],
   ) {
-    this.recorder = new Recorder(backend.store, this.inputs);
+    this.recorder = new Recorder(backend, this.inputs);
   }
 
   /** `optimizers` are those that the function used in its last run. */
@@ -130,7 +107,7 @@ class RecordedRun {
     try {
       const standIns = this.standIns();
       const outcome = watchingOptimizers(optimizers, this.optimizers, () =>
-        runWatched(this.backend, this.recorder, () => call(standIns)),
+        this.recorder.listenTo(() => call(standIns)),
       );
       this.takesGradients = tapeNodeCount() > tapeNodes;
       this.hasChangedSettings = !rates.every(holds);
@@ -235,8 +212,8 @@ export const knownAs = (x: Tensor, closedOver: Set<Tensor>): Tensor | undefined 
   x instanceof Variable || closedOver.has(x) ? x : undefined;
 
 /**
- * Calls `fn` and records it. What looks like state may be the filling of a cache, and an Error may be
- * rare, so those are an obstacle only in the last attempt.
+ * Calls `fn` and records it. Tensors that it leaves behind may only be a cache that it fills once, and
+ * an Error that it catches may be rare. So it is refused for those only in the last attempt.
  */
 export function record(
   backend: BackendWasm,
@@ -249,7 +226,7 @@ export function record(
   }: { history: History; optimizers: Optimizer[]; isLastAttempt: boolean },
 ): Attempt {
   if (tensors.some(({ dtype }) => dtype === 'string'))
-    return { ...fn.run(values), obstacle: 'it takes strings', heldCopies: [], optimizers };
+    return { ...fn.run(values), whyUncompiled: 'it takes strings', heldCopies: [], optimizers };
 
   const run = new RecordedRun(backend, tensors);
   const { recorder, copies } = run;
@@ -269,14 +246,14 @@ export function record(
     const { changedState } = run;
     if (closesOver(history.produced) || (changedState && isLastAttempt)) recorder.refuse(STATE);
 
-    if (mayKeepArguments || recorder.obstacle) {
+    if (mayKeepArguments || recorder.whyUncompiled) {
       attempt.heldCopies = copies.filter((x) => !x.kept && !x.isDisposed).map(keep);
       for (const x of copies) history.produced.add(x).add(x.dataId);
     } else if (!changedState && !hasCaught && !run.movedVariables) {
       const recording = run.finish(attempt);
-      if (!recorder.obstacle) attempt.recording = recording;
+      if (!recorder.whyUncompiled) attempt.recording = recording;
     }
-    attempt.obstacle = recorder.obstacle;
+    attempt.whyUncompiled = recorder.whyUncompiled;
     return attempt;
   } catch (error) {
     dispose(attempt?.tensors);

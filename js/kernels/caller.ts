@@ -108,6 +108,17 @@ export class Caller {
     return this.readTensors();
   }
 
+  /** The time of each of a program's steps, in milliseconds. */
+  profile(program: number, handles: number[]): number[] {
+    const now = () => performance.now();
+    const count = checked(
+      this.wasm,
+      this.wasm.profile(program, this.message.write('profile', handles), now),
+    );
+    this.message.reserve('profile', count + 1);
+    return Array.from(this.message.numbers.subarray(0, count));
+  }
+
   private portableMessage(): number[] {
     this.message.reserve(this.name, this.length);
     const message = Array.from(this.message.numbers.subarray(0, this.length));

@@ -39,6 +39,7 @@ export interface WasmModule {
 
   /** Builds a program from the recording in the message, and gives its number. */
   compile(length: number): number;
+  profile(program: number, length: number, now: () => number): number;
   /** As `_runKernel`, for a message of the handles of the program's inputs. */
   replay(program: number, length: number): number;
   describe(program: number): string | null;

@@ -3,6 +3,7 @@ import type { DType } from '../dtypes.js';
 import { checked, Message } from '../runtime/message.js';
 import { type Build, instantiate, type WasmModule } from '../runtime/module.js';
 import { DTYPES, Tag } from '../runtime/protocol.js';
+import { NEXT_INPUT, packSources } from '../runtime/recording.js';
 import { upload } from '../transfer.js';
 
 /** A tensor's values. Complex ones are interleaved. */
@@ -46,14 +47,12 @@ function open(message: Message, plan: StreamPlan, blockLength: number, blockUnit
       window ? [Tag.tensor, ...tensorOf(window)] : [Tag.absent],
       [Tag.number, plan.fftLength],
     ].flat();
-    const head = sources.flatMap((source) => [
-      DTYPES.indexOf(source.dtype),
-      source.size,
-      'input' in source ? -1 : handleOf(source),
-    ]);
+    const head = packSources(sources, (source) =>
+      'input' in source ? NEXT_INPUT : handleOf(source),
+    );
     // This makes room, so that nothing can fail between making the program and handing it over.
     send(parameters);
-    const program = checked(wasm, wasm.compile(send([sources.length].concat(head), plan.body)));
+    const program = checked(wasm, wasm.compile(send(head, plan.body)));
     return checked(wasm, wasm.openStream(program, send(parameters)));
   } finally {
     for (const handle of handles) wasm._releaseTensor(handle);

@@ -6,14 +6,16 @@ import { watch } from './watch.js';
 export const allVariables = (): Variable[] => Object.values(internals().state.registeredVariables);
 
 /**
- * Makes an assignment to any variable that exists now call `refuse` instead. Returns a function
- * that ends this.
+ * Makes an assignment to any variable with a lower id call `refuse` instead. By default those are
+ * the variables that exist now. Returns a function that ends this.
  */
-export function forbidAssignments(refuse: (variable: Variable) => never): () => void {
-  const firstNewId = internals().nextTensorId();
+export function forbidAssignments(
+  refuse: (variable: Variable) => never,
+  firstAllowedId = internals().nextTensorId(),
+): () => void {
   const { assign } = Variable.prototype;
   Variable.prototype.assign = function (this: Variable, value: Tensor) {
-    if (this.id < firstNewId) refuse(this);
+    if (this.id < firstAllowedId) refuse(this);
     assign.call(this, value);
   };
   return () => {
