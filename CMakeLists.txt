@@ -29,7 +29,10 @@ list(APPEND cold_sources ${binding_sources})
 # Linear algebra is a module of its own, on Eigen and src/core.
 file(GLOB linalg_sources CONFIGURE_DEPENDS src/linalg/*.cpp)
 list(REMOVE_ITEM cold_sources ${hot_sources} ${linalg_sources})
-include(cmake/eigen.cmake)
+option(ARGAND_LINALG "Build the WebAssembly module for linear algebra, which needs Eigen" ON)
+if(ARGAND_LINALG OR NOT EMSCRIPTEN)
+  include(cmake/eigen.cmake)
+endif()
 
 # Parsing these is most of a file's compile time, so they are precompiled.
 set(standard_headers

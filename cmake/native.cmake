@@ -20,6 +20,7 @@ endif()
 
 add_library(argand STATIC ${cold_sources} ${hot_sources})
 target_link_libraries(argand PUBLIC Threads::Threads)
+target_precompile_headers(argand PRIVATE ${standard_headers})
 
 add_library(argand_linalg STATIC ${linalg_sources})
 target_link_libraries(argand_linalg PUBLIC argand PRIVATE eigen)

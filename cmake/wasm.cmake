@@ -57,11 +57,13 @@ foreach(simd plain relaxed)
     ${backend_options} -sSHARED_MEMORY -sIMPORTED_MEMORY -sENVIRONMENT=web,worker)
 endforeach()
 
-# Eigen has no vector code for WebAssembly, but Emscripten translates that for SSE.
-add_executable(linalg ${linalg_sources} bindings/linalg/exports.cpp
-  src/core/block.cpp src/core/buffer.cpp src/core/cache.cpp src/core/dtype.cpp src/core/error.cpp
-  src/core/shape.cpp src/core/tensor.cpp)
-target_compile_options(linalg PRIVATE -O2 -msse4.1)
-target_link_libraries(linalg PRIVATE eigen)
-target_link_options(linalg PRIVATE -sINITIAL_MEMORY=4MB -sSTANDALONE_WASM)
-set_target_properties(linalg PROPERTIES SUFFIX .wasm)
+if(ARGAND_LINALG)
+  # Eigen has no vector code for WebAssembly, but Emscripten translates that for SSE.
+  add_executable(linalg ${linalg_sources} bindings/linalg/exports.cpp
+    src/core/block.cpp src/core/buffer.cpp src/core/cache.cpp src/core/dtype.cpp src/core/error.cpp
+    src/core/shape.cpp src/core/tensor.cpp)
+  target_compile_options(linalg PRIVATE -O2 -msse4.1)
+  target_link_libraries(linalg PRIVATE eigen)
+  target_link_options(linalg PRIVATE -sINITIAL_MEMORY=4MB -sSTANDALONE_WASM)
+  set_target_properties(linalg PROPERTIES SUFFIX .wasm)
+endif()

@@ -2,4 +2,4 @@
 import { buildPackage } from './lib/build.js';
 
 const names = process.argv.slice(2);
-await buildPackage(names.length > 0 ? names : undefined);
+await buildPackage(names.length > 0 ? [...names, 'linalg'] : undefined);

@@ -27,6 +27,4 @@ requireNone(
 
 announce('clang-format and clang-tidy');
 run('clang-format', ['--dry-run', '--Werror', ...cppFiles()], env);
-
-run('cmake', ['--preset', 'asan', '--log-level=WARNING'], env);
 requireNone(await tidy(env));

@@ -1,16 +1,25 @@
-// usage: npm test [-- native node oldest browser package]      Every suite, or only those named.
-//        npm test -- tests/js/graph.test.mjs            Only these files, on one build: ARGAND_BUILD, or plain.
-import { availableParallelism } from 'node:os';
+// usage: npm test [-- native browser package node oldest]   Every suite, or only those named.
+//        npm test -- tests/js/graph.test.mjs                Only these files, on ARGAND_BUILD or plain.
 import path from 'node:path';
 import { findChromium, findFirefox } from './lib/browsers.js';
 import { buildPackage } from './lib/build.js';
-import { BUILDS } from './lib/builds.js';
-import { buildPreset } from './lib/cmake.js';
+import { BUILDS, MODULES } from './lib/builds.js';
+import { buildNative } from './lib/cmake.js';
 import { installHosts, testsBesideOldestTfjs } from './lib/hosts.js';
+import { type Job, type Outcome, runJobs } from './lib/jobs.js';
 import { announce, filesUnder, run, stop } from './lib/shell.js';
 import { nativeEnvironment, relaxedSimdNode } from './lib/toolchain.js';
 
 const testsIn = (folder: string) => filesUnder([folder], /\.test\.mjs$/);
+
+/**
+ * Every Node test runs on these two builds, and so with each kind of SIMD, with threads and without.
+ * The other two builds are linked from the same object files.
+ */
+const FULLY_TESTED_BUILDS = ['plain', 'relaxed-threads'];
+
+/** These run on all four builds. They cover what linking can break: start-up, memory and each kernel. */
+const TESTS_OF_EVERY_BUILD = ['differential', 'backend', 'conformance', 'lifecycle', 'memory'];
 
 /** The tests of what js/tfjs does with tfjs-core's internals. */
 const TESTS_OF_INTERNALS = [
@@ -26,49 +35,54 @@ const TESTS_OF_INTERNALS = [
   'training',
 ];
 
-function runNodeTests(files: string[], build = 'plain'): void {
-  const node = build.startsWith('relaxed') ? relaxedSimdNode() : process.execPath;
+const testsNamed = (names: string[], folder: string) =>
+  names.map((name) => `${folder}/${name}.test.mjs`);
+
+function nodeJob(files: string[], build?: string): Job {
   // The browser tests start their browsers through scripts/lib, which is TypeScript.
   const loader = files.some((file) => file.startsWith('tests/browser')) ? ['--import', 'tsx'] : [];
-  const env = { ...process.env, ARGAND_BUILD: build };
-  // Node would leave one core idle. The other suites have files that share a folder or a browser.
-  const jobs = files.some((file) => /^tests.(browser|package)/.test(file))
-    ? 1
-    : availableParallelism();
-  const options = ['--test', '--test-reporter=spec', `--test-concurrency=${jobs}`];
-  run(node, [...loader, ...options, ...files], env);
+  return {
+    name: build ? `${files} on ${build}` : `${files}`,
+    program: build?.startsWith('relaxed') ? relaxedSimdNode() : process.execPath,
+    args: [...loader, '--test', '--test-reporter=spec', ...files],
+    env: { ...process.env, ARGAND_BUILD: build },
+  };
 }
 
-const SUITES: Record<string, () => void> = {
+const jobForEach = (files: string[], build?: string) => files.map((file) => nodeJob([file], build));
+
+/**
+ * Each suite prepares what it needs and lists its jobs. The suites with the longest jobs come first,
+ * so that no core is left with a long job at the end.
+ */
+const SUITES: Record<string, () => Job[]> = {
   native() {
     const env = nativeEnvironment();
-    for (const preset of ['asan', 'tsan']) {
-      announce(`Native tests: ${preset}`);
-      buildPreset(preset, env);
-      run('ctest', ['--preset', preset], env);
-    }
+    return ['asan', 'tsan'].map((preset) => {
+      announce(`Compiling the native tests: ${preset}`);
+      buildNative(preset, env);
+      return { name: `native tests: ${preset}`, program: 'ctest', args: ['--preset', preset], env };
+    });
   },
-  node() {
-    for (const build of BUILDS) {
-      announce(`Node tests: ${build}`);
-      runNodeTests(testsIn('tests/js'), build);
-    }
-  },
-  oldest() {
-    announce('Node tests: the oldest tfjs');
-    const folder = testsBesideOldestTfjs();
-    runNodeTests(TESTS_OF_INTERNALS.map((name) => `${folder}/${name}.test.mjs`));
-  },
-  browser() {
-    announce('Browser tests');
-    runNodeTests(testsIn('tests/browser'));
-  },
+  browser: () => jobForEach(testsIn('tests/browser')),
   package() {
     installHosts();
-    announce('Tests of the package and its commands');
-    runNodeTests(testsIn('tests/package'));
+    return jobForEach(testsIn('tests/package'));
   },
+  node: () =>
+    BUILDS.flatMap((build) => {
+      const files = FULLY_TESTED_BUILDS.includes(build)
+        ? testsIn('tests/js')
+        : testsNamed(TESTS_OF_EVERY_BUILD, 'tests/js');
+      return jobForEach(files, build);
+    }),
+  oldest: () => jobForEach(testsNamed(TESTS_OF_INTERNALS, testsBesideOldestTfjs())),
 };
+
+function report({ job, passed, seconds, output }: Outcome): void {
+  console.error(`${passed ? 'ok    ' : 'FAILED'} ${seconds.toFixed(1).padStart(6)} s  ${job.name}`);
+  if (!passed) console.error(output);
+}
 
 async function runSuites(names: string[]): Promise<void> {
   if (!names.every((name) => name in SUITES)) {
@@ -76,18 +90,23 @@ async function runSuites(names: string[]): Promise<void> {
   }
   if (names.includes('browser')) for (const find of [findChromium, findFirefox]) find();
   if (names.some((name) => name !== 'native')) await buildPackage();
-  for (const name of names) SUITES[name]();
+  const jobs = names.flatMap((name) => SUITES[name]());
+  announce(`Running ${jobs.length} test programs`);
+  const failed = (await runJobs(jobs, report)).filter(({ passed }) => !passed);
+  if (failed.length > 0) stop(`Failed:\n${failed.map(({ job }) => `  ${job.name}`).join('\n')}`);
 }
 
 /** Tests in a page or of the package, and two that start other builds than the one under test. */
 const NEEDS_EVERY_BUILD = /^tests.(browser|package)|(docs|lifecycle)\.test/;
 
-/** The edit loop. */
+/** Builds only what these files need, and shows each test as it runs. */
 async function runFiles(files: string[]): Promise<void> {
   const build = process.env.ARGAND_BUILD ?? 'plain';
-  await buildPackage(files.some((file) => NEEDS_EVERY_BUILD.test(file)) ? BUILDS : [build]);
+  const needsEveryBuild = files.some((file) => NEEDS_EVERY_BUILD.test(file));
+  await buildPackage(needsEveryBuild ? MODULES : [build, 'linalg']);
   if (files.some((file) => file.startsWith('tests/package'))) installHosts();
-  runNodeTests(files, build);
+  const { program, args, env } = nodeJob(files, build);
+  run(program, args, env);
 }
 
 const chosen = process.argv.slice(2);

@@ -1,34 +1,35 @@
 import { readFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
-import { BUILDS } from './builds.js';
-import { buildPreset } from './cmake.js';
+import { MODULES } from './builds.js';
+import { buildWasm } from './cmake.js';
 import { smallestGzipOf } from './compress.js';
-import { packagedBuilds, writePackage } from './package.js';
+import { packagedModules, writePackage } from './package.js';
 import { announce, changedAt, filesUnder } from './shell.js';
-import { wasmEnvironment, wasmOptOf } from './toolchain.js';
+import { installEigen, wasmEnvironment, wasmOptOf } from './toolchain.js';
 
 const ENTRY = 'dist/node/index.mjs';
 
-/** Brings dist/ up to date, with the wanted builds in it and the plain one, which all fall back on. */
-export async function buildPackage(wanted: string[] = BUILDS): Promise<void> {
+/** Brings dist/ up to date with the wanted modules. It always has the plain build, as the fallback. */
+export async function buildPackage(wanted: string[] = MODULES): Promise<void> {
   const names = [...new Set(['plain', ...wanted])];
   const env = wasmEnvironment();
+  if (names.includes('linalg')) installEigen();
   announce(`Compiling WebAssembly: ${names.join(', ')} (the first time takes a few minutes)`);
-  buildPreset('wasm', env, [...names, 'linalg']);
+  buildWasm(names, env);
   announce('Writing dist/');
   // Fewer builds are for the edit loop, where time matters more than size.
-  const isWhole = names.length === BUILDS.length;
+  const isWhole = MODULES.every((name) => names.includes(name));
   await writePackage(names, async (file) =>
     isWhole ? smallestGzipOf(file, wasmOptOf(env)) : gzipSync(readFileSync(file)),
   );
 }
 
-/** If a source is newer than dist/, rebuilds the builds that it holds: at first, only the plain one. */
+/** If a source is newer than dist/, rebuilds the modules that it holds: at first, only the plain build. */
 export async function ensurePackage(): Promise<void> {
   const builtAt = changedAt(ENTRY);
   const sources = filesUnder(['src', 'bindings', 'js', 'cmake'], /\./);
-  if (sources.some((file) => changedAt(file) > builtAt)) await buildPackage(packagedBuilds());
+  if (sources.some((file) => changedAt(file) > builtAt)) await buildPackage(packagedModules());
 }
 
 /** The package as Node loads it from dist/. */

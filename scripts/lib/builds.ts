@@ -5,6 +5,11 @@ import { stop } from './shell.js';
 
 export const BUILDS = ['plain', 'relaxed', 'plain-threads', 'relaxed-threads'];
 
+/** Every WebAssembly module: the builds of the backend, and the one for linear algebra. */
+export const MODULES = [...BUILDS, 'linalg'];
+
+export const buildsAmong = (modules: string[]) => modules.filter((name) => BUILDS.includes(name));
+
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 export const ESBUILD_OPTIONS: BuildOptions = {
@@ -29,9 +34,9 @@ export type Compress = (file: string) => Promise<Uint8Array>;
 export async function packBinaries(names: string[], compress: Compress): Promise<void> {
   // The glue is CommonJS, whatever the project around it is.
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
-  for (const name of [...names, 'linalg'])
-    writeFileSync(`${FOLDER}/${name}.gz`, await compress(`${FOLDER}/${name}.wasm`));
   for (const name of names)
+    writeFileSync(`${FOLDER}/${name}.gz`, await compress(`${FOLDER}/${name}.wasm`));
+  for (const name of buildsAmong(names))
     writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport(name)}`);
   writeFileSync(`${FOLDER}/glue.mjs`, glueExport('plain'));
   writeFileSync(`${FOLDER}/linalg.mjs`, `${EIGEN_NOTICE}\n${binaryExport('linalg')}`);
@@ -67,9 +72,10 @@ function tableSource(names: string[]): string {
 /** Fills dist/esm/builds. The rest of dist/esm must be there. */
 export async function writeBuildModules(names: string[]): Promise<void> {
   const outdir = 'dist/esm/builds';
-  await writeChunks([...names, 'glue', 'linalg'], outdir);
-  writeFileSync(`${outdir}/table.js`, tableSource(names));
-  for (const name of ['plain', 'linalg'])
+  await writeChunks([...names, 'glue'], outdir);
+  writeFileSync(`${outdir}/table.js`, tableSource(buildsAmong(names)));
+  // Cloudflare Workers can only import a binary as a file.
+  for (const name of ['plain', 'linalg'].filter((name) => names.includes(name)))
     copyFileSync(`${FOLDER}/${name}.wasm`, `${outdir}/${name}.wasm`);
 
   const { outputFiles } = await build({

@@ -4,8 +4,10 @@ import path from 'node:path';
 import { build, type Plugin } from 'esbuild';
 import {
   BUILDS,
+  buildsAmong,
   type Compress,
   ESBUILD_OPTIONS,
+  MODULES,
   packBinaries,
   writeBuildModules,
   writeChunks,
@@ -57,7 +59,7 @@ async function writeNode(names: string[]): Promise<void> {
   await writeCommonJs('node', 'dist/node/index.cjs', [
     keepImports(chunks, (name) => `./builds/${path.basename(name, '.js')}.cjs`),
   ]);
-  await writeChunks(names, 'dist/node/builds', {
+  await writeChunks(buildsAmong(names), 'dist/node/builds', {
     format: 'cjs',
     platform: 'node',
     outExtension: { '.js': '.cjs' },
@@ -65,8 +67,12 @@ async function writeNode(names: string[]): Promise<void> {
   await writeCommonJs('official', 'dist/node/official.cjs', [
     keepImports(/index\.js$/, () => './index.cjs'),
   ]);
-  await writeCommonJs('linalg', 'dist/node/linalg.cjs');
-  for (const name of ['index', 'official', 'linalg']) {
+  const entries = ['index', 'official'];
+  if (names.includes('linalg')) {
+    await writeCommonJs('linalg', 'dist/node/linalg.cjs');
+    entries.push('linalg');
+  }
+  for (const name of entries) {
     const from = `from './${name}.cjs';`;
     writeFileSync(`dist/node/${name}.mjs`, `export * ${from}\nexport { default } ${from}\n`);
   }
@@ -97,8 +103,9 @@ async function writeScript(names: string[]): Promise<void> {
       plugins: [globalCore],
     });
   await write('script', 'globalThis.tf.wasm', unpkg);
-  await write('linalg', 'globalThis.tf.wasm.linalg', unpkg.replace('.min', '-linalg.min'));
-  const others = names.filter((name) => name !== 'plain');
+  if (names.includes('linalg'))
+    await write('linalg', 'globalThis.tf.wasm.linalg', unpkg.replace('.min', '-linalg.min'));
+  const others = buildsAmong(names).filter((name) => name !== 'plain');
   await writeChunks(others, path.join(path.dirname(unpkg), 'builds'));
 }
 
@@ -118,11 +125,11 @@ function writeTypes(): void {
   }
 }
 
-/** The builds that dist/ holds now. */
-export const packagedBuilds = (): string[] =>
-  BUILDS.filter((name) => existsSync(`dist/node/builds/${name}.cjs`));
+/** The modules that dist/ holds now. */
+export const packagedModules = (): string[] =>
+  MODULES.filter((name) => existsSync(`dist/esm/builds/${name}.js`));
 
-/** Replaces dist/ by a package that holds, and imports, exactly these builds. */
+/** Replaces dist/ by a package that holds, and imports, exactly these modules. */
 export async function writePackage(names: string[], compress: Compress): Promise<void> {
   await packBinaries(names, compress);
   rmSync('dist', { recursive: true, force: true });

@@ -1,21 +1,21 @@
-// Runs clang-tidy. All files take about ten minutes, so it skips those that passed last time unchanged.
-import { execFile } from 'node:child_process';
+// Runs clang-tidy. It skips the files that passed last time and have not changed.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { type Environment, filesUnder, outputOf } from './shell.js';
+import { runJobs } from './jobs.js';
+import { type Environment, filesUnder, outputOf, run } from './shell.js';
 import { cppFiles } from './sources.js';
-import { cacheFolder, wasmEnvironment } from './toolchain.js';
+import { cacheFolder, clangTidy, wasmEnvironment } from './toolchain.js';
 
 const PASSED = path.join(cacheFolder, 'argand', 'passed-clang-tidy.txt');
+
+const COMMANDS_FOLDER = 'build/tidy';
 
 const SETTINGS = ['.clang-tidy', 'CMakeLists.txt', 'CMakePresets.json', 'scripts/lib/tidy.ts'];
 
 /** clang-tidy's arguments for a file. Those that only Emscripten compiles need its headers. */
 function tidyArguments(file: string): string[] {
-  if (!/^bindings\/(wasm|linalg)\//.test(file)) return ['--quiet', '-p', 'build/asan', file];
+  if (!/^bindings\/(wasm|linalg)\//.test(file)) return ['--quiet', '-p', COMMANDS_FOLDER, file];
   const flags = outputOf('em++', ['--cflags'], wasmEnvironment())?.trim().split(' ') ?? [];
   return [
     '--quiet',
@@ -31,35 +31,32 @@ function tidyArguments(file: string): string[] {
 }
 
 /** Hashes a source with all else that could change the verdict: every header, the flags and the tool. */
-function fingerprinter(env: Environment): (file: string) => string {
+function fingerprinter(toolVersion: string): (file: string) => string {
   const headers = cppFiles().filter((file) => !file.endsWith('.cpp'));
-  const shared = createHash('sha256').update(outputOf('clang-tidy', ['--version'], env) ?? '');
+  const shared = createHash('sha256').update(toolVersion);
   for (const file of [...headers, ...SETTINGS, ...filesUnder(['cmake'], /\.cmake$/)].sort())
     shared.update(file).update(readFileSync(file));
   return (file) => shared.copy().update(file).update(readFileSync(file)).digest('hex');
 }
 
-/** Gives the complaints. */
+/** Returns clang-tidy's output for each file that fails. */
 export async function tidy(env: Environment): Promise<string[]> {
-  const fingerprintOf = fingerprinter(env);
+  // clang-tidy cannot read the compiler's precompiled headers, so it gets commands without them.
+  const settings = ['-B', COMMANDS_FOLDER, '-DCMAKE_DISABLE_PRECOMPILE_HEADERS=ON'];
+  run('cmake', ['--preset', 'asan', '--log-level=WARNING', ...settings], env);
+
+  const program = clangTidy();
+  const fingerprintOf = fingerprinter(outputOf(program, ['--version'], env) ?? '');
   const passedBefore = existsSync(PASSED) ? readFileSync(PASSED, 'utf8').split('\n') : [];
   const files = cppFiles().filter((file) => file.endsWith('.cpp'));
-  const [passed, complaints]: string[][] = [[], []];
-  const takeFiles = async () => {
-    for (let file = files.pop(); file !== undefined; file = files.pop()) {
-      const fingerprint = fingerprintOf(file);
-      if (passedBefore.includes(fingerprint)) {
-        passed.push(fingerprint);
-        continue;
-      }
-      await promisify(execFile)('clang-tidy', tidyArguments(file), { env }).then(
-        () => passed.push(fingerprint),
-        (error) => complaints.push(error.stdout || error.message),
-      );
-    }
-  };
-  await Promise.all(Array.from({ length: availableParallelism() }, takeFiles));
+  const fingerprints = new Map(files.map((file) => [file, fingerprintOf(file)]));
+  const jobs = [...fingerprints]
+    .filter(([, fingerprint]) => !passedBefore.includes(fingerprint))
+    .map(([file]) => ({ name: file, program, args: tidyArguments(file), env }));
+  const failures = (await runJobs(jobs)).filter(({ passed }) => !passed);
+
+  for (const { job } of failures) fingerprints.delete(job.name);
   mkdirSync(path.dirname(PASSED), { recursive: true });
-  writeFileSync(PASSED, passed.join('\n'));
-  return complaints;
+  writeFileSync(PASSED, [...fingerprints.values()].join('\n'));
+  return failures.map(({ output }) => output);
 }

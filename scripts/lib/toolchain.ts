@@ -1,24 +1,28 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { announce, type Environment, findOnPath, outputOf, run, stop } from './shell.js';
 
-/** Changing these needs a new folder name, here and in cmake/prefer_cached_toolchain.cmake. */
-const PACKAGES = [
+// Changing a version needs a new folder name, here and in cmake/prefer_cached_toolchain.cmake.
+// Emscripten brings Clang, its runtime and Node with it, so their versions are pinned from the start.
+const BUILD_PACKAGES = [
   'emscripten=4.0.9',
   'clangxx=21.1.8',
-  'clang-tools=21.1.8',
   'compiler-rt=21.1.8',
-  'catch2=3.16',
   'cmake=4.4',
   'ninja=1.13',
   'nodejs=26',
 ];
+const TEST_PACKAGES = ['clang-format=21.1.8', 'catch2=3.16'];
+
 export const cacheFolder = process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache');
 const folder = path.join(cacheFolder, 'argand', 'toolchain-1');
 
 /** cmake/eigen.cmake looks for the same version in the same folder, and otherwise fetches it. */
 const EIGEN = '5.0.1';
+
+/** From version 22 it skips system headers, which would be most of its time. */
+const CLANG_TIDY = '22.1.0';
 
 const LEAST_EMSCRIPTEN_MAJOR = 4;
 const LEAST_BINARYEN = 121;
@@ -40,17 +44,21 @@ function hasOwnEmscripten(): boolean {
   return Number(major) >= LEAST_EMSCRIPTEN_MAJOR && findOnPath('cmake') !== undefined;
 }
 
-/** Installs conda-forge packages into `prefix`, once. Returns false if there is no installer. */
+/** Installs the conda-forge packages that `prefix` lacks. Returns false if there is no installer. */
 function install(prefix: string, packages: string[], description: string): boolean {
-  const finishedMark = path.join(prefix, 'installed');
-  if (existsSync(finishedMark)) return true;
+  const record = path.join(prefix, 'installed');
+  const present = existsSync(record) ? readFileSync(record, 'utf8').split('\n') : [];
+  if (packages.every((name) => present.includes(name))) return true;
   const installer = findOnPath('micromamba', 'mamba', 'conda');
   if (installer === undefined) return false;
   announce(`Installing ${description} into ${prefix}`);
-  rmSync(prefix, { recursive: true, force: true });
+  // A folder without a record is left from an installation that was interrupted.
+  if (present.length === 0) rmSync(prefix, { recursive: true, force: true });
+  const command = present.length === 0 ? 'create' : 'install';
+  const all = [...new Set([...present, ...packages])];
   const source = ['--override-channels', '--channel', 'conda-forge'];
-  run(installer, ['create', '--yes', '--prefix', prefix, ...source, ...packages]);
-  writeFileSync(finishedMark, packages.join('\n'));
+  run(installer, [command, '--yes', '--prefix', prefix, ...source, ...all]);
+  writeFileSync(record, all.join('\n'));
   return true;
 }
 
@@ -73,14 +81,14 @@ function withWorkingBinaryen(env: Environment): Environment {
   return { ...env, EM_BINARYEN_ROOT: prefix };
 }
 
-function installEigen(): void {
+export function installEigen(): void {
   install(path.join(cacheFolder, 'argand', `eigen-${EIGEN}`), [`eigen=${EIGEN}`], 'Eigen');
 }
 
 /** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
 function pinnedEnvironment(): Environment | undefined {
   if (!HAS_PINNED_TOOLCHAIN) return undefined;
-  if (!install(folder, PACKAGES, 'the toolchain (2 GB, once)')) return undefined;
+  if (!install(folder, BUILD_PACKAGES, 'the toolchain (2 GB, once)')) return undefined;
   return {
     ...process.env,
     PATH: [path.join(folder, 'bin'), process.env.PATH].join(path.delimiter),
@@ -92,15 +100,24 @@ function pinnedEnvironment(): Environment | undefined {
 export function wasmEnvironment(): Environment {
   const env = hasOwnEmscripten() ? process.env : pinnedEnvironment();
   if (!env) stop(HAS_PINNED_TOOLCHAIN ? BOTH_WAYS : OWN_TOOLS);
-  installEigen();
   return withWorkingBinaryen(env);
 }
 
 /** An environment for native tests and linters: the pinned tools, or else the user's own. */
 export function nativeEnvironment(): Environment {
-  const env = pinnedEnvironment() ?? wasmEnvironment();
+  const pinned = pinnedEnvironment();
+  if (pinned) install(folder, TEST_PACKAGES, 'clang-format and Catch2');
   installEigen();
-  return env;
+  return pinned ?? wasmEnvironment();
+}
+
+/** The pinned clang-tidy, or else the user's own. It is newer than the compiler, so it has its own folder. */
+export function clangTidy(): string {
+  const prefix = path.join(cacheFolder, 'argand', `clang-tidy-${CLANG_TIDY}`);
+  // The second package has the compiler's built-in headers, such as stddef.h.
+  const packages = [`clang-tools=${CLANG_TIDY}`, `clang-22=${CLANG_TIDY}`];
+  const isInstalled = HAS_PINNED_TOOLCHAIN && install(prefix, packages, 'clang-tidy');
+  return isInstalled ? path.join(prefix, 'bin', 'clang-tidy') : 'clang-tidy';
 }
 
 /** A Node that has relaxed SIMD, which came with version 22. */
