@@ -47,14 +47,16 @@ export async function chromiumHost(): Promise<Host> {
   });
 
   const server = await serveFolder(outdir, { isolated: true });
-  const browser = await launchChromium();
+  // A measurement may take longer than Puppeteer would wait for an answer.
+  const browser = await launchChromium({ protocolTimeout: 0 });
+  const [, version] = (await browser.version()).split('/');
   return {
-    name: `Chromium ${browser.version()}`,
+    name: `Chromium ${version}`,
     async measure(request) {
       const page = await browser.newPage();
       await page.goto(server.url);
       const call = `import('./in_page.js').then((it) => it.measureInPage(${JSON.stringify(request)}))`;
-      return page.evaluate<(number | null)[]>(call).finally(() => page.close());
+      return page.evaluate(call).finally(() => page.close()) as Promise<(number | null)[]>;
     },
     close: () => Promise.all([browser.close(), server.close()]),
   };

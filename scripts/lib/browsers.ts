@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Browser, chromium } from 'playwright-core';
+import puppeteer, { type Browser, type LaunchOptions } from 'puppeteer-core';
 import { preview } from 'vite';
 import { ISOLATION_HEADERS } from '../../web/isolation.js';
 import { announce, findOnPath, run, stop } from './shell.js';
@@ -45,7 +45,9 @@ ${variable} to its path. \`npm test -- native node oldest package\` runs the oth
 export const findChromium = () => find(CHROMIUM);
 export const findFirefox = () => find(FIREFOX);
 
-export const CHROMIUM_FLAGS = [
+const CHROMIUM_FLAGS = [
+  // The sandbox does not start for root or in most containers.
+  '--no-sandbox',
   '--disable-gpu',
   '--disable-quic',
   '--disable-background-networking',
@@ -55,8 +57,13 @@ export const CHROMIUM_FLAGS = [
   '--js-flags=--expose-gc',
 ];
 
-export function launchChromium(): Promise<Browser> {
-  return chromium.launch({ executablePath: findChromium(), args: CHROMIUM_FLAGS });
+export function launchChromium({ args = [], ...options }: LaunchOptions = {}): Promise<Browser> {
+  const executablePath = findChromium();
+  return puppeteer.launch({ executablePath, args: [...CHROMIUM_FLAGS, ...args], ...options });
+}
+
+export function launchFirefox(options: LaunchOptions = {}): Promise<Browser> {
+  return puppeteer.launch({ browser: 'firefox', executablePath: findFirefox(), ...options });
 }
 
 export interface Server {

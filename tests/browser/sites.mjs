@@ -9,6 +9,8 @@ import { launchChromium, serveFolder } from '../../scripts/lib/browsers.ts';
 export const browser = await launchChromium();
 after(() => browser.close());
 
+const PATIENCE_MS = 60_000;
+
 export const STRICT = "script-src 'self' 'wasm-unsafe-eval'";
 export const SCRIPTS = ['tf-core.min.js', 'tf-backend-argand.min.js', 'app.js'];
 
@@ -73,18 +75,27 @@ export function scriptSite(name, main, files = {}) {
 /** The first line that the page logs, and what it fetched and warned of until then. */
 export async function firstLine(folder, serverOptions) {
   const server = await serveFolder(folder, serverOptions);
-  const tab = await browser.newPage();
+  // A context of its own, so that no cache or service worker is left from another visit.
+  const context = await browser.createBrowserContext();
+  const tab = await context.newPage();
   const fetched = [];
   const warnings = [];
-  tab.on('request', (request) => fetched.push(request.url()));
-  tab.on('console', (message) => message.type() === 'warning' && warnings.push(message.text()));
+  let timer;
+  const logged = new Promise((resolve, reject) => {
+    timer = setTimeout(reject, PATIENCE_MS, new Error('The page logged nothing.'));
+    tab.on('pageerror', reject);
+    tab.on('request', (request) => fetched.push(request.url()));
+    tab.on('console', (message) => {
+      if (message.type() === 'warn') warnings.push(message.text());
+      if (message.type() === 'log') resolve(message.text());
+    });
+  });
   try {
-    const failure = new Promise((_, reject) => tab.on('pageerror', reject));
-    const logged = tab.waitForEvent('console', (message) => message.type() === 'log');
-    const [line] = await Promise.race([Promise.all([logged, tab.goto(server.url)]), failure]);
-    return { line: line.text(), fetched, warnings };
+    const [line] = await Promise.all([logged, tab.goto(server.url)]);
+    return { line, fetched, warnings };
   } finally {
-    await Promise.all([tab.close(), server.close()]);
+    clearTimeout(timer);
+    await Promise.all([context.close(), server.close()]);
   }
 }
 

@@ -1,18 +1,12 @@
-// Uses the workbench as a visitor does. Puppeteer drives it, since Playwright needs a Firefox of its own.
+// Uses the workbench as a visitor does.
 import assert from 'node:assert/strict';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
-import puppeteer from 'puppeteer-core';
 import { build } from 'vite';
-import {
-  CHROMIUM_FLAGS,
-  findChromium,
-  findFirefox,
-  serveFolder,
-} from '../../../scripts/lib/browsers.ts';
+import { launchChromium, launchFirefox, serveFolder } from '../../../scripts/lib/browsers.ts';
 
 const PATIENCE_MS = 120_000;
 
@@ -24,21 +18,12 @@ const [uploads, downloads] = ['uploads', 'downloads'].map((name) =>
 
 const LAUNCHERS = {
   Chromium: () =>
-    puppeteer.launch({
-      executablePath: findChromium(),
-      args: [
-        ...CHROMIUM_FLAGS,
-        // The sandbox does not start for root or in most containers.
-        '--no-sandbox',
-        '--use-fake-ui-for-media-stream',
-        '--use-fake-device-for-media-stream',
-      ],
+    launchChromium({
+      args: ['--use-fake-ui-for-media-stream', '--use-fake-device-for-media-stream'],
       downloadBehavior: { policy: 'allow', downloadPath: downloads },
     }),
   Firefox: () =>
-    puppeteer.launch({
-      browser: 'firefox',
-      executablePath: findFirefox(),
+    launchFirefox({
       extraPrefsFirefox: {
         'browser.download.folderList': 2,
         'browser.download.dir': downloads,
