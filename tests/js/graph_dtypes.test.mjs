@@ -106,7 +106,7 @@ test('a compiled graph checks its wide integers at every call', () => {
   const model = load(graphOf(source('x', 'DT_INT64'), square));
   const run = ag.compile((x) => model.execute(x), { strict: true });
   for (let i = 0; i < 4; i++) assertClose(run(ints([i])), [i * i], 0);
-  assert.throws(() => run(ints([65536])));
+  assert.throws(() => run(ints([65536])), /Square: .*DT_INT64 value/);
   assertClose(run(ints([46340])), [46340 ** 2], 0);
   run.dispose();
 });

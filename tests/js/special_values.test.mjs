@@ -190,14 +190,19 @@ const CONVENTIONS = {
   ],
 };
 
-function outcomeOf(compute) {
-  try {
-    const x = compute();
-    const texts = Array.from(x.dataSync(), (value) => inspect(value));
-    return [x.dtype, ...texts].join(' ');
-  } catch {
-    return 'an error';
-  }
+/** The cases that this backend refuses, and how. */
+const REFUSALS = {
+  'int32 to a negative power': /^Error: Pow: .*negative power/,
+  'maxPool of large int32': /^Error: MaxPool: .*int32 .*16777217/,
+};
+
+const textOf = (x) => [x.dtype, ...Array.from(x.dataSync(), (value) => inspect(value))].join(' ');
+
+function outcomeOf(name) {
+  const [compute] = CONVENTIONS[name];
+  if (!(name in REFUSALS)) return textOf(compute());
+  assert.throws(compute, REFUSALS[name]);
+  return 'an error';
 }
 
 function isSameOutcome(...outcomes) {
@@ -213,8 +218,8 @@ test('conventions agree with NumPy and TensorFlow where the docs say so, and onl
   const libraries = Object.entries(JSON.parse(fixture('conventions.json')));
   const recorded = new Set(libraries.flatMap(([, cases]) => Object.keys(cases)));
   assert.deepEqual(new Set(Object.keys(CONVENTIONS)), recorded);
-  for (const [name, [compute, agreeing, own]] of Object.entries(CONVENTIONS)) {
-    const ours = outcomeOf(compute);
+  for (const [name, [, agreeing, own]] of Object.entries(CONVENTIONS)) {
+    const ours = outcomeOf(name);
     const same = libraries.filter(([, cases]) => name in cases && isSameOutcome(ours, cases[name]));
     assert.deepEqual(
       same.map(([library]) => library),
@@ -231,22 +236,31 @@ test("stft's named windows are periodic at odd lengths too, unlike TensorFlow's"
 });
 
 test('the cpu backend differs where the docs say so', async () => {
-  const names = [
-    'complex plus real',
-    'complex mean',
-    'depthwise in NCHW',
-    'transform of a batch',
-    'int32 products',
-    'int32 powers',
-    'maxPool of large int32',
-    'casts beyond int32',
-  ];
-  const outcomes = () => names.map((name) => tf.tidy(() => outcomeOf(CONVENTIONS[name][0])));
-  const ours = outcomes();
+  const onCpu = {
+    'complex plus real': 'complex64 3 2 NaN NaN',
+    'complex mean': 'float32 2',
+    'depthwise in NCHW': 'float32 6 14 22 38',
+    'transform of a batch': 'float32 2 0 0 0',
+    'int32 products': 'int32 0',
+    'int32 powers': 'int32 689956864',
+    'maxPool of large int32': 'int32 16777217',
+    'casts beyond int32': 'int32 0 0 0 -1294967296 1294967296',
+  };
+  const cases = Object.entries(onCpu);
+  for (const [name, theirs] of cases) assert(!isSameOutcome(outcomeOf(name), theirs), name);
   await tf.setBackend('cpu');
-  const theirs = outcomes();
-  await tf.setBackend('wasm');
-  for (const [i, name] of names.entries()) assert(!isSameOutcome(ours[i], theirs[i]), name);
+  try {
+    for (const [name, theirs] of cases) {
+      const [compute] = CONVENTIONS[name];
+      assert.equal(
+        tf.tidy(() => textOf(compute())),
+        theirs,
+        name,
+      );
+    }
+  } finally {
+    await tf.setBackend('wasm');
+  }
 });
 
 test('softmax gives masked scores a weight of exactly 0, in long rows too', () => {

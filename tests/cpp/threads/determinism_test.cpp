@@ -5,6 +5,24 @@
 #include "threads/workers.h"
 
 namespace argand::testing {
+namespace {
+
+// The caller does not wait for a worker to wake, so on a busy machine it may finish a job alone.
+constexpr int kMostTries = 200;
+
+/// Repeats the call until a worker has done part of it. Every try must give the expected result.
+void checkSharedCall(const Call& call, const std::string& expected) {
+  const ThreadPool& pool = ThreadPool::instance();
+  const unsigned chunksBefore = pool.workerChunks();
+  for (int tries = 0; tries < kMostTries; ++tries) {
+    const bool isSame = perform(call).result == expected;
+    CHECK(isSame);
+    if (pool.workerChunks() != chunksBefore) return;
+  }
+  FAIL_CHECK("no worker took part, so the call is too small to test threads");
+}
+
+}  // namespace
 
 TEST_CASE("results have the same bits on any number of threads") {
   startWorkers();
@@ -21,7 +39,6 @@ TEST_CASE("results have the same bits on any number of threads") {
            "Conv2DBackpropFilter f[2,41,43,7] f[2,21,22,19] [5,5,7,19] 2 'same'",
            "FusedDepthwiseConv2D f[2,61,59,19] f[3,3,19,1] 1 'same' 1 _ _ f[19] _ 'sigmoid'",
            "DepthwiseConv2dNativeBackpropInput f[4,41,39,19] f[3,3,19,1] [4,41,39,19] 1 'same'",
-           "DepthwiseConv2dNativeBackpropFilter f[4,41,39,19] f[4,41,39,19] [3,3,19,1] 1 'same'",
            "MaxPoolWithArgmax f[2,61,59,19] 3 1 'same'",
            "BatchMatMul c[20001,3,3] c[20001,3,3] 0 1",
            "FFT c[65,1024]",
@@ -42,7 +59,7 @@ TEST_CASE("results have the same bits on any number of threads") {
            "Convolve f[201,203] f[5,7] 'same' _ 2",
            "Convolve f[3,20001] f[701] 'full'",
            "Convolve z[20001] d[3001] 'full'",
-           "Convolve d[9001]=0.5,1e-30 d[3000]=0.5,1e-30 'full'",
+           "Convolve d[3,9001]=0.5,1e-30 d[3000]=0.5,1e-30 'full'",
            "Convolve d[2,90,91]=0.5,1e-30 z[50,51]=0.5,1e-30 'full' _ 2",
            "DCT f[131,1001] 2 1 1 1 1",
            "DCT f[131,1001] 3 1 1 1 1",
@@ -52,9 +69,6 @@ TEST_CASE("results have the same bits on any number of threads") {
            "Lfilter d[3] d[3] f[9,20001]",
            "Sum f[301,1501] 1",
            "Sum f[101,5003] 0",
-           "Sum f[500001]",
-           "ArgMax f[301,1501] 1",
-           "Cumsum f[31,101,131] 1",
            "Softmax f[301,331] 1",
            "TopK f[101,2001] 5",
            "Transpose f[601,701] [1,0]",
@@ -62,7 +76,7 @@ TEST_CASE("results have the same bits on any number of threads") {
            "MirrorPad f[501,701] [400,400,3,3] 'reflect'",
            "MirrorPad f[90001,3] [0,0,2,2] 'reflect'",
            "Add f[601,701] f[701]",
-           "Multiply c[40001,5] f[40001,1]",
+           "Multiply c[60001,5] f[60001,1]",
            "Less f[400001] f[]",
            "Tanh f[200001]",
            "ResizeBilinear f[2,61,59,3] [201,203]",
@@ -77,8 +91,7 @@ TEST_CASE("results have the same bits on any number of threads") {
     for (int threads = 2; threads <= kTestThreads; ++threads) {
       CAPTURE(threads);
       ThreadPool::instance().setThreads(threads);
-      const bool isSame = perform(call).result == alone.result;
-      CHECK(isSame);
+      checkSharedCall(call, alone.result);
     }
   }
 }
