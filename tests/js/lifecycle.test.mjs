@@ -80,6 +80,7 @@ test('results do not depend on the number of threads', async () => {
   for (const threads of [1, 3]) {
     ag.setThreadsCount(threads);
     assert(await restart());
+    assert.equal(ag.getThreadsCount(), threads);
     const x = tf.randomUniform([300, 300], -1, 1, 'float32', 1);
     const image = tf.reshape(x, [1, 60, 75, 20]);
     const filter = tf.randomUniform([3, 3, 20, 20], -1, 1, 'float32', 2);
