@@ -9,14 +9,18 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include_directories(src .)
 
-# Integers wrap, as TensorFlow's do. Planes are copied as integers and read as floats. Multiply-adds
-# are fused only where the code asks: clang 21 miscompiles relaxed SIMD with -ffp-contract=fast.
-# It also drops results when it turns a recursive maximum of integer vectors into a loop.
+# -fwrapv: integers wrap around, as TensorFlow's do.
+# -fno-strict-aliasing: tensor data is copied as integers and read as floats.
+# -ffp-contract=off: multiply-adds are fused only where the code asks. Clang 21 miscompiles relaxed
+#   SIMD with -ffp-contract=fast.
+# -fno-optimize-sibling-calls: Clang 21 drops results when it turns a recursive maximum of integer
+#   vectors into a loop.
 add_compile_options(
   -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-optimize-sibling-calls -Wall -Wextra)
 
-# Hot sources hold the loops: they are compiled for speed, once per kind of SIMD. The rest is
-# compiled once, for size, and so are the files of src/compute that only make plans.
+# Hot sources hold the loops: they are compiled for speed, once per kind of SIMD. Cold sources
+# are all the others, with the files of src/compute that only make plans. They are compiled once,
+# for size.
 file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/compute/*.cpp)
 list(FILTER hot_sources EXCLUDE REGEX "/(cost|roots|window_functions)\\.cpp$")
 list(APPEND hot_sources

@@ -18,5 +18,6 @@ else()
   target_include_directories(eigen SYSTEM INTERFACE ${eigen3_SOURCE_DIR})
 endif()
 
-# Complex products then make no library call to recover infinities. Quotients still avoid overflow.
+# With this flag, a complex product makes no library call to recover infinities from NaN. A complex
+# quotient still avoids overflow.
 target_compile_options(eigen INTERFACE -fcx-fortran-rules)

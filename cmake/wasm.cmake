@@ -1,13 +1,13 @@
-# Four modules: plain or relaxed SIMD, on private or shared memory. They differ in memory only at
-# link time, since atomic instructions are valid on both kinds.
+# There are four builds: plain or relaxed SIMD, each on private or shared memory. The memory is
+# chosen at link time, since atomic instructions are valid on both kinds.
 add_compile_options(-msimd128 -matomics -fwasm-exceptions -fno-threadsafe-statics -DNDEBUG)
 
 # The loops are vectorised by hand, so -O3 and the SLP vectoriser would only add to the download.
 # Strength reduction hides constant offsets that WebAssembly's loads and stores take for free.
 set(hot_options -O2 -fno-slp-vectorize -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
 
-# Every call passes through these, and for small tensors they are most of its time. At -Oz nothing
-# in them would be inlined.
+# Every kernel call passes through these files, and for small tensors they are most of its time.
+# They are built with -Os, because at -Oz nothing in them would be inlined.
 set(warm_sources
   bindings/arguments.cpp bindings/kernels/elementwise.cpp bindings/session.cpp bindings/tensor_store.cpp
   src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
@@ -21,7 +21,8 @@ function(add_objects name options)
   target_precompile_headers(${name} PRIVATE ${standard_headers})
 endfunction()
 
-# Link-time optimisation is for these alone: it would inline them into code that is built for speed.
+# Only the cold sources get link-time optimisation. If the hot ones did too, cold code would be
+# inlined into them.
 add_objects(cold "-Oz;-flto" ${cold_sources} bindings/wasm/exports.cpp)
 add_objects(warm -Os ${warm_sources})
 add_objects(workers -O2 bindings/wasm/workers.cpp)
@@ -40,8 +41,9 @@ add_link_options(
   -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
   -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
 
-# The glue is handed its module, so it needs nothing of a host. The variant for workers would ask
-# for `self.location`, which worklets and workerd lack, and at -Oz it would need a TextDecoder.
+# The glue, which is Emscripten's JavaScript, is given a compiled module, so it needs nothing from
+# its host. ENVIRONMENT=web avoids `self.location`, which worklets and workerd lack. TEXTDECODER=1
+# adds a fallback for hosts without a TextDecoder, which -Oz would leave out.
 set(backend_options
   -lembind -fno-rtti -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
   -sMODULARIZE -sENVIRONMENT=web -sTEXTDECODER=1 -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)

@@ -1,4 +1,4 @@
-// The way into every npm script: installs the packages if need be, then runs a TypeScript file.
+// Every npm script starts here. It installs the npm packages if they are stale, and runs a TypeScript file.
 import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';

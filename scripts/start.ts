@@ -18,7 +18,7 @@ const PEAKS_SHOWN = 5;
 /** Scales a spectrum so that a sine at full volume has amplitude 1. */
 const TO_FULL_SCALE = 4 / FRAME_LENGTH;
 
-/** npm runs scripts in the project's folder, but paths are the user's. */
+/** npm runs scripts in the project's folder, so paths are resolved from where the user ran npm. */
 const fromUser = (file: string) => path.resolve(process.env.INIT_CWD ?? '.', file);
 
 function readArguments() {
@@ -37,7 +37,7 @@ async function load(file: string | undefined): Promise<Recording> {
   }
 }
 
-/** Local maxima, strongest first, with where a parabola through their neighbours puts the top. */
+/** The local maxima, strongest first. A parabola through three rows refines each one's place and level. */
 function strongestPeaks(decibels: number[]): { row: number; shift: number; level: number }[] {
   return decibels
     .flatMap((level, row) => {

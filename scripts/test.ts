@@ -96,7 +96,7 @@ async function runSuites(names: string[]): Promise<void> {
   if (failed.length > 0) stop(`Failed:\n${failed.map(({ job }) => `  ${job.name}`).join('\n')}`);
 }
 
-/** Tests in a page or of the package, and two that start other builds than the one under test. */
+/** These tests load builds other than ARGAND_BUILD, so dist/ must hold all of them. */
 const NEEDS_EVERY_BUILD = /^tests.(browser|package)|(docs|lifecycle)\.test/;
 
 /** Builds only what these files need, and shows each test as it runs. */

@@ -26,7 +26,7 @@ const FIREFOX: Program = {
   onMacOs: '/Applications/Firefox.app/Contents/MacOS/firefox',
 };
 
-/** The path of a browser. Where the system's packages are ours to change, installs it. */
+/** Returns the path of a browser. If it is missing, and this runs as root with apt-get, installs it. */
 function find({ name, variable, commands, onMacOs }: Program): string {
   const installed = () =>
     process.env[variable] ?? findOnPath(...commands) ?? [onMacOs].find(existsSync);

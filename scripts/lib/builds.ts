@@ -30,9 +30,9 @@ const binaryExport = (name: string) => `export { default as gzipped } from './${
 
 export type Compress = (file: string) => Promise<Uint8Array>;
 
-/** Writes what the functions below bundle. */
+/** Gzips each binary, and writes a small module that exports it with its glue, for esbuild to bundle. */
 export async function packBinaries(names: string[], compress: Compress): Promise<void> {
-  // The glue is CommonJS, whatever the project around it is.
+  // The glue, which is Emscripten's JavaScript, is CommonJS although this project is not.
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
   for (const name of names)
     writeFileSync(`${FOLDER}/${name}.gz`, await compress(`${FOLDER}/${name}.wasm`));
@@ -48,8 +48,8 @@ export async function packBinaries(names: string[], compress: Compress): Promise
 }
 
 /**
- * Each build as one module: the glue and the binary, so that no bundler has a file to lose.
- * Base64 of gzip compresses back to the size of the gzip.
+ * Writes each build as one JavaScript file, with the binary inside as base64, because bundlers often
+ * fail to copy a separate .wasm file. A server's compression takes back what base64 adds.
  */
 export function writeChunks(names: string[], outdir: string, options: BuildOptions = {}) {
   return build({
@@ -63,13 +63,13 @@ export function writeChunks(names: string[], outdir: string, options: BuildOptio
   });
 }
 
-/** It spells out each import, so that bundlers give each build a chunk and a page fetches one. */
+/** Each import is a literal, so that bundlers make a chunk for each build and a page fetches only one. */
 function tableSource(names: string[]): string {
   const rows = names.map((name) => `  '${name}': () => import('./${name}.js'),\n`);
   return `export const PACKED_BUILDS = {\n${rows.join('')}};\n`;
 }
 
-/** Fills dist/esm/builds. The rest of dist/esm must be there. */
+/** Fills dist/esm/builds. The rest of dist/esm must have been written first. */
 export async function writeBuildModules(names: string[]): Promise<void> {
   const outdir = 'dist/esm/builds';
   await writeChunks([...names, 'glue'], outdir);

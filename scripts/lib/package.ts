@@ -16,7 +16,7 @@ import { filesUnder, packageProgram, run } from './shell.js';
 
 const { unpkg } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-/** Leaves the imports that match as they are, or as `rename` gives them. */
+/** Keeps the imports that match `filter` out of the bundle. `rename` may change their paths. */
 function keepImports(filter: RegExp, rename = (name: string) => name): Plugin {
   return {
     name: 'keep-imports',
@@ -27,7 +27,7 @@ function keepImports(filter: RegExp, rename = (name: string) => name): Plugin {
   };
 }
 
-/** For bundlers: a file per source file, so that an app ships only what it calls. The rest is made of these. */
+/** For bundlers: a file per source file, so that an app ships only what it calls. The other formats are bundled from these. */
 async function writeEsm(names: string[]): Promise<void> {
   await build({
     ...ESBUILD_OPTIONS,
@@ -78,7 +78,7 @@ async function writeNode(names: string[]): Promise<void> {
   }
 }
 
-/** For script tags: one file that can start alone, and the better builds beside it. */
+/** For script tags: one file that has the plain build inside, and the other builds in a folder beside it. */
 async function writeScript(names: string[]): Promise<void> {
   const globalCore: Plugin = {
     name: 'global-core',

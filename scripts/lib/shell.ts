@@ -37,7 +37,7 @@ export function packageProgram(name: string): string {
   return path.resolve('node_modules/.bin', name);
 }
 
-/** 0 if there is no such file. */
+/** The time of a file's last change, in milliseconds, or 0 if there is no such file. */
 export function changedAt(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }

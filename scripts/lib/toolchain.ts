@@ -68,8 +68,8 @@ export function wasmOptOf(env: Environment): string {
 }
 
 /**
- * conda-forge pins Emscripten to a binaryen that rejects its options. A newer one cannot share its
- * folder, so it gets one of its own.
+ * conda-forge pins Emscripten to a binaryen that rejects its options. A newer binaryen cannot be
+ * installed beside it, so it gets a folder of its own.
  */
 function withWorkingBinaryen(env: Environment): Environment {
   const version = outputOf(wasmOptOf(env), ['--version'], env)?.match(/\d+/)?.[0];
@@ -85,7 +85,7 @@ export function installEigen(): void {
   install(path.join(cacheFolder, 'argand', `eigen-${EIGEN}`), [`eigen=${EIGEN}`], 'Eigen');
 }
 
-/** The environment of the pinned toolchain, installed on first use; nothing if it cannot be. */
+/** Installs the pinned toolchain on first use, and returns its environment, or undefined if it cannot. */
 function pinnedEnvironment(): Environment | undefined {
   if (!HAS_PINNED_TOOLCHAIN) return undefined;
   if (!install(folder, BUILD_PACKAGES, 'the toolchain (2 GB, once)')) return undefined;

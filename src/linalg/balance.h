@@ -27,7 +27,7 @@ class Balance {
     }
   }
 
-  /// Sets `original` to the eigenvectors of the matrix as it was, of any length.
+  /// Turns eigenvectors of the balanced matrix into those of the original, not normalised.
   void undo(const Matrix<Complex>& vectors, Matrix<Complex>& original) const {
     original.resizeLike(vectors);
     for (Index i = 0; i < vectors.rows(); i++)
@@ -35,8 +35,9 @@ class Balance {
   }
 
  private:
-  /// A row or a column that is zero off the diagonal shows an eigenvalue. It moves to the end or
-  /// the start, out of the block that is left to work on.
+  /// If a row or a column is zero off the diagonal, its diagonal element is an eigenvalue. This
+  /// moves one such row to the end, or column to the start, out of the block that is still to be
+  /// balanced. Returns whether it found one.
   bool isolateOne(Matrix<Scalar>& a) {
     for (Index i = begin_; i < end_; i++) {
       bool isRowZero = true, isColumnZero = true;
@@ -54,8 +55,9 @@ class Balance {
     return false;
   }
 
-  /// One sweep that brings each row's norm near its column's. The norms include the diagonal, which
-  /// keeps the eigenvectors accurate (James, Langou and Lowery, 2014). Returns whether it gained.
+  /// Scales each row and column once, to bring their norms closer together. The norms include the
+  /// diagonal, which keeps the eigenvectors accurate (James, Langou and Lowery, 2014). Returns
+  /// whether it changed the matrix.
   bool evenNorms(Matrix<Scalar>& a) {
     constexpr double kLeastGain = 0.95;
     constexpr int kLargestExponent = 900;

@@ -2,16 +2,16 @@
 
 // A repair to Eigen's divide-and-conquer SVD, to be included wherever that is used.
 //
-// The bidiagonal form of a matrix such as one of all ones falls off by a rounding unit at each
-// step, down to 1e-300. Eigen does not rescale the parts that it divides the form into, so their
-// vectors overflow and come out far from orthogonal. This sets entries that are far below the
-// rounding error to zero first. It relies on the pinned version of Eigen.
+// For some matrices, such as one of all ones, each entry of the bidiagonal form is about epsilon
+// times the one before, down to 1e-300. Eigen splits the form into parts and does not rescale them,
+// so their vectors overflow and come out far from orthogonal. This file first sets to zero the
+// entries that are far below the rounding error. It relies on the pinned version of Eigen.
 
 #include <Eigen/SVD>
 
 namespace argand::linalg {
 
-/// Eigen has scaled the matrix so that its largest element is 1.
+/// The threshold can be absolute, because Eigen has scaled the largest element of the matrix to 1.
 template <class Reflections, class Bidiagonal>
 void bidiagonalize(Reflections& inPlace, Bidiagonal& form) {
   constexpr double kNegligible = 0x1p-100;

@@ -10,7 +10,7 @@ template <class Scalar>
 bool factorInPlace(Matrix<Scalar>& a) {
   if (a.rows() <= kLargestSmall) return factorSmallCholesky(a);
   const Eigen::LLT<Eigen::Ref<Matrix<Scalar>>> inPlace(a);
-  // Eigen takes a pivot of NaN for positive.
+  // Eigen reports success when a pivot is NaN.
   return inPlace.info() == Eigen::Success && !a.diagonal().hasNaN();
 }
 

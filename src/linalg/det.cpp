@@ -11,13 +11,14 @@
 namespace argand::linalg {
 namespace {
 
-/// Whether a number is so far from 1 that a few products of its kind could leave the doubles.
+/// Whether a number is so large or small that a product of a few like it could overflow or
+/// underflow.
 template <class Scalar>
 bool isExtreme(Scalar x) {
   return !std::isfinite(magnitude(x)) || scaleFor(magnitude(x)) != 1;
 }
 
-/// If so, no overflow or underflow on the way has had an effect on them.
+/// Whether no pivot is zero or extreme. If none is, overflow and underflow have not affected them.
 template <class Scalar>
 bool hasOrdinaryPivots(const Lu<Scalar>& lu) {
   for (Index i = 0; i < lu.matrix.rows(); i++)
@@ -47,15 +48,16 @@ Unbounded<Scalar> determinantOf(const Matrices& a, Index index, Lu<Scalar>& lu) 
   return hasExtremes && lu.matrix.allFinite() ? UnboundedLu(lu.matrix).determinant() : determinant;
 }
 
-/// Calls `use(index, determinant)` for each member.
+/// Calls `use(index, determinant)` for each matrix of the batch.
 template <class Scalar, class Use>
 void eachDeterminant(const Matrices& a, const Use& use) {
   Lu<Scalar> lu;
   for (Index index = 0; index < a.count(); index++) use(index, determinantOf(a, index, lu));
 }
 
-/// Sets `cofactors` to the determinant times the transposed inverse, if the matrix allows that. A
-/// tiny pivot does no harm, because it is the same one that divides and that multiplies.
+/// Sets `cofactors` to the determinant times the transposed inverse. Returns false if a pivot is
+/// zero or extreme, or the inverse is not finite. A tiny, inaccurate pivot does no harm: the
+/// inverse divides by it and the determinant multiplies by it, so its error cancels.
 template <class Scalar>
 bool cofactorsByInverse(Lu<Scalar>& lu, Matrix<Scalar>& cofactors) {
   lu.factor();

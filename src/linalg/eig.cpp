@@ -20,7 +20,8 @@ class RealSolver {
   }
   [[nodiscard]] Eigen::VectorXcd values() const { return solver_.eigenvalues(); }
 
-  /// Eigen's own `eigenvectors` takes a pair with a small imaginary part for two real values.
+  /// Eigen's `eigenvectors` is not used, because it mistakes a conjugate pair with a small
+  /// imaginary part for two real eigenvalues.
   [[nodiscard]] Matrix<Complex> vectors() const {
     const Matrix<double>& parts = solver_.pseudoEigenvectors();
     Matrix<Complex> vectors = parts.cast<Complex>();
@@ -44,7 +45,7 @@ class ComplexSolver {
   }
   [[nodiscard]] Eigen::VectorXcd values() const { return schur_.matrixT().diagonal(); }
 
-  /// By back substitution in the triangular factor.
+  /// Finds the eigenvectors by back substitution in the triangular factor.
   [[nodiscard]] Matrix<Complex> vectors() const {
     constexpr double kLargest = 0x1p200, kLeastGap = 0x1p-500;
     const Matrix<Complex>& t = schur_.matrixT();
@@ -67,7 +68,7 @@ class ComplexSolver {
   Eigen::ComplexSchur<Matrix<Complex>> schur_;
 };
 
-/// Serves a whole batch.
+/// Decomposes the matrices of a batch one at a time, and reuses its memory between them.
 template <class Scalar>
 class Decomposition {
  public:
@@ -85,7 +86,8 @@ class Decomposition {
   [[nodiscard]] const Matrix<Complex>& vectors() const { return vectors_; }
 
  private:
-  /// This gives the best eigenvalues, but undoing the balance can magnify the vectors' errors.
+  /// Balancing gives the most accurate eigenvalues, but undoing it can magnify the errors of the
+  /// vectors. Returns false if the solver fails or the vectors cannot be made accurate.
   bool solveBalanced(Index index) {
     balanced_ = member_;
     balance_.apply(balanced_);

@@ -16,7 +16,7 @@ using Vector = Eigen::VectorXcd;
 
 constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 
-/// Weights with no pattern, so that errors do not cancel in a sum.
+/// A pseudo-random weight, so that the errors of different vectors do not cancel in a weighted sum.
 Complex weightAt(Index index) {
   const auto fraction = [](double x) { return x - std::floor(x); };
   const auto place = static_cast<double>(index + 1);
@@ -32,7 +32,7 @@ double distance(const Matrix<Scalar>& a, const Vector& x, Vector y) {
   return y.norm();
 }
 
-/// Tries all the vectors at once, which takes O(n²).
+/// The residual of one weighted sum of the eigenvectors. It checks all of them in O(n²).
 template <class Scalar>
 double residualOfMixture(const Matrix<Scalar>& a, const Vector& values,
                          const Matrix<Complex>& vectors) {
@@ -45,8 +45,9 @@ double residualOfMixture(const Matrix<Scalar>& a, const Vector& values,
   return distance(a, mixed, std::move(scaled));
 }
 
-/// Finds the vector that `a - w` shrinks most, in O(n²) from the Schur form. Each step solves with
-/// the adjoint too: plain inverse iteration moves away from that vector if `a` is nearly defective.
+/// Finds the eigenvector for an eigenvalue w, as the vector that `a - w I` shrinks most. A step
+/// takes O(n²), given the Schur form. It solves with the adjoint too, because plain inverse
+/// iteration moves away from that vector if `a` is nearly defective.
 class InverseIteration {
  public:
   explicit InverseIteration(const Matrix<Complex>& a)
@@ -69,7 +70,7 @@ class InverseIteration {
   }
 
  private:
-  /// Only the direction of `x` matters, so it is kept from overflowing.
+  /// Divides x[k] by the pivot, and rescales `x` if it might overflow. Only its direction matters.
   void divide(Vector& x, Index k, Complex pivot) const {
     x[k] /= magnitude(pivot) < leastPivot_ ? leastPivot_ : pivot;
     const double scale = scaleFor(magnitude(x[k]));
@@ -110,7 +111,8 @@ bool mendVectors(const Matrix<Scalar>& a, const Vector& values, Matrix<Complex>&
     for (int step = 0; !(distance(a, x, x * value) <= tolerance); step++) {
       if (!iteration) iteration.emplace(a.template cast<Complex>());
       if (step == kMostSteps || !iteration->isUsable()) return false;
-      // The vector itself is tried first, which keeps those of a repeated eigenvalue apart.
+      // The first step starts from the given vector, so that the vectors of a repeated eigenvalue
+      // stay distinct. If that fails, the iteration restarts from a pseudo-random vector.
       if (step == 1) x = Vector::NullaryExpr(n, [](Index i) { return weightAt(i); });
       x = iteration->step(value, x);
       normalize(x);

@@ -6,12 +6,12 @@
 
 namespace argand::linalg {
 
-/// Gives each column length 1, and turns it so that its largest element is real.
+/// Scales each column to length 1, with the phase that makes its largest element real.
 void normalize(Eigen::Ref<Matrix<Complex>> vectors);
 
-/// Replaces each normalised vector for which `a v - v w` is more than rounding explains. Returns
-/// whether all are then accurate. A real matrix's conjugate pairs are neighbours, and stay
-/// conjugate.
+/// Computes again each normalised eigenvector v whose residual `a v - w v` is larger than rounding
+/// explains. Returns whether all are then accurate. For a real matrix, conjugate pairs must be
+/// adjacent, and they stay conjugate.
 template <class Scalar>
 bool mendVectors(const Matrix<Scalar>& a, const Eigen::VectorXcd& values, Matrix<Complex>& vectors);
 

@@ -10,13 +10,13 @@
 namespace argand::linalg {
 namespace {
 
-/// Eigen's two steps, with a scaling between them. Its test for convergence suits only a
-/// tridiagonal form of about norm 1: with a larger one, it may never accept a cluster of
-/// eigenvalues.
+/// Runs Eigen's tridiagonalisation and its QR iteration, and scales the matrix between them.
+/// Eigen's test for convergence assumes a norm of about 1. With a larger norm, it may never accept
+/// a cluster of eigenvalues.
 template <class Scalar>
 class HermitianSolver {
  public:
-  /// From the lower triangle.
+  /// Reads only the lower triangle.
   Eigen::ComputationInfo compute(const Matrix<Scalar>& a, bool withVectors) {
     form_.compute(a);
     diagonal_ = form_.diagonal();
@@ -57,7 +57,8 @@ Tensor decompose(const Matrices& a, Matrices* vectors) {
     HermitianSolver<Scalar> solver;
     for (Index index = 0; index < a.count(); index++) {
       a.read(index, member);
-      // LAPACK reads neither of these, so they may hold anything.
+      // LAPACK ignores the upper triangle and the diagonal's imaginary parts, so they may hold
+      // anything.
       member.template triangularView<Eigen::StrictlyUpper>().setZero();
       for (Index i = 0; i < a.rows(); i++) member(i, i) = std::real(member(i, i));
 

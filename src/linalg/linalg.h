@@ -32,35 +32,37 @@ Tensor cofactors(const Tensor& a);
 /// q and r. A complete q is square.
 Tensors qr(const Tensor& a, bool complete);
 
-// The rest iterate, so they throw for a matrix that is not finite.
+// The functions below iterate, so they throw for a matrix that is not finite.
 
 /// u, s and vh, with s descending.
 Tensors svd(const Tensor& a, bool fullMatrices);
 Tensor svdvals(const Tensor& a);
 
-// These three take singular values up to a fraction of the largest as 0.
+// The next three treat a singular value as 0 if it is at most a cut-off times the largest.
 
-/// Of several solutions, the shortest. The fraction is max(m, n) times the epsilon of doubles.
+/// The least-squares solution of least norm. The cut-off is max(m, n) times the epsilon of doubles.
 Tensor lstsq(const Tensor& a, const Tensor& b);
 
-/// The fraction is 1e-15, or from 16 rows or columns on that of `lstsq`.
+/// The cut-off is 1e-15. With 16 or more rows or columns, it is that of `lstsq`.
 Tensor pinv(const Tensor& a);
 
-/// The fraction is max(m, n) times the epsilon of the dtype of `a`.
+/// The cut-off is max(m, n) times the epsilon of the dtype of `a`.
 Tensor matrixRank(const Tensor& a);
 
 /// Ascending eigenvalues, and eigenvectors as columns, from the lower triangle.
 Tensors eigh(const Tensor& a);
 Tensor eigvalsh(const Tensor& a);
 
-/// Which vectors of `eigh` a loss combines with eigenvalues. js/linalg/weighting.ts has the same
-/// list.
+/// How many of the eigenvectors from `eigh` a loss combines with eigenvalues, as v f(w) vᴴ does.
+/// js/linalg/weighting.ts has the same list.
 enum class Weighting : std::uint8_t { None, Some, All };
 
-/// The gradient through `eigh`'s vectors has a term for each two of them, divided by the gap
-/// between their eigenvalues. This gives int32 matrices with 1 for the terms that count as 0, and
-/// throws if rounding has lost a term. Each member of `values` has the rows w and dw, and `turns`
-/// is vᴴ dv.
+/// The gradient through the eigenvectors of `eigh` has a term for each pair of them, which is
+/// divided by the gap between their eigenvalues. This returns int32 matrices with 1 for each term
+/// that should be taken as 0. It throws if rounding has made a term impossible to compute.
+///
+/// Each matrix of `values` has two rows: the eigenvalues w and their gradient dw. `turns` is vᴴ dv,
+/// for the eigenvectors v and their gradient dv.
 Tensor vanishingTerms(const Tensor& values, const Tensor& turns, Weighting weighting);
 
 /// Complex eigenvalues, and eigenvectors as columns of length 1 whose largest element is real.

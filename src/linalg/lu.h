@@ -15,7 +15,8 @@ void requirePivots(const Matrices& a, Index index, const Matrix<Scalar>& triangu
     if (triangular(i, i) == Scalar{0}) a.refuse(index, "is singular");
 }
 
-/// Eigen's solver packs its operands first, which a small matrix or one column does not repay.
+/// Solves a triangular system in place. Eigen's solver packs its operands first, which costs more
+/// than it saves for a small matrix or a single column.
 template <int kTriangle, class Scalar>
 void substitute(const Matrix<Scalar>& triangular, Matrix<Scalar>& x) {
   if (x.cols() == 1 || triangular.rows() <= kLargestSmall / 4)
@@ -23,10 +24,10 @@ void substitute(const Matrix<Scalar>& triangular, Matrix<Scalar>& x) {
   triangular.template triangularView<kTriangle>().solveInPlace(x);
 }
 
-/// One serves a whole batch, so that a small matrix needs no allocation.
+/// An LU factorisation. It is reused across a batch, so that small matrices need no allocation.
 template <class Scalar>
 struct Lu {
-  /// The matrix, and after `factor` its two triangles.
+  /// The matrix to factor. `factor` overwrites it with L and U.
   Matrix<Scalar> matrix;
   Eigen::PermutationMatrix<Eigen::Dynamic> origins;
   Matrix<Scalar> x;

@@ -14,14 +14,15 @@ using Complex = std::complex<double>;
 template <class Scalar>
 using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 
-/// A tensor as a batch of matrices, which are copied to and from Eigen's: those are column-major,
-/// double and interleaved.
+/// A tensor seen as a batch of matrices, each of which is called a member. Members are copied to
+/// and from Eigen's matrices, which are column-major and double, with complex parts interleaved.
 class Matrices {
  public:
-  /// An operand, which errors call `name`.
+  /// Wraps an operand. Error messages call it `name`.
   Matrices(const Tensor& x, std::string_view name);
 
-  /// A result, whose every member must be written. A member of rank 0 or 1 is a column.
+  /// Allocates a result, and the caller must write every member. A member of rank 0 or 1 is written
+  /// as a column.
   Matrices(DType dtype, const Shape& batch, const Shape& member);
 
   [[nodiscard]] const Tensor& tensor() const { return tensor_; }
@@ -59,7 +60,7 @@ class Matrices {
 /// The operand `a` of a function that takes only square matrices.
 Matrices squareMatrices(const Tensor& a);
 
-/// Room for the x of `a x = b`, once the shapes have been checked.
+/// Checks the shapes of `a` and `b`, and allocates the x of `a x = b`.
 Matrices solutionsOf(const Matrices& a, const Matrices& b);
 
 /// Calls `body.operator()<Scalar>()` with the type in which `dtype` is computed.
@@ -72,8 +73,8 @@ void dispatchScalar(DType dtype, const Body& body) {
   }
 }
 
-/// Fills `x`. It calls `factor(index)` when it comes to another member of `a`, and `solve(matrix)`
-/// to turn a member of `b` into its solution.
+/// Solves for each member of `x`, with broadcasting. It calls `factor(index)` whenever the member
+/// of `a` changes, and `solve(matrix)` to turn a member of `b` into its solution.
 template <class Scalar, class Factor, class Solve>
 void solveEach(const Matrices& a, const Matrices& b, Matrices& x, const Factor& factor,
                const Solve& solve) {

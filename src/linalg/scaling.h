@@ -1,7 +1,7 @@
 #pragma once
 
-// Eigen squares elements, which overflows or underflows long before they do. Scaling by a power of
-// two prevents that, and is exact.
+// Eigen squares elements, and a square can overflow or underflow though the element does not.
+// Scaling by a power of two prevents that, and is exact.
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 
 namespace argand::linalg {
 
-/// Near enough to the modulus for comparisons, and needs no square.
+/// |re| + |im|. It is close enough to the modulus for comparisons, and squares nothing.
 template <class Scalar>
 double magnitude(Scalar x) {
   return std::abs(std::real(x)) + std::abs(std::imag(x));
@@ -32,8 +32,8 @@ inline double scaleFor(double largest) {
   return std::ldexp(1.0, std::clamp(std::ilogb(largest), -1000, 1000));
 }
 
-/// Divides a member of `a` by its scale, and returns that. Throws if the member is not finite,
-/// since no iteration would end.
+/// Divides a member of `a` by a power of two that makes it safe, and returns that power. Throws if
+/// the member is not finite, since an iteration on it would never converge.
 template <class Scalar>
 double scaleForIteration(const Matrices& a, Index index, Matrix<Scalar>& member) {
   const double largest = largestPart(member.data(), member.size());

@@ -1,7 +1,7 @@
 #pragma once
 
-// The textbook loops, in place. Up to this size they beat Eigen's blocked ones, whose fixed costs
-// are most of a small matrix's time.
+// Unblocked factorisations, in place. Up to kLargestSmall rows they are faster than Eigen's blocked
+// ones, whose fixed costs are most of a small matrix's time.
 
 #include <algorithm>
 #include <array>
@@ -20,7 +20,8 @@ void subtractScaled(Scalar* __restrict from, const Scalar* __restrict values, Sc
   for (Index i = 0; i < count; i++) from[i] -= values[i] * factor;
 }
 
-/// Takes four columns of `a` from `first` on, times `factors`, off the rows of `x` from `top` down.
+/// Subtracts from `x` the four columns of `a` that start at `first`, each times its factor. Only
+/// the rows from `top` down change.
 template <class Scalar>
 void subtractFour(Scalar* __restrict x, const Matrix<Scalar>& a, Index first, Index top,
                   std::array<Scalar, 4> factors) {
@@ -49,8 +50,8 @@ bool factorSmallCholesky(Matrix<Scalar>& a) {
   return true;
 }
 
-/// LU with partial pivoting, a column at a time. `origins` starts as 0, 1, ... and ends with each
-/// row's origin.
+/// LU with partial pivoting, a column at a time. `origins` must start as 0, 1, ..., and ends with
+/// the original index of each row.
 template <class Scalar>
 void factorSmallLu(Matrix<Scalar>& a, Eigen::VectorXi& origins) {
   const Index n = a.rows();

@@ -1,4 +1,4 @@
-// The singular value decomposition, and what comes of it.
+// The singular value decomposition, and the rank, pseudo-inverse and least squares that use it.
 
 // Choosing the factors at run time is deprecated, but each choice at compile time is another copy
 // of the solver to download.
@@ -20,7 +20,7 @@ namespace {
 
 enum class Factors : std::uint8_t { None, Thin, Full };
 
-/// Eigen's own. A smaller problem goes to Jacobi's method.
+/// Eigen's default. Its divide and conquer hands problems below this size to Jacobi's method.
 constexpr int kUsualLeafSize = 16;
 
 Index valueCount(const Matrices& a) { return std::min(a.rows(), a.columns()); }
@@ -48,9 +48,9 @@ class Decomposition {
     if (isEmpty()) return;
     a_.read(index, member_);
     scale_ = scaleForIteration(a_, index, member_);
-    // Where many singular values nearly coincide, Eigen's divide and conquer now and then gives
-    // vectors that are off by 1e-9. Larger leaves round otherwise, and end in Jacobi's method,
-    // which is sure.
+    // Where many singular values nearly coincide, Eigen's divide and conquer sometimes gives
+    // vectors that are off by 1e-9. Another leaf size rounds differently, so it is doubled until
+    // the result is accurate. At worst the whole matrix goes to Jacobi's method, which is reliable.
     for (int leafSize = kUsualLeafSize;; leafSize *= 2) {
       if (std::exchange(leafSize_, leafSize) != leafSize) solver_.emplace().setSwitchSize(leafSize);
       solver_->compute(member_, options());
@@ -81,7 +81,7 @@ class Decomposition {
  private:
   [[nodiscard]] bool isEmpty() const { return valueCount(a_) == 0; }
 
-  /// Tries orthogonality and a v = u s on one mixture of the vectors, which takes O(m n).
+  /// Checks orthogonality and a v = u s on one weighted sum of the vectors, which takes O(m n).
   [[nodiscard]] bool isAccurate() const {
     if (factors_ == Factors::None) return true;
     using Vector = Eigen::Vector<Scalar, Eigen::Dynamic>;

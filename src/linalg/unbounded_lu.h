@@ -60,8 +60,9 @@ class UnboundedLu {
     }
   }
 
-  /// Without the product of the pivots before the `i`th. It is substitution that, rather than
-  /// divide one element by a pivot, multiplies all the others, and so allows pivots of 0.
+  /// Row `i` of the adjugate of U, without the factor that is the product of the earlier pivots.
+  /// Where substitution would divide one element by a pivot, this multiplies all the others by it,
+  /// so a pivot may be 0.
   [[nodiscard]] Row adjugateRowOfU(Index i) const {
     Row row(n_);
     row[i] = Number(1);

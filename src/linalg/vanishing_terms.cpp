@@ -1,5 +1,6 @@
-// Decides what becomes of the terms of eigh's gradient whose two eigenvalues nearly coincide. Such
-// a term is the slope of the loss as its two vectors turn into each other, divided by their gap.
+// The gradient of eigh has a term for each pair of eigenvectors: the slope of the loss as the two
+// are rotated in their plane, divided by the gap between their eigenvalues. Where the gap is tiny,
+// this file decides whether the term is usable, is 0, or has been lost to rounding.
 
 #include <algorithm>
 #include <cmath>
@@ -39,7 +40,7 @@ class Terms {
     largestSlope_ = values_.row(1).cwiseAbs().maxCoeff();
   }
 
-  /// A gradient that has NaN or an infinity shows that by itself.
+  /// A member that is not finite needs no check, since its gradient will not be finite either.
   [[nodiscard]] bool isFinite() const { return turns_.allFinite() && values_.allFinite(); }
 
   [[nodiscard]] bool dependsOnPhase(Index i) const {
@@ -51,12 +52,14 @@ class Terms {
     const double first = values_(0, i), second = values_(0, j), gap = std::abs(first - second);
     if (gap * tolerance > 2 * epsilon * largestValue_) return Term::Counts;
 
-    // An eigenvalue of 0 that weighs its vector hides that the loss uses it.
+    // If neither vector has a gradient, the loss does not use them. The exception is a loss that
+    // multiplies every vector by its eigenvalue, where an eigenvalue of 0 hides the use.
     const double noise = epsilon * (sizes_[i] + sizes_[j]);
     if (noise == 0 && weighting_ != Weighting::All) return Term::Vanishes;
 
-    // A loss that only the two vectors' span matters to has no slope, nearby either. With weights,
-    // a slope of 0 may instead be a gap of 0 times a derivative that this pass cannot know.
+    // If the loss depends only on the plane that the two vectors span, the slope is 0 here and
+    // nearby. If it combines vectors with eigenvalues, a slope of 0 may instead be a gap of 0 times
+    // a derivative that is not known here.
     const double slope = magnitude(turns_(i, j) - std::conj(turns_(j, i)));
     const double leastSlope = 8 * (std::sqrt(turns_.rows()) + 4) * epsilon * largestSize_;
     if (weighting_ == Weighting::None && slope <= leastSlope) return Term::Vanishes;
@@ -74,7 +77,7 @@ class Terms {
   Weighting weighting_;
   Matrix<double> values_;
   Matrix<Complex> turns_;
-  /// Of the gradient with respect to each vector.
+  /// The size of the gradient with respect to each vector.
   Eigen::VectorXd sizes_;
   double largestSize_ = 0, largestValue_ = 0, largestSlope_ = 0;
 };

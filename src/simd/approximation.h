@@ -2,9 +2,9 @@
 
 #include "simd/vec.h"
 
-/// What the vector math functions share. Each covers the ordinary range of floats with a minimax
-/// polynomial and hands the rest, lane by lane, to libm. For doubles, exp, log, sin and cos do the
-/// same with Taylor series, and the others go to libm throughout.
+/// Helpers for the vector math functions. For floats, a function evaluates a minimax polynomial
+/// over its usual range, and calls libm for each lane outside that range. For doubles, exp, log,
+/// sin and cos do the same with Taylor series, and the other functions always call libm.
 namespace argand::simd {
 
 /// Horner's rule, with the coefficients from the constant term up.
@@ -51,6 +51,8 @@ template <class V>
   return value;
 }
 
+/// Returns `value`, with the lanes in `special` replaced by `exact(x)`. That is rare, so only the
+/// test is inlined.
 template <class V>
 ARGAND_INLINE V patched(V value, MaskOf<V> special, Scalar1 exact, V x) {
   if (any(special)) [[unlikely]]

@@ -4,7 +4,7 @@
 
 namespace argand::simd {
 
-/// One vector from each plane.
+/// A complex number in each lane: one vector of real parts, and one of imaginary parts.
 template <FloatVec V>
 struct Complex {
   V re, im;
@@ -38,7 +38,8 @@ ARGAND_INLINE Complex<V> operator*(Complex<V> z, V factor) {
   return {z.re * factor, z.im * factor};
 }
 
-/// Smith's method, as in NumPy: dividing through by the divisor's larger part avoids its square.
+/// Divides by Smith's method, as NumPy does. Both operands are first divided by the larger part of
+/// `b`, so that |b|^2, which could overflow, is never formed.
 template <class V>
 ARGAND_INLINE Complex<V> operator/(Complex<V> a, Complex<V> b) {
   constexpr double kSumsMayOverflow = std::numeric_limits<LaneOf<V>>::max() / 2;

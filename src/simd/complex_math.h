@@ -4,8 +4,8 @@
 #include "simd/hyperbolic.h"
 #include "simd/trigonometric.h"
 
-/// Complex elementary functions: the textbook formula where nothing in it can overflow or vanish,
-/// and C's function, whose special values NumPy shares, in the other lanes.
+/// Complex elementary functions. A lane uses the textbook formula if nothing in it can overflow or
+/// underflow. The other lanes call the C library, whose special values are also NumPy's.
 namespace argand::simd {
 namespace detail {
 
@@ -39,7 +39,8 @@ ARGAND_INLINE MaskOf<V> isExtreme(V squared) {
   return ~((squared > constantOf<V, 1 / kBound>()) & (squared < constantOf<V, kBound>()));
 }
 
-/// The same, but for zeros, which come in bulk and which the vector formulas get right.
+/// As above, but leaves out the lanes where z is zero. Zeros are common in real data, and the
+/// vector formulas are right for them.
 template <class V>
 ARGAND_INLINE MaskOf<V> isExtreme(V squared, Complex<V> z) {
   return isExtreme(squared) & ((z.re != 0) | (z.im != 0));
@@ -180,7 +181,7 @@ Complex<V> expm1(Complex<V> z) {
   return {isNear ? near : power.re - one, power.im};
 }
 
-/// The exponential's argument has no positive real part, so it cannot overflow.
+/// Takes exp of whichever of z and -z has no positive real part, so that it cannot overflow.
 template <class V>
 Complex<V> sigmoid(Complex<V> z) {
   const Complex<V> one{constantOf<V, 1.0>(), V{}};
@@ -199,7 +200,8 @@ Complex<V> log10(Complex<V> z) {
   return log(z) * constantOf<V, std::numbers::log10e>();
 }
 
-/// As in NumPy, small whole exponents multiply, so that i^2 is exactly -1.
+/// As in NumPy, a small whole exponent is done by repeated multiplication, so that i^2 is exactly
+/// -1.
 template <class V>
 Complex<V> pow(Complex<V> base, Complex<V> exponent) {
   const Complex<V> one{constantOf<V, 1.0>(), V{}};

@@ -14,7 +14,7 @@ inline constexpr float kLn2Low = -2.12194440e-4F;
 inline constexpr double kWideLn2High = 0x1.62e42fefa2p-1;
 inline constexpr double kWideLn2Low = 0x1.9ef35793c7673p-41;
 
-/// e^x = 2^n (1 + excess). `powerOfTwo` is 2^(n + Boost).
+/// e^x as 2^n (1 + excess). If `reduceExp` was given a Boost, this is 2^Boost times e^x instead.
 struct SplitExp {
   Int32s biasedExponent;  // n + Boost + 127, in the low bits
   Floats excess;
@@ -22,7 +22,7 @@ struct SplitExp {
   [[nodiscard]] Floats powerOfTwo() const { return bitCast<Floats>(biasedExponent << 23); }
 };
 
-/// x = n ln 2 + r.
+/// An argument of exp as n ln 2 + r, with n whole and r small. `biasedExponent` is as in SplitExp.
 struct ReducedExp {
   Int32s biasedExponent;
   Floats r;
@@ -53,8 +53,8 @@ ARGAND_INLINE Floats expInRange(Floats x) {
   return madd(parts.excess, parts.powerOfTwo(), parts.powerOfTwo());
 }
 
-/// Scales in two steps, to reach infinity and the subnormals. Masked attention scores come here in
-/// bulk, so it is vector code too.
+/// e^x for any x. It multiplies by 2^n in two steps, so that the result can be infinite or
+/// subnormal. It does not call libm, because masked attention scores send many values here.
 [[gnu::noinline, gnu::pure]] inline Floats expAnyRange(Floats x) {
   const Int32s vanishes = x < constant<-104.0F>;
   const SplitExp parts = splitExp(min(vanishes ? Floats{} : x, constant<89.0F>));
@@ -92,7 +92,8 @@ ARGAND_INLINE Floats logInRange(Floats x) {
   return madd(exponent, constant<kLn2High>, f + small);
 }
 
-/// Zeros come in bulk, from silence and from ReLU, so only subnormal numbers go to libm.
+/// Corrects a logarithm in the lanes where x is not a positive normal number. Only subnormal
+/// numbers call libm, because zeros are common, in silence and after a ReLU.
 template <class V>
 [[gnu::noinline, gnu::pure]] V atLimitsOfLog(V value, Scalar1 exact, V x) {
   using Limits = std::numeric_limits<LaneOf<V>>;
@@ -102,7 +103,7 @@ template <class V>
   return patched(value, (x > 0) & (x < constantOf<V, double{Limits::min()}>()), exact, x);
 }
 
-/// `value` is a logarithm of x that holds for positive normal numbers.
+/// Extends `value`, a logarithm of x that is right for positive normal numbers, to every x.
 template <class V>
 ARGAND_INLINE V logOfAny(V value, Scalar1 exact, V x) {
   using Limits = std::numeric_limits<LaneOf<V>>;
@@ -139,8 +140,9 @@ ARGAND_INLINE Floats exp(Floats x) {
 /// Below this, e^x rounds to zero.
 inline constexpr float kLeastExponent = -104;
 
-/// 2^24 e^x, for x from kLeastExponent to 70: a normal number even where e^x is not. For quotients,
-/// in which the factor cancels. It is in two halves, so that each can have a loop of its own.
+/// `boostedExp` is 2^24 e^x, for x from kLeastExponent to 70. The factor keeps the result normal
+/// where e^x would be subnormal, and it cancels in a quotient such as softmax. `startBoostedExp`
+/// and `finishExp` are its two halves, for a caller that runs each in its own loop.
 ARGAND_INLINE detail::ReducedExp startBoostedExp(Floats x) { return detail::reduceExp<24>(x); }
 
 ARGAND_INLINE Floats finishExp(detail::ReducedExp reduced) {
@@ -212,7 +214,8 @@ inline Floats pow(Floats x, Floats y) {
   return patched(vanishes ? Doubles{} : value, isExtreme & ~vanishes, std::exp, x);
 }
 
-/// As for floats, but with f^2 / 2 kept out of the series too, for the last bit.
+/// The method is that for floats, except that the term f^2 / 2 is added outside the series, which
+/// makes the last bit more accurate.
 [[gnu::noinline, gnu::pure]] inline Doubles log(Doubles x) {
   using Bits = Vec<std::uint64_t>;
   const auto bitsOf = [](Doubles value) { return bitCast<Bits>(value); };

@@ -29,7 +29,7 @@ inline Floats asinh(Floats x) {
   return patched(timesSignOf(value, x), a > constant<1e18F>, std::asinh, x);
 }
 
-/// musl's returns a number for some large negative arguments.
+/// acosh is NaN below 1, but musl's returns a number for some large negative arguments.
 inline double acoshOrNan(double x) {
   return x < 1 ? std::numeric_limits<double>::quiet_NaN() : std::acosh(x);
 }

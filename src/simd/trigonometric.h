@@ -13,7 +13,8 @@ struct SinCos {
 
 namespace detail {
 
-// pi / 2 in parts. Those of 23 bits have exact products with a count of quarter turns below 2^30.
+// Four numbers that add up to pi / 2. The first three have at most 23 bits, so their products with
+// a count of quarter turns below 2^30 are exact.
 inline constexpr std::array kQuarterTurn{0x1.921fb4p0, 0x1.4442dp-24, 0x1.84698p-48,
                                          0x1.3198a2e037073p-69};
 inline constexpr float kLargestReducedAngle = 1.5e9F;
@@ -21,14 +22,16 @@ inline constexpr float kLargestReducedAngle = 1.5e9F;
 // Adding this rounds to an integer and leaves it in the low bits of the sum.
 inline constexpr double kWideRounder = 0x1.8p52;
 
-/// An angle as whole quarter turns, to which kWideRounder has been added, and the rest.
+/// An angle as a whole number of quarter turns plus `rest` radians. `shifted` is that number plus
+/// kWideRounder, so its low bits give the quadrant.
 struct Reduced {
   Doubles shifted, rest;
 
   [[nodiscard]] Doubles turns() const { return shifted - wideConstant<kWideRounder>; }
 };
 
-/// Takes off the first two parts of the turns, which is exact.
+/// Subtracts the nearest multiple of pi / 2, using only the first two parts of kQuarterTurn. This
+/// step is exact, and the caller subtracts the other parts.
 ARGAND_INLINE Reduced partlyReduced(Doubles angle) {
   Reduced reduced{madd(angle, wideConstant<2 * std::numbers::inv_pi>, wideConstant<kWideRounder>),
                   angle};
@@ -37,9 +40,9 @@ ARGAND_INLINE Reduced partlyReduced(Doubles angle) {
   return reduced;
 }
 
-/// Replaces the lanes whose angle, a float, is too large for that. This is Payne and Hanek's
-/// method: a float times 28 bits of 2 / pi is exact in double, and so is dropping whole turns from
-/// it.
+/// Reduces again the lanes whose angle exceeds kLargestReducedAngle, by Payne and Hanek's method.
+/// Each angle must fit a float: its product with 28 bits of 2 / pi is then exact in double, and so
+/// is dropping whole turns from that product.
 [[gnu::noinline]] inline Reduced withHugeAngles(Reduced reduced, Doubles angle) {
   static constexpr std::array kTurnsPerRadian{0x1.45f306cp-1,  0x1.c9c882ap-29,  0x1.4fe13a8p-59,
                                               0x1.f47d4dp-86,  0x1.bb81b6cp-113, 0x1.4acc9ep-143,
@@ -56,7 +59,8 @@ ARGAND_INLINE Reduced partlyReduced(Doubles angle) {
           isHuge ? fraction * wideConstant<std::numbers::pi / 2> : reduced.rest};
 }
 
-/// From those of the rest of the angle `x`, and its quarter turns in the low bits of `turns`.
+/// Returns the sine and cosine of `x`, given those of its reduced angle. The low bits of `turns`
+/// count the quarter turns that the reduction took off.
 template <class V>
 ARGAND_INLINE SinCos<V> turned(V x, V sine, V cosine, MaskOf<V> turns) {
   constexpr int kSign = 8 * sizeof(LaneOf<V>) - 1;
@@ -72,7 +76,7 @@ inline SinCos<Floats> sinCos(Floats x) {
   using detail::kQuarterTurn;
   const bool hasHuge = any(abs(x) > constant<detail::kLargestReducedAngle>);
   Int32s earlier{}, later{};
-  // In double, the remainder stays accurate next to the zeros.
+  // The angle is reduced in double, so that results near zero keep their relative accuracy.
   const auto reduce = [&](Doubles angle) __attribute__((always_inline)) {
     detail::Reduced reduced = detail::partlyReduced(angle);
     reduced.rest =
@@ -94,7 +98,7 @@ inline SinCos<Floats> sinCos(Floats x) {
 [[gnu::noinline]] inline SinCos<Doubles> sinCos(Doubles x) {
   const detail::Reduced reduced = detail::partlyReduced(x);
   const Doubles turns = reduced.turns(), one = wideConstant<1.0>;
-  // The rest is r + lost, where `lost` is what the two roundings took.
+  // The reduced angle is r + lost, where `lost` is the rounding error of the two subtractions.
   const Doubles third = turns * wideConstant<detail::kQuarterTurn[2]>;
   const Doubles near = reduced.rest - third;
   const Doubles small =
@@ -107,7 +111,7 @@ inline SinCos<Floats> sinCos(Floats x) {
       head + (((one - head) - halfSquare) + nmadd(r, lost, z * z * everyOtherTerm<4, 7>(-z)));
   const auto [sin, cos] =
       detail::turned(x, sine, cosine, bitCast<MaskOf<Doubles>>(reduced.shifted));
-  // Very near a zero, pi needs more digits than those parts have.
+  // Very near a multiple of pi / 2, kQuarterTurn has too few digits, so libm is called.
   const auto special = (abs(x) > wideConstant<double{detail::kLargestReducedAngle}>) |
                        (abs(r) < abs(turns) * wideConstant<0x1p-60>);
   return {patched(sin, special, std::sin, x), patched(cos, special, std::cos, x)};
@@ -128,7 +132,7 @@ inline Floats tan(Floats x) {
     const auto [sin, cos] = sinCos(angle);
     return sin / cos;
   };
-  // tfjs's specs want the last bit for large angles.
+  // tfjs's specs need large angles to be right to the last bit, so those are computed in double.
   const Int32s isLarge = abs(x) > constant<65536.0F>;
   if (any(isLarge)) [[unlikely]]
     return isLarge ? inDouble(quotient, x) : quotient(x);

@@ -110,7 +110,8 @@ ARGAND_INLINE void unrolled(const Body& body) {
   }(std::make_integer_sequence<int, Count>{});
 }
 
-/// The same, but stops at the first `body(i)` that is true, and says whether there was one.
+/// Like `unrolled`, but stops at the first `body(i)` that is true, and returns whether there was
+/// one.
 template <int Count, class Body>
 ARGAND_INLINE bool anyOf(const Body& body) {
   return [&]<int... I>(std::integer_sequence<int, I...>) __attribute__((always_inline)) {
@@ -147,7 +148,7 @@ inline constexpr bool kFusesMultiplyAdd = true;
 inline constexpr bool kFusesMultiplyAdd = false;
 #endif
 
-/// a * b + c, rounded once where relaxed SIMD has that.
+/// a * b + c. With relaxed SIMD, the processor may fuse the two and round only once.
 template <NumberVec V>
 ARGAND_INLINE V madd(V a, V b, V c) {
 #ifdef __wasm_relaxed_simd__
@@ -167,7 +168,7 @@ ARGAND_INLINE V nmadd(V a, V b, V c) {
   return c - a * b;
 }
 
-/// The larger, or `a` if either is NaN. One instruction, where IEEE's maximum takes many.
+/// The larger, or `a` if either is NaN. This is one instruction, and IEEE's maximum would be many.
 template <RealVec V>
 ARGAND_INLINE V max(V a, V b) {
 #ifdef __wasm_simd128__

@@ -11,7 +11,7 @@ namespace {
 
 using simd::kLanes, simd::unrolled, simd::Vec;
 
-/// A row for each lane, from `first` on. Past the last of `rows`, that one comes again.
+/// Pointers to one row for each lane, from row `first` on. Lanes past the last row repeat it.
 template <class T>
 ARGAND_INLINE auto rowsAt(T* data, Index first, Index rows, Index length) {
   std::array<T*, kLanes<std::remove_const_t<T>>> starts;
@@ -20,7 +20,8 @@ ARGAND_INLINE auto rowsAt(T* data, Index first, Index rows, Index length) {
   return starts;
 }
 
-/// Transposes rows into every other vector of `to`: one part of its points.
+/// Transposes one plane of those rows into every other vector of `to`, which gives the real or the
+/// imaginary parts of an array of points.
 template <class T>
 [[gnu::noinline]] void loadPart(const T* plane, Index first, Index rows, Index length, Vec<T>* to) {
   const auto starts = rowsAt(plane, first, rows, length);
@@ -32,7 +33,7 @@ template <class T>
   }
 }
 
-/// The reverse, times `scale`. The last square may overlap the one before.
+/// The reverse of loadPart, times `scale`. The last tile may overlap the one before it.
 template <class T>
 [[gnu::noinline]] void storePart(const Vec<T>* from, T scale, T* plane, Index first, Index rows,
                                  Index length) {
@@ -49,7 +50,7 @@ template <class T>
 
 }  // namespace
 
-/// A strip one cache line wide is copied out, transformed and copied back.
+/// Each strip of columns, one cache line wide, is copied to scratch, transformed and copied back.
 template <class T>
 void transformColumns(const AxisView& view, Planes<const T> in, Planes<T> out, T scale) {
   constexpr Index kStrip = kCacheLine / sizeof(T);
@@ -94,7 +95,7 @@ void transformShortRows(Index rows, Index length, Planes<const T> in, Planes<T> 
       plan->transform({values, values + kLanes<T>}, 2 * kLanes<T>,
                       reinterpret_cast<Point<T>*>(results));
       if (in.im == nullptr) {
-        // As for longer rows, the bins that must be real are exactly so.
+        // The first bin, and the last for an even length, must be exactly real, as RealFft's are.
         results[1] = results[length % 2 == 0 ? length + 1 : 1] = Vec<T>{};
       }
       storePart(results, scale, out.re, first, rows, bins);

@@ -10,13 +10,15 @@
 
 namespace argand::compute {
 
-/// `count` outputs of one row, from `first` on. `at` is their place in the result.
+/// The `count` outputs of one row, from `first` on, that one transform gives. `number` is the
+/// block's index among all blocks, and `at` is the offset of its outputs in the result.
 struct OutputBlock {
   Index number, row, first, count, at;
 };
 
-/// The steps of overlap-save, in T. Each plane is a real signal of its own, with a slot of memory
-/// that holds its samples, then their spectrum, and then its outputs.
+/// The steps of overlap-save, computed in T. The real and imaginary planes are transformed as
+/// separate real signals. Each has a buffer, called a slot, that holds first its samples, then
+/// their spectrum, and then its outputs.
 template <class T>
 class BlockConvolver {
  public:
@@ -30,8 +32,9 @@ class BlockConvolver {
             row * problem_.axis.count + first};
   }
 
-  /// Keeps the kernels' spectra. `prepare(row, slots, planes, scratch)` may first change a kernel's
-  /// values, and returns how many planes it leaves.
+  /// Computes and keeps the spectrum of each kernel. `prepare(row, slots, planes, scratch)` is
+  /// called first. It may change the kernel's values, and returns the number of planes to
+  /// transform.
   template <class Prepare>
   void transformKernels(Index leastScratch, const Prepare& prepare) {
     const Rows& kernels = problem_.kernels;
@@ -104,7 +107,8 @@ class BlockConvolver {
     return planeOf(kernelSpectra_.data(), row % kernels.count * planeCount(kernels.dtype));
   }
 
-  /// A block's length of values from `first` on, of a row that has `size` of them between zeros.
+  /// Loads one block of a row, starting at `first`. The row has `size` values, and counts as zero
+  /// outside them.
   [[gnu::noinline]] void load(const Rows& rows, Index row, Index size, Int first, T* slots) const {
     const Index length = problem_.length, begin = std::clamp<Int>(-first, 0, length);
     const Index end = std::clamp<Int>(size - first, begin, length);

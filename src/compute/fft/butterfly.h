@@ -45,7 +45,8 @@ ARGAND_INLINE void dft2(Z<V>& a, Z<V>& b) {
   a = sum;
 }
 
-// Each of these finishes a DFT whose inputs have been paired: replaced by sums and differences.
+// Each of these completes a DFT whose first step is done: pairs of inputs have been replaced by
+// their sums and differences.
 
 template <class V>
 ARGAND_INLINE void finish3(Z<V>* x) {
@@ -77,7 +78,7 @@ ARGAND_INLINE void finish5(Z<V>* x) {
   conjugatePair(even2, odd2, x[2], x[3]);
 }
 
-/// The even points and the odd points have each had their DFT of four.
+/// Completes a DFT of eight points, once the even and the odd points have each had a DFT of four.
 template <class V, class Put>
 ARGAND_INLINE void finish8(const Z<V>* x, const Put& put) {
   const auto overEighthTurn = [](Z<V> z) {
@@ -115,7 +116,8 @@ ARGAND_INLINE void finish7(const Z<V>* x, const void* cursor, const Put& put) {
   });
 }
 
-/// Pairs each input with its mirror image, which halves the plain DFT's work twice.
+/// A DFT of any odd size. Inputs j and size - j are paired, and so are outputs k and size - k,
+/// which leaves a quarter of the plain DFT's multiplications.
 template <class T, class Fetch, class Put>
 ARGAND_INLINE void dftOdd(Radix<T> radix, const Fetch& fetch, const Put& put) {
   const int size = radix.size;
@@ -142,7 +144,7 @@ ARGAND_INLINE void dftOdd(Radix<T> radix, const Fetch& fetch, const Put& put) {
 /// The DFT of R points, which are in registers if R is known.
 template <class T, int R>
 struct Butterfly {
-  // Room for whole vectors of lanes, for the pass that transposes them in.
+  // The size is rounded up because SplitFft's last pass fills these a lane count at a time.
   using Points = std::array<Point<T>, roundUp(R == kAnyOdd ? kMaxRadix : R, simd::kLanes<T>)>;
 
   Radix<T> radix;
@@ -215,8 +217,8 @@ struct Butterfly {
   }
 };
 
-/// Returns `body.operator()<R>()` for the butterfly that serves a radix. To save code, doubles have
-/// none of their own for 7.
+/// Returns `body.operator()<R>()` for the butterfly that serves a radix. To keep the download
+/// small, doubles use the general odd butterfly for radix 7.
 template <class T, class Body>
 auto withButterfly(int radix, const Body& body) {
   switch (radix) {

@@ -43,8 +43,9 @@ template <class T>
   split_.transform(response, response, 1, scratch.data());
 }
 
-/// With g a primitive root and w the root of unity, bin g^-m is the first input plus the sum over q
-/// of input g^q times w^(g^(q - m)).
+/// Plans Rader's algorithm. Let g be a primitive root of the length, and w the root of unity. Bin
+/// g^-m is then input 0 plus the sum over q of input g^q times w^(g^(q - m)), which is a cyclic
+/// convolution.
 template <class T>
 [[gnu::cold]] void ComplexFft<T>::planRader(Planes<T> kernel) {
   inputOrder_ = Array<std::int32_t>(splitLength_);
@@ -94,7 +95,7 @@ void ComplexFft<T>::convolve(Planes<const T> in, Planes<T> out, T scale, T* scra
   multiplyPlanes<T>(work, planesAt(response_.data(), splitLength_),
                     (isRader ? scale : 1) / splitLength_, splitLength_, work);
   if (isRader) {
-    // The inverse transform spreads this to every bin.
+    // Input 0 belongs in every bin. Added here, it is spread to them by the inverse transform.
     *work.re += first.re * scale;
     *work.im += first.im * scale;
   }

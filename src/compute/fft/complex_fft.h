@@ -4,7 +4,8 @@
 
 namespace argand::compute {
 
-/// Room for `count` values in each of two planes, staggered so that they share no cache sets.
+/// The distance between two planes of `count` values. The padding keeps equal indices of the two in
+/// different cache sets.
 constexpr Int planePitch(Int count) { return roundUp(count, 16) + 48; }
 
 /// Two planes of `count` values in memory of `2 * planePitch(count)`.
@@ -13,9 +14,10 @@ Planes<T> planesAt(T* memory, Index count) {
   return {memory, memory + planePitch(count)};
 }
 
-/// A transform of any length in O(n log n). Where large prime factors make SplitFft slow, it is a
-/// convolution, done by transforms of a convenient length. Rader's is of the input in another
-/// order, for a prime length. Bluestein's is with a chirp, and at least twice as long.
+/// A transform of any length in O(n log n). Where large prime factors would make SplitFft slow, the
+/// transform is written as a convolution, which is done by transforms of a convenient length.
+/// Rader's algorithm, for a prime length, convolves the permuted input. Bluestein's, for any
+/// length, convolves with a chirp, and needs longer transforms.
 template <class T>
 class ComplexFft {
  public:
@@ -23,7 +25,7 @@ class ComplexFft {
 
   explicit ComplexFft(Index length, Half half = Half::Both);
 
-  /// As SplitFft's.
+  /// These two have the same contracts as SplitFft's functions of the same names.
   void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const {
     if (choice_.method == FftMethod::Split) return split_.transform(in, out, scale, scratch);
     convolve(in, out, scale, scratch);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double kCallCycles = 40;
 
-/// For each point in a pass of this radix.
+/// The cycles that a pass of this radix spends on each point.
 double passCycles(Int radix) {
   if (radix == 2) return 1.8;
   if (radix <= 7) return 0.8 * static_cast<double>(radix) + 0.6;
@@ -38,7 +38,7 @@ double laneCycles(Int length) {
 }
 
 Split bestSplit(Int length, int lanes, Half half) {
-  // Four ways fill the lanes, and have the fastest last pass.
+  // A split into four subsequences fills the lanes, and has the fastest last pass.
   if (length % 4 == 0 && length / 4 >= lanes) return {4, splitCycles(length, 4, lanes, half)};
   Split best{1, splitCycles(length, 1, lanes, half)};
   for (int ways = 2; ways <= kMaxRadix && length / ways >= lanes; ways += 1 + ways % 2) {
@@ -62,7 +62,7 @@ FftChoice bestMethod(Int length, int lanes, Half half) {
   if (factors.size() == 1) consider(FftMethod::Rader, length - 1, length < (1 << 18) ? 4 : 30);
   consider(FftMethod::Bluestein,
            fastLength(length + (half == Half::Lower ? length / 2 : length - 1)), 8.0 / lanes);
-  // The scratch, of four values for each point, is the first thing that would not fit.
+  // The scratch, with four values for each point, is the largest allocation. It must fit in 4 GiB.
   require(best.splitLength * 4 * (16 / lanes) < Int{1} << 32,
           "out of memory for a transform of length ", length);
   return best;

@@ -7,16 +7,17 @@
 /// Chooses how to transform a length, by rough counts of cycles. `lanes` is the vectors' width.
 namespace argand::compute {
 
-/// A larger prime factor needs a convolution.
+/// The largest butterfly. A length with a larger prime factor needs Rader's or Bluestein's method.
 inline constexpr int kMaxRadix = 109;
 
-/// For real input of odd length, the upper half of the spectrum is the conjugate of the lower half.
+/// Which halves of the spectrum a plan computes. Real input of odd length needs only the lower
+/// half, since the upper half is its conjugate.
 enum class Half : std::uint8_t { Both, Lower };
 
 /// The cycles of a LaneFft. Infinite if it cannot do this length.
 double laneCycles(Int length);
 
-/// Into how many subsequences SplitFft should split a length.
+/// The number of subsequences into which SplitFft should split a length, and the cost of that.
 struct Split {
   int ways;
   double cycles;
@@ -31,7 +32,7 @@ struct FftChoice {
   double cycles;
 };
 
-/// Throws if the memory for it could never be had.
+/// Returns the cheapest method. Throws if its scratch could never fit in memory.
 FftChoice bestMethod(Int length, int lanes, Half half);
 
 }  // namespace argand::compute

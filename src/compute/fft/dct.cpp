@@ -23,7 +23,7 @@ class Rotations {
         [&] { return Rotations(count, first, step, period); });
   }
 
-  /// The vector from k on, which is a multiple of its length.
+  /// One vector of rotations, from k on. k must be a multiple of the number of lanes.
   [[nodiscard]] ARGAND_INLINE Point<T> at(std::size_t k) const {
     return fine_[k % kFine / kLanes<T>] * coarse_[k / kFine];
   }
@@ -47,7 +47,7 @@ class Rotations {
   Array<Point<T>> fine_, coarse_;
 };
 
-/// Up to a vector of the `count` values from `last` downwards.
+/// Loads backwards from `last`: a whole vector, or `count` values if that is fewer.
 template <class T>
 ARGAND_INLINE Vec<T> loadDown(const T* last, Index count) {
   if (count >= kLanes<T>) [[likely]]
@@ -64,8 +64,8 @@ ARGAND_INLINE void storeDown(T* last, Vec<T> values, Index count) {
   for (Index lane = 0; lane < count; ++lane) *(last - lane) = values[lane];
 }
 
-/// Makhoul's order, in which a cosine transform is a Fourier transform of the same length: the even
-/// samples, and then the odd ones backwards and times `sign`.
+/// Puts samples in Makhoul's order, which turns a cosine transform into a Fourier transform of the
+/// same length. The even samples come first, and then the odd ones, reversed and times `sign`.
 template <class T>
 [[gnu::noinline]] void fold(const T* x, Index n, T sign, T* folded) {
   for (Index j = 0; j < n / 2; j += kLanes<T>) {
@@ -119,13 +119,14 @@ class Dct {
   }
 
  private:
-  /// The spectrum of the even extension, whose pairs of samples are the points of the transform.
+  /// Type 1 is the spectrum of the signal followed by its mirror image. Each pair of those samples
+  /// is packed into one complex point.
   void type1(const T* x, T* y, Planes<T> z, T* scratch) const {
     const Index m = n_ - 1;
     splitPairs(x, (n_ + 1) / 2, z.re, z.im);
     std::reverse_copy(z.re + 1, z.re + (m + 1) / 2, z.re + m / 2 + 1);
     std::reverse_copy(z.im, z.im + m / 2, z.im + (m + 1) / 2);
-    // The extension has every other sample twice.
+    // The mirrored signal has each inner sample twice but the two ends once, so those are doubled.
     z.re[0] *= 2 * how_.inputEnds;
     (m % 2 == 0 ? z.re : z.im)[m / 2] *= 2 * how_.inputEnds;
     complex_->transform(z, z, how_.scale / 4, scratch);
@@ -141,7 +142,8 @@ class Dct {
     y[m] *= how_.outputEnds;
   }
 
-  /// Bin k, once turned, has outputs k and n - k as its two parts.
+  /// After its rotation, bin k has output k as its real part, and minus output n - k as its
+  /// imaginary part.
   void type2(const T* x, T* y, Planes<T> z, T* scratch) const {
     const Index n = n_, half = n / 2;
     fold<T>(x, n, 1, z.re);
@@ -161,7 +163,7 @@ class Dct {
       const Point<T> pair{simd::load(x + k + 1), loadDown(x + n - 1 - k, half - k)};
       z.store(k + 1, conj(pair * bins_->at(k)));
     }
-    // The inverse counts every other bin twice.
+    // The inverse real transform counts the inner bins twice but bin 0 once, so that is doubled.
     z.re[0] = x[0] * 2 * how_.inputEnds;
     z.im[0] = 0;
     real_->inverse(z, z.re, how_.scale / 2, scratch);

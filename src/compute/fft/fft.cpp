@@ -17,7 +17,7 @@ bool fitsAcross(Index length, Index count) {
 template <class T>
 bool isFasterAcross(Index rows, Index length, double cyclesEach) {
   constexpr double kCyclesPerRow = 60, kTransposeCycles = 5;
-  // Such a length fills the lanes by itself.
+  // A single transform of such a length already uses every lane well.
   if (length % 8 == 0 && length > 64) return false;
   if (!fitsAcross(length, rows)) return false;
   const auto groups = static_cast<double>(ceilDiv(rows, simd::kLanes<T>));

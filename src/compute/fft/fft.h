@@ -3,10 +3,12 @@
 #include "compute/fft/planes.h"
 #include "core/shape.h"
 
-/// Batches of transforms, for T float or double. Sizes are positive, and results are times `scale`.
+/// Batches of transforms, for T float or double. Sizes must be positive. Results are multiplied by
+/// `scale`.
 namespace argand::compute {
 
-/// Whether `fft` can transform this axis without a transposition. It always can the last axis.
+/// Whether `fft` can transform this axis without a transposition. That is always so for the last
+/// axis.
 bool fftSuits(const AxisView& view);
 
 /// The forward transform along the middle of [outer, length, inner].

@@ -14,7 +14,8 @@ constexpr Index kPointsInCache = 512;
 
 constexpr double kCyclesPerPoint = 4;
 
-/// Radix 8 spills registers, but saves enough passes over the data to be worth it.
+/// The radix of each pass, in order. Radix 8 spills registers, but saves enough passes over the
+/// data to be worth it.
 [[gnu::cold]] Ints radicesOf(Int length) {
   int twos = std::countr_zero(static_cast<std::uint64_t>(length));
   Ints odd = primeFactors(length >> twos);
@@ -25,10 +26,12 @@ constexpr double kCyclesPerPoint = 4;
     radices.push_back(1 << taken);
     twos -= taken;
   }
-  // The first pass has no twiddles, which saves a large radix more than it saves radix 2.
+  // The first pass needs no twiddles, and that saves more with a large radix than with radix 2.
   return length % 4 == 0 ? joined(radices, odd) : joined(odd, radices);
 }
 
+/// The first pass. Each butterfly reads inputs that are `apart` elements apart, and writes its
+/// outputs side by side at its entry of `places`.
 template <class T, int R>
 void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
                 const std::int32_t* places, Index count, Point<T>* out) {
@@ -41,7 +44,7 @@ void gatherPass(Radix<T> radix, Planes<const T> in, Index stride, Index apart,
   }
 }
 
-/// Does butterflies [begin, end) of each block of the data.
+/// A later pass, in place. It does butterflies [begin, end) of each block of the data.
 template <class T, int R>
 void joinPass(const typename LaneFft<T>::Pass& pass, Point<T>* data, Point<T>* dataEnd, Index begin,
               Index end) {

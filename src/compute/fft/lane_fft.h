@@ -10,8 +10,9 @@ namespace argand::compute {
 
 /// Independent transforms of one length, one in each lane, so that no pass needs a shuffle.
 ///
-/// It decimates in time. The first pass reads the input, needs no twiddles, and writes each
-/// butterfly where the later passes want it; they work in place, depth first to stay in cache.
+/// The algorithm is decimation in time. The first pass reads the input, needs no twiddles, and
+/// writes its results in digit-reversed order. The later passes work in place, and go depth first
+/// so that their data stays in cache.
 template <class T>
 class LaneFft {
  public:

@@ -8,7 +8,7 @@
 namespace argand::compute {
 namespace {
 
-// Their six sums, one input and three weights fit the registers.
+// Bins are computed three at a time: their six sums, one input and three weights fit in registers.
 constexpr int kBins = 3;
 
 /// The loop over the pairs of inputs is unrolled if `Pairs` gives their number.

@@ -16,9 +16,10 @@ struct Radix {
 template <class T>
 Array<T> oddRadixWeights(int size);
 
-/// `folded` has the first input, and then the sum and the difference of each other input and its
-/// mirror image. For each bin k from 1 to size / 2, this writes the first input plus the sums by
-/// their cosines, and then the differences by their sines. It may write two bins more.
+/// `folded` holds input 0, and then the sum and the difference of inputs j and size - j, for each j
+/// from 1 to size / 2. For each bin k in that range, this writes two points to `sums`: input 0 plus
+/// the sums weighted by cosines, and the differences weighted by sines. `sums` needs room for two
+/// more bins.
 template <class T>
 void combineFolded(Radix<T> radix, const Point<T>* folded, Point<T>* sums);
 

@@ -13,21 +13,22 @@ namespace {
 
 using simd::kLanes, simd::Vec;
 
-// Near the subnormal numbers rounding errors stop shrinking, so norms and errors count as no less.
+// Rounding errors stop shrinking near the subnormal numbers, so these are added to every norm and
+// error bound that is not zero.
 constexpr double kLeastNorm = 0x1p-1000;
 constexpr double kLeastError = 0x1p-1050;
 
 // Operands with norms between this and its inverse stay far from both ends of float32's range.
 constexpr double kLargestSingleNorm = 0x1p40;
 
-// The like of kTransformError in float32. The largest error that was measured, for pairs of tones,
-// constants, steps, impulses, chirps and noise, is 0.68 of the bound that `errorOf` makes from it.
+// The counterpart of kTransformError for float32. The largest error that was measured, for pairs of
+// tones, constants, steps, impulses, chirps and noise, is 0.68 of the bound that `errorOf` gives.
 constexpr double kSingleTransformError = 0x1p-20;
 
-// The errors that add up at random reach this many times their share of a block's bound.
+// Uncorrelated errors spread over a block. The worst output gets this many times its even share.
 constexpr double kScatter = 4;
 
-/// Writes every output, once `finish(outputs, count)` has seen each plane of its block.
+/// Writes every output. `finish(outputs, count)` may first change each plane of each block.
 template <class T, class Finish>
 void convolveUnchecked(const OverlapSave& problem, const Finish& finish) {
   BlockConvolver<T> blocks(problem);
@@ -43,13 +44,13 @@ void convolveUnchecked(const OverlapSave& problem, const Finish& finish) {
   });
 }
 
-/// A lower bound on the magnitudes. For real values, both planes are the same.
+/// max(|re|, |im|), which is a lower bound on the magnitude. For real values, `im` is `re`.
 template <class T>
 ARGAND_INLINE Vec<T> largerPart(const T* re, const T* im, Index at) {
   return simd::max(simd::abs(simd::load(re + at)), simd::abs(simd::load(im + at)));
 }
 
-/// Clears the doubts of the outputs whose magnitude reaches `least`.
+/// Marks as accurate the outputs whose magnitude is at least `least`, by clearing their `doubts`.
 template <class T>
 [[gnu::noinline]] void trustLarge(const T* re, const T* im, T least, Index count,
                                   std::uint8_t* doubts) {
@@ -69,22 +70,23 @@ template <class T>
   }
 }
 
-/// What is convolved, in place of the values, to learn more about a doubtful output.
+/// A probe is a second convolution, of something other than the values, that can show a doubtful
+/// output to be accurate.
 enum class Probe : std::uint8_t {
-  Magnitudes,  // gives its sum of |sample| |tap|
-  Support,     // counts its terms that are not zero
+  Magnitudes,  // gives each output's sum of |sample| |tap|
+  Support,     // counts each output's terms that are not zero
 };
 
-/// Transforms in T the blocks that have doubts, and clears those that it can.
+/// Convolves blocks in T, and clears the `doubts` of the outputs that it can show to be accurate.
 template <class T>
 class CheckedConvolver {
  public:
   CheckedConvolver(const OverlapSave& problem, const Check& check)
       : problem_(problem), check_(check) {}
 
-  /// Writes the outputs of the blocks that are not `done`, and marks those that need no better
-  /// precision. No sum exceeds that of its terms' magnitudes, so an output that is large beside its
-  /// block's error needs no probe.
+  /// Writes the outputs of the blocks that are not `done`, and sets `done` for those that need no
+  /// more precision. An output is at most the sum of its terms' magnitudes, so one that is large
+  /// beside its block's error is accurate, and needs no probe.
   void convolve(std::uint8_t* done) {
     for (Index number = 0; number < blocks_.count(); ++number) {
       if (done[number] == 0) chosen_.push_back(number);
@@ -106,7 +108,7 @@ class CheckedConvolver {
     });
   }
 
-  /// Settles what doubts it can, in the blocks that have more than a few outputs near one.
+  /// Runs a probe on the blocks that have more than `check.few` outputs in or near doubt.
   void probe(Probe probe) {
     std::erase_if(chosen_, [&](Index number) {
       return std::isinf(errors_[number]) || nearDoubts(blocks_[number]) <= check_.few;
@@ -132,10 +134,10 @@ class CheckedConvolver {
 
   /// Upper bounds on the magnitudes of an operand.
   struct Survey {
-    double norm;  // 0 only if all values are
+    double norm;  // 0 only if every value is 0
     double largest;
-    double sum;       // only of a kernel, in float32
-    bool isPositive;  // or 0; only in float32
+    double sum;       // set only for a kernel, in float32
+    bool isPositive;  // no value is negative; set only in float32
   };
 
   [[nodiscard]] Survey surveyOf(T* slots, int planes, Index count) const {
@@ -150,7 +152,8 @@ class CheckedConvolver {
     return survey;
   }
 
-  /// Infinite if an operand is not finite, or if a transform might leave the range of T.
+  /// A bound on the error of any output of a block. It is infinite if an operand is not finite, or
+  /// if a transform might leave the range of T.
   [[nodiscard]] double errorOf(const Survey& signal, const Survey& kernel) const {
     constexpr double kUnknown = std::numeric_limits<double>::infinity();
     const double length = problem_.length, size = signal.norm * kernel.norm;
@@ -159,13 +162,14 @@ class CheckedConvolver {
     if (!kIsSingle) return size * kTransformError + kLeastError;
     const auto [lesser, greater] = std::minmax(signal.norm, kernel.norm);
     if (lesser < 1 / kLargestSingleNorm || greater > kLargestSingleNorm) return kUnknown;
-    // Errors that add up in step are faint copies of the operands, so they cannot give more than
-    // the largest sum of terms allows. The others spread over the whole block.
+    // Correlated errors act as faint copies of the operands, so the largest possible sum of terms
+    // bounds them. Uncorrelated errors spread over the whole block.
     const double spread = signal.largest * kernel.sum + kScatter * size / std::sqrt(length);
     return std::min(size, spread) * kSingleTransformError;
   }
 
-  /// Returns whether too few doubts are left for a better transform to pay.
+  /// Convolves and checks one block. Returns true if the block is finished, and false if it is
+  /// worth transforming again in more precision.
   bool convolveBlock(const OutputBlock& block, T* slots, T* scratch) {
     std::uint8_t* const doubts = check_.doubts + block.at;
     const int planes = planeCount(problem_.signals.dtype);
@@ -180,7 +184,8 @@ class CheckedConvolver {
     }
     const T least = error / check_.tolerance;
     const double few = check_.fewInSingle;
-    // Where terms may cancel, most outputs are too small to vouch for themselves in float32.
+    // Where terms may cancel, most outputs are too small beside float32's error to show that they
+    // are accurate. Lower bounds on their sums of |sample| |tap| are used instead.
     const bool usesFloors = kIsSingle && !(signal.isPositive && kernels_[row].isPositive);
     if constexpr (kIsSingle) {
       if (planes == 2) writeSizes(slots, planes, problem_.length, scratch);
@@ -199,7 +204,8 @@ class CheckedConvolver {
     return !kIsSingle || nearDoubts(block) <= few;
   }
 
-  /// Whether one of a few outputs, away from the block's ends, meets only samples below `level`.
+  /// Whether the block has a quiet stretch as long as the kernel, with every sample below `level`.
+  /// It tries only a few places, away from the block's ends.
   [[nodiscard]] bool hasLull(const T* samples, Index count, T level) const {
     const Index taps = problem_.axis.taps;
     for (Index at = taps / 2; at < count - taps / 2; at += taps) {
@@ -262,11 +268,12 @@ void convolveByCheckedFft(const OverlapSave& problem, const Check& check) {
   std::vector<std::uint8_t> done(problem.blockCount());
   if (check.triesSingle) CheckedConvolver<float>(problem, check).convolve(done.data());
   if (std::ranges::count(done, 0) == 0) return;
-  // Double errs less than float32 everywhere, so the doubts that were cleared stay so.
+  // Double's error is always the smaller, so an output that float32 got right stays accurate.
   CheckedConvolver<double> convolver(problem, check);
   convolver.convolve(done.data());
-  // Doubles have no digits to spare, so an output is often doubted only because its terms cancel.
-  // In single precision, nearly all doubts are about silence.
+  // The probe that is likelier to help goes first. A float64 result has no spare digits, so it is
+  // often in doubt only because its terms cancel. A float32 result is nearly always in doubt
+  // because its samples are silent.
   std::array probes{Probe::Support, Probe::Magnitudes};
   if (isDouble(problem.dtype)) std::swap(probes[0], probes[1]);
   for (const Probe probe : probes) convolver.probe(probe);

@@ -10,18 +10,19 @@
 /// Convolution along one axis by transforms of blocks.
 ///
 /// A transform spreads its rounding error evenly over a block, however small an output's own terms
-/// are. So the outputs can be checked, and those that may be too far off are left in doubt.
+/// are. The checked convolution therefore reports the outputs that may be too far off. These are
+/// said to be in doubt, and the caller computes them in another way.
 namespace argand::compute {
 
-/// In double, the error of any output of a block, over the product of the Euclidean norms of its
-/// samples and of the kernel. The largest that was measured, for tones, constants and impulses, is
-/// 0.6 of it.
+/// A bound on the error of any output of a block in double, relative to the product of the
+/// Euclidean norms of the samples and the kernel. The largest error that was measured, for tones,
+/// constants and impulses, is 0.6 of the bound.
 inline constexpr double kTransformError = 0x1p-49;
 
-/// Rows of a convolution's operand. The planes of a real one are the same.
+/// The rows of a convolution's operand. For a real operand, both `planes` are the same pointer.
 struct Rows {
   DType dtype;
-  Index count;  // 1 if that row serves the whole batch
+  Index count;  // 1 if one row is broadcast over the batch
   std::array<const void*, 2> planes;
 };
 
@@ -44,17 +45,25 @@ enum class Rounding : std::uint8_t { None, ToWhole };
 void convolveByFft(const OverlapSave& problem, Rounding rounding);
 
 struct Check {
-  /// A bool for each output, set for those that are wanted. It is cleared wherever the output is
-  /// known to err by at most `tolerance` times its own sum of |sample| |tap|.
+  /// A flag for each output, which the caller sets for those that it wants. It is cleared where the
+  /// output's error is known to be at most `tolerance` times its own sum of |sample| |tap|.
   std::uint8_t* doubts;
   double tolerance;
-  double few;          // so many outputs near doubts are not worth another transform of their block
-  double fewInSingle;  // the same, before float32 has been found good enough
-  Index run;           // how many taps lie side by side, between the padding of a kernel's rows
+
+  /// A block with at most this many outputs in or near doubt is not worth another transform.
+  double few;
+
+  /// The same limit for float32. A block that exceeds it is transformed again in double.
+  double fewInSingle;
+
+  /// The number of adjacent taps: fewer than all if the kernel's rows are padded apart.
+  Index run;
+
   bool triesSingle;
 };
 
-/// Works in double, but if it `triesSingle`, only on the blocks where float32 leaves many doubts.
+/// Convolves in double, and clears `check.doubts` for the accurate outputs. With `triesSingle` it
+/// tries float32 first, and uses double only for the blocks where that leaves many doubts.
 void convolveByCheckedFft(const OverlapSave& problem, const Check& check);
 
 }  // namespace argand::compute

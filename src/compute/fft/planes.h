@@ -14,7 +14,7 @@ struct Planes {
   Planes operator+(Index offset) const { return {re + offset, im + offset}; }
   operator Planes<const T>() const { return {re, im}; }
 
-  /// The forward transform between swapped planes is the inverse transform.
+  /// Swapping the planes of both the input and the output makes a forward transform an inverse one.
   [[nodiscard]] Planes swapped() const { return {im, re}; }
 
   [[nodiscard]] ARGAND_INLINE auto load(Index at) const {
@@ -28,7 +28,7 @@ struct Planes {
   }
 };
 
-/// One point of as many transforms as a vector has lanes.
+/// One complex value in each lane. In LaneFft, each lane belongs to a different transform.
 template <class T>
 using Point = simd::Complex<simd::Vec<T>>;
 

@@ -27,7 +27,8 @@ template <class T, bool IsInverse>
                          low = even + odd;
                          high = {even.re - odd.re, odd.im - even.im};
                        };
-  // The last vector may cross the middle, and write some bins twice. Only tiny lengths have none.
+  // The last vector may cross the middle, and write some bins twice. The scalar loop below is only
+  // for tiny lengths.
   const Index vectors = std::min(points / 2 / kLanes<T> + 1, (points + 1) / kLanes<T>);
   const Index k = vectors * kLanes<T>;
   Planes<const T> inLow = in, inHigh = in + (points + 1);
@@ -106,7 +107,8 @@ template <class T>
     simd::unrolled<2>([&](int v) { simd::store(to + v * kLanes<T>, simd::Vec<T>{}); });
 }
 
-/// Real minus imaginary is the Hartley transform, which is real and its own inverse.
+/// Writes the Hartley transform, which is the real part minus the imaginary part of the whole
+/// spectrum. It is real and is its own inverse, so a forward real transform can invert it.
 template <class T>
 [[gnu::noinline]] void toHartley(Planes<const T> bins, Index length, T* out) {
   out[0] = bins.re[0];

@@ -5,9 +5,9 @@
 
 namespace argand::compute {
 
-/// Between n real samples and the n / 2 + 1 bins of their spectrum, at about half the cost of a
-/// complex transform. An even length packs pairs of samples into a complex transform of half the
-/// length; an odd one packs pairs of its subsequences.
+/// Transforms n real samples to the n / 2 + 1 bins of their spectrum, and back, at about half the
+/// cost of a complex transform. For an even length, pairs of samples are packed into a complex
+/// transform of half the length. For an odd length, pairs of subsequences are packed instead.
 template <class T>
 class RealFft {
  public:
@@ -43,7 +43,7 @@ class RealFft {
   Index points_;
   ComplexFft<T> complex_;
   Array<Point<T>> twiddles_;
-  RealJoin join_;  // a faster way forward, for most float32 lengths
+  RealJoin join_;  // a faster forward transform, for most float32 lengths
   Index workCount_ = 2 * planePitch(points_);
 };
 

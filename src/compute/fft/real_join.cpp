@@ -13,13 +13,14 @@ using simd::Floats, simd::unrolled;
 
 constexpr Index kBlocksWorthSharing = 512;
 
-// Their spectra take 4 KB, which stays in the first-level cache.
+// The spectra of this many blocks take 4 KB, which stays in the first-level cache.
 constexpr Index kBlocksAtOnce = 16;
 
 /// Four neighbouring bins of each of the eight subsequences, at twice their values.
 using Spectra = std::array<Point<float>, 8>;
 
-/// Tells apart the two real subsequences that shared each lane, from bins k and span - k.
+/// Each lane transformed two real subsequences as one complex one. This recovers their separate
+/// spectra from bins k and span - k.
 ARGAND_INLINE void separate(const Point<float>* low, const Point<float>* high, Spectra& spectra) {
   std::array<Floats, 4> first, second;
   unrolled<4>([&](int i) {
@@ -41,8 +42,9 @@ ARGAND_INLINE void separate(const Point<float>* low, const Point<float>* high, S
   unrolled<4>([&](int j) { spectra[4 + j].re = second[j]; });
 }
 
-/// A block is four of the bins k from 1 to span / 2, of each subsequence. They give the bins
-/// k + j * span of the whole, and those in the upper half are stored as their mirror images.
+/// Combines the subsequences for blocks [begin, end). A block is four consecutive bins k, between 1
+/// and span / 2, of every subsequence. It gives bins k + j * span of the whole spectrum. Those in
+/// the upper half are conjugated and stored at their mirror positions.
 [[gnu::noinline]] void joinBlocks(const Point<float>* parts, const Point<float>* twiddles,
                                   Index span, Planes<float> bins, Index begin, Index end) {
   twiddles += 7 * begin;
@@ -55,7 +57,7 @@ ARGAND_INLINE void separate(const Point<float>* low, const Point<float>* high, S
 
     for (const Spectra* spectra = buffer.data(); spectra != last;
          ++spectra, k += 4, twiddles += 7) {
-      // The twiddles are halved.
+      // `separate` doubled the spectra. The twiddles include a factor of 1/2 to undo that.
       const auto fetch = [&](int j) __attribute__((always_inline)) {
         const Point<float> z = (*spectra)[j];
         return j == 0 ? z * simd::constant<0.5F> : z * twiddles[j - 1];
@@ -63,7 +65,7 @@ ARGAND_INLINE void separate(const Point<float>* low, const Point<float>* high, S
       const Planes<float> up = bins + k, down = bins + (span - k - 3);
       const auto put = [&](int j, Point<float> z) __attribute__((always_inline)) {
         if (j < 4) return up.store(j * span, z);
-        // V8 takes three instructions to negate.
+        // This subtracts from zero because V8 takes three instructions to negate.
         down.store((7 - j) * span, reversed<float>({z.re, Floats{} - z.im}));
       };
       Butterfly<float, 8>{}.transform(twiddles, fetch, put);

@@ -5,9 +5,9 @@
 
 namespace argand::compute {
 
-/// The last pass of a real float32 transform whose length is `8 * span`. Read as vectors, the
-/// samples are eight subsequences in the real and imaginary parts of four lanes, so LaneFft can
-/// take them as they lie. This pass tells their spectra apart and joins them.
+/// The last pass of a real float32 transform of length `8 * span`. Eight consecutive samples fill
+/// the real and imaginary vectors of one point, so LaneFft can transform eight interleaved
+/// subsequences with no copy. This pass separates their spectra and combines them into one.
 class RealJoin {
  public:
   /// The last vector of bins, which may pass the middle, must end within the span.

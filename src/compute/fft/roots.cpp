@@ -7,7 +7,8 @@
 namespace argand::compute {
 
 Root<double> rootOfUnity(Int numerator, Int denominator) {
-  // Whole quarter turns come off in integers, so the angle that is rounded is at most 45 degrees.
+  // Whole quarter turns are removed exactly, in integers, so the angle that is rounded is at most
+  // 45 degrees.
   const Int scaled = 4 * (numerator % denominator);
   const Int quarters = (scaled + denominator / 2) / denominator;
   const double angle = std::numbers::pi / 2 * static_cast<double>(scaled - quarters * denominator) /

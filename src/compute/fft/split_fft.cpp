@@ -12,7 +12,7 @@ using simd::kLanes;
 
 constexpr Index kBlocksWorthSharing = 1024;
 
-/// The last block overlaps the one before, so that all are whole.
+/// A block is one vector of bins. The last block overlaps the one before, so that none is partial.
 template <class T>
 ARGAND_INLINE Index startOfBlock(Index block, Index span) {
   return std::min(block * kLanes<T>, span - kLanes<T>);
@@ -67,8 +67,8 @@ template <class T>
       twiddles_[i].im[lane] = static_cast<T>(root.im);
     }
   }
-  // To save code, radix 8 is not instantiated, since `ways` is never 8, and only the usual radix 4
-  // has a version without scaling.
+  // To keep the download small, radix 8 is not instantiated, since `ways` is never 8. Only radix 4,
+  // the usual one, has a version that does not scale.
   joins_ = withButterfly<T>(ways_, []<int R> {
     constexpr int kWays = R == 8 ? 4 : R;
     return std::array<JoinLanes, 2>{joinLanes<T, kWays, kWays != 4>, joinLanes<T, kWays, true>};
@@ -84,8 +84,8 @@ void SplitFft<T>::transform(Planes<const T> in, Planes<T> out, T scale, T* scrat
   join(parts, span_, out, scale);
 }
 
-/// Two real subsequences go through each lane, as its real and imaginary parts, and the symmetry of
-/// their spectra tells them apart. Only half of each spectrum then needs joining.
+/// Each lane transforms two real subsequences, as its real and imaginary parts. The symmetry of
+/// real spectra then separates the two, and only half of each spectrum needs to be combined.
 template <class T>
 void SplitFft<T>::transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const {
   auto* parts = reinterpret_cast<Point<T>*>(scratch);
@@ -131,7 +131,7 @@ void SplitFft<T>::join(const Point<T>* parts, Index wanted, Planes<T> out, T sca
 template <class T>
 void SplitFft<T>::collectLowerHalf(Planes<const T> spectrum, Planes<T> bins) const {
   const Index length = ways_ * span_, count = length / 2 + 1;
-  // Each run's last vector spills into the next run.
+  // A span's last store may pass its end. The next span then overwrites those bins.
   for (Index first = 0; first < count; first += span_) {
     const Index middle = first + span_ / 2 + 1;
     for (Index k = first; k < middle; k += kLanes<T>) bins.store(k, spectrum.load(k), count - k);

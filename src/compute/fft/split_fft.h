@@ -17,8 +17,8 @@ class SplitFft {
   /// `in`.
   void transform(Planes<const T> in, Planes<T> out, T scale, T* scratch) const;
 
-  /// For a plan of the lower half. The samples are in `work.re`, with two vectors of zeros after
-  /// them, and all of `work` is overwritten.
+  /// Transforms real samples, and needs a plan made with Half::Lower. The samples are in `work.re`,
+  /// followed by two vectors of zeros. All of `work` is overwritten.
   void transformReal(Planes<T> work, Planes<T> bins, T scale, T* scratch) const;
 
   [[nodiscard]] const LaneFft<T>& lanes() const { return lanes_; }
@@ -45,7 +45,7 @@ class SplitFft {
   LaneFft<T> lanes_;
   Array<T> weights_;
   Array<Point<T>> twiddles_;
-  std::array<JoinLanes, 2> joins_{};  // for a scale of one, and for any
+  std::array<JoinLanes, 2> joins_{};  // for a scale of 1, and for any other
 };
 
 }  // namespace argand::compute

@@ -8,7 +8,8 @@
 namespace argand::compute {
 namespace {
 
-// A piece of output redoes the frames that straddle its start, so it is many frames long.
+// istft divides its output into pieces for the threads. A frame that crosses the boundary of two
+// pieces is transformed twice, so a piece is many frames long.
 constexpr Int kFrameLengthsPerPiece = 16;
 constexpr Int kLeastPieceSamples = 4096;
 

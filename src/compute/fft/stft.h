@@ -13,7 +13,8 @@ template <class T>
 void stft(const Framing& framing, Index fftLength, const T* window, Planes<const T> samples,
           Planes<T> bins);
 
-/// Writes the overlap-added signal over the summed squared window, and zeros where that is 0.
+/// Overlap-adds the windowed frames, and divides by the sum of the squared windows. Where that sum
+/// is 0, it writes 0.
 template <class T>
 void istft(const Framing& framing, Index fftLength, const T* window, Planes<const T> bins,
            Planes<T> samples);
