@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { ag, tf } from './support/backend.mjs';
 import { test } from './support/check.mjs';
 import { seeded } from './support/random.mjs';
-import { randomGraph } from './support/random_graphs.mjs';
+import { plainScan, randomGraph } from './support/random_graphs.mjs';
 
 const COUNT = Number(process.env.ARGAND_FUZZ_GRAPHS ?? 1000);
 const SEED = process.env.ARGAND_FUZZ_SEED;
@@ -20,12 +20,12 @@ function assertSame(got, want, label) {
 
 /** Returns the steps of the program. */
 function check(seed) {
-  const { fn, argumentsOf } = randomGraph(seeded(seed));
-  const f = ag.compile(fn, { strict: true });
+  const { fnWith, argumentsOf } = randomGraph(seeded(seed));
+  const f = ag.compile(fnWith(ag.scan), { strict: true });
   try {
     for (const specialShare of [0, 0, 0, 0.02, 0.3]) {
       const args = argumentsOf(specialShare);
-      const [got, want] = [f(...args), fn(...args)];
+      const [got, want] = [f(...args), fnWith(plainScan)(...args)];
       for (const [k, expected] of want.entries())
         assertSame(got[k], expected, `seed ${seed}, result ${k} of\n${f.explain()}\n`);
     }
@@ -47,6 +47,8 @@ test('a compiled random graph gives what the graph gives, bit for bit', () => {
     /BatchMatMul \+ Relu/,
     /Conv2dNative \+ Relu/,
     /Multiply \+ Sum/,
+    /Copy: /,
+    /Scan: /,
   ]) {
     assert.match(steps, fusion, `nothing matches ${fusion}`);
   }

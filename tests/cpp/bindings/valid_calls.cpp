@@ -26,6 +26,11 @@ const Row kRows[] = {
     {"Pow LeakyRelu Step", {"f[7] 2"}},
     {"Pow", {"f[7] f[]=0.5", "f[2,3,5] f[3,1]", "i[9] i[]=3"}},
     {"Equal", {"s[5] s[]"}},
+    // The step's recording has two sources, a call of row 0, which is Add, and its result twice.
+    {"scan",
+     {"(f[3];f[4,3]) 1 1 [2,2,3,0,2,3,1,"
+      "1,0,2,-1,2,1,3,-2,2,1,3,1,2,1,3,10,4,0,2,1,3,4,1,2,1,3,"
+      "2,0,2,1,3,0,2,1,3] 1"}},
     {"BitwiseAnd", {"i[7] i[7]"}},
     {"LogicalNot", {"b[19]"}},
     {"LogicalAnd LogicalOr LogicalXor", {"b[2,19] b[19]"}},

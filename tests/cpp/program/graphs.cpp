@@ -1,12 +1,16 @@
 #include "program/graphs.h"
 
+#include "ops/elementwise/arithmetic.h"
+#include "ops/elementwise/functors.h"
+#include "ops/movement/pad.h"
+#include "ops/movement/slice.h"
+#include "ops/network/conv.h"
+#include "ops/network/depthwise.h"
+#include "ops/network/matmul.h"
 #include "program/program.h"
 
 namespace argand::testing {
 namespace {
-
-namespace lower = program::lower;
-using ops::kFunctors;
 
 ops::WindowOptions samePadding() { return {{1}, "same", {}, DataFormat::NHWC, {}}; }
 
@@ -14,6 +18,8 @@ bool agree(double actual, double expected) {
   if (std::isnan(expected)) return std::isnan(actual);
   return actual == expected && std::signbit(actual) == std::signbit(expected);
 }
+
+}  // namespace
 
 void requireAgreement(const Tensor& actual, const Tensor& expected) {
   REQUIRE(actual.shape() == expected.shape());
@@ -24,66 +30,76 @@ void requireAgreement(const Tensor& actual, const Tensor& expected) {
   }
 }
 
-}  // namespace
-
-Value TestGraph::input(const Shape& shape, DType dtype) {
+Tensor TestGraph::input(const Shape& shape, DType dtype) {
   return input(randomTensor(dtype, shape, ++seed_));
 }
 
-Value TestGraph::input(const Tensor& x) {
+Tensor TestGraph::input(const Tensor& x) {
   inputs_.push_back(x);
-  return graph_.inputs.emplace_back(graph_.addValue(x.dtype(), x.shape()));
+  return tracer_.addInput({x.dtype(), x.shape()});
 }
 
-Value TestGraph::constant(const Shape& shape) {
-  return constant(randomTensor(DType::Float32, shape, ++seed_));
+Tensor TestGraph::constant(const Shape& shape) {
+  return randomTensor(DType::Float32, shape, ++seed_);
 }
 
-Value TestGraph::add(const Value& a, const program::Builder::Operand& b) {
-  return (*this)["Add"].map(kFunctors.add, {a, b});
+Tensor TestGraph::add(const Tensor& a, const ops::TensorOrNumber& b) {
+  name("Add");
+  return ops::add(a, b);
 }
 
-Value TestGraph::multiply(const Value& a, const program::Builder::Operand& b) {
-  return (*this)["Mul"].map(kFunctors.multiply, {a, b});
+Tensor TestGraph::multiply(const Tensor& a, const ops::TensorOrNumber& b) {
+  name("Mul");
+  return ops::multiply(a, b);
 }
 
-Value TestGraph::relu(const Value& x) { return (*this)["Relu"].map(kFunctors.relu, {x}); }
-
-Value TestGraph::sum(const Value& x, const Ints& axes) {
-  program::Builder builder(graph_, "Sum");
-  return lower::sum(builder, x, axes, false).value();
+Tensor TestGraph::relu(const Tensor& x) {
+  name("Relu");
+  return ops::mapElements(ops::kFunctors.relu, std::array{ops::TensorOrNumber(x)});
 }
 
-Value TestGraph::pad(const Value& x, const Ints& paddings) {
-  program::Builder builder(graph_, "Pad");
-  return lower::pad(builder, x, paddings, 0).value();
+Tensor TestGraph::sum(const Tensor& x, const Ints& axes) {
+  name("Sum");
+  return ops::sum(x, axes, false);
 }
 
-Value TestGraph::product(const Value& a, const Value& b) {
-  program::Builder builder(graph_, "Product");
-  return lower::matMul(builder, a, b, false, false).value();
+Tensor TestGraph::pad(const Tensor& x, const Ints& paddings) {
+  name("Pad");
+  return ops::pad(x, paddings, 0);
 }
 
-Value TestGraph::conv(const Value& x, const Value& filter) {
-  program::Builder builder(graph_, "Conv");
-  return lower::conv(builder, x, filter, samePadding(), {}).value();
+Tensor TestGraph::concat(const Tensors& parts, Int axis) {
+  name("Concat");
+  return ops::concat(parts, axis);
 }
 
-Value TestGraph::depthwise(const Value& x, const Value& filter) {
-  program::Builder builder(graph_, "Depthwise");
-  return lower::depthwise(builder, x, filter, samePadding(), {}).value();
+Tensor TestGraph::product(const Tensor& a, const Tensor& b) {
+  name("Product");
+  return ops::matMul(a, b, false, false);
 }
 
-Tensors TestGraph::run() const {
-  std::vector<const Tensor*> inputs;
-  inputs.reserve(inputs_.size());
-  for (const Tensor& x : inputs_) inputs.push_back(&x);
-  return program::Program(graph_).run(inputs);
+Tensor TestGraph::conv(const Tensor& x, const Tensor& filter) {
+  name("Conv");
+  return ops::conv(x, filter, samePadding(), {});
 }
+
+Tensor TestGraph::depthwise(const Tensor& x, const Tensor& filter) {
+  name("Depthwise");
+  return ops::depthwise(x, filter, samePadding(), {});
+}
+
+std::vector<const Tensor*> TestGraph::inputs() const {
+  std::vector<const Tensor*> pointers;
+  pointers.reserve(inputs_.size());
+  for (const Tensor& x : inputs_) pointers.push_back(&x);
+  return pointers;
+}
+
+Tensors TestGraph::run() const { return program::Program(graph_).run(inputs()); }
 
 std::vector<std::string> TestGraph::after(const std::function<void(program::Graph&)>& pass,
-                                          const program::Values& results) {
-  graph_.results = results;
+                                          const Tensors& results) {
+  graph_ = tracer_.finish(results);
   const Tensors expected = run();
   pass(graph_);
   const Tensors actual = run();
@@ -92,6 +108,12 @@ std::vector<std::string> TestGraph::after(const std::function<void(program::Grap
   names.reserve(graph_.nodes.size());
   for (const program::Node& node : graph_.nodes) names.push_back(node.name);
   return names;
+}
+
+const program::Graph& TestGraph::optimized(const Tensors& results) {
+  graph_ = tracer_.finish(results);
+  program::optimize(graph_);
+  return graph_;
 }
 
 }  // namespace argand::testing

@@ -1,5 +1,7 @@
 #include "program/program.h"
 
+#include <set>
+
 #include "bindings/valid_calls.h"
 #include "program/buffer_plan.h"
 #include "program/graphs.h"
@@ -14,7 +16,7 @@ bool suitsProgram(const Call& call) {
   };
 
   return std::ranges::none_of(call.arguments, hasStrings) && !call.kernel->shapeDependsOnValues &&
-         !call.kernel->isPrivate;
+         (!call.kernel->isPrivate || call.kernel->name == std::string_view("scan"));
 }
 
 }  // namespace
@@ -39,27 +41,35 @@ TEST_CASE("buffers that live at the same time do not overlap", "[program]") {
   }
 }
 
-TEST_CASE("the allocations of a replay do not grow with its steps", "[program]") {
-  const auto allocationsOf = [](int layers) {
-    TestGraph g;
-    const Tensor image = randomTensor(DType::Float32, {1, 12, 12, 8});
-    Value x = g.input(image);
-    for (int layer = 0; layer < layers; ++layer) {
-      x = g.relu(g.conv(x, g.constant(Shape{3, 3, 8, 8})));
-      x = g.multiply(g.depthwise(x, g.constant(Shape{3, 3, 8, 1})), g.sum(x, {1, 2}));
-      x = g.multiply(g.product(x, g.constant(Shape{8, 8})), 1e-3);
+TEST_CASE("a replay allocates only its results, unless a step is opaque", "[program]") {
+  std::set<std::string> opaque;
+  for (Call call : validCalls()) {
+    if (!suitsProgram(call)) continue;
+    for (const Route route : {Route::Program, Route::ProgramWithConstants}) {
+      call.route = route;
+      const ReplayCost cost = replayCostOf(call);
+      INFO(call.written());
+      CHECK((cost.allocationsBeyondResults > 0) == cost.hasOpaqueStep);
+      if (cost.hasOpaqueStep) opaque.insert(call.kernel->name);
     }
-    program::Graph graph = g.graph();
-    graph.results = {x};
-    program::optimize(graph);
-    program::Program program(graph);
-    const std::array inputs{&image};
-    program.run(inputs);
-    const WatchedHeap heap;
-    program.run(inputs);
-    return WatchedHeap::requests();
-  };
-  CHECK(allocationsOf(4) == allocationsOf(1));
+  }
+  CHECK(opaque == std::set<std::string>{"SparseReshape"});
+}
+
+TEST_CASE("equal constants share a plane", "[program]") {
+  TestGraph g;
+  Tensor x = g.input({999});
+  for (unsigned k = 0; k < 20; ++k) x = g.add(x, randomTensor(DType::Float32, {999}, k % 2));
+  CHECK(program::Program(g.optimized({x})).keptBytes() == Int{sizeof(float)} * 2 * 999);
+}
+
+TEST_CASE("a profile has the time of one run of each step", "[program]") {
+  TestGraph g;
+  const Tensor x = g.input({4, 4});
+  program::Program program(g.optimized({g.sum(g.product(x, x), {0})}));
+  // By this clock, any number of runs takes a millisecond.
+  double time = 0;
+  CHECK(program.profile(g.inputs(), [&] { return ++time; }) == Reals{1, 1});
 }
 
 TEST_CASE("a program of any kernel survives the failure of each allocation", "[program]") {

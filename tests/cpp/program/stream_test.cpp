@@ -18,19 +18,16 @@ using program::Stream, program::StreamOptions;
 
 constexpr Index kChannels = 2, kSamples = 1920, kBlockLength = 384;
 
-std::unique_ptr<program::Program> programOf(const TestGraph& g, const program::Values& results) {
-  program::Graph graph = g.graph();
-  graph.results = results;
-  program::optimize(graph);
-  return std::make_unique<program::Program>(graph);
+std::unique_ptr<program::Program> programOf(TestGraph& g, const Tensors& results) {
+  return std::make_unique<program::Program>(g.optimized(results));
 }
 
 /// Multiplies each spectrum by a mask, which is the state.
 Stream maskingStream(const Tensor& mask, const StreamOptions& options) {
   TestGraph g;
-  const Value spectrum = g.input({kChannels, mask.size()}, DType::Complex64), gains = g.input(mask);
-  const Value masked =
-      program::joinParts(g.multiply(spectrum.part(0), gains), g.multiply(spectrum.part(1), gains));
+  const Tensor spectrum = g.input({kChannels, mask.size()}, DType::Complex64),
+               gains = g.input(mask);
+  const Tensor masked = g.multiply(spectrum, gains);
   return {programOf(g, {masked, gains}), {0, 1}, {mask}, options};
 }
 
@@ -38,8 +35,8 @@ Stream maskingStream(const Tensor& mask, const StreamOptions& options) {
 Stream summingStream(Index step, Index blockUnit) {
   TestGraph g;
   const Tensor zeros = Tensor::zeros(DType::Float32, {kChannels, step});
-  const Value before = g.input(zeros);
-  const Value total = g.add(before, g.input({kChannels, step}));
+  const Tensor before = g.input(zeros);
+  const Tensor total = g.add(before, g.input({kChannels, step}));
   return {programOf(g, {total, total}),
           {1, 0},
           {zeros},

@@ -131,6 +131,26 @@ class Host {
     if (inputBytes() != originalInputs_) FAIL("an input was changed");
   }
 
+  ReplayCost replayCost() {
+    session_.message() = request_;
+    program::Program& program =
+        session_.programAt(session_.compile(static_cast<int>(request_.size())));
+    std::vector<const Tensor*> inputs;
+    for (int k = 0; k < std::ssize(inputs_) && isInput(k); ++k) inputs.push_back(&inputs_[k]);
+    const bool hasOpaqueStep = program.describe().find("(opaque)") != std::string::npos;
+    program.run(inputs);
+    const WatchedHeap heap;
+    const Tensors results = program.run(inputs);
+    // The list, each shape, and for each new plane its block and its count of owners.
+    Int forResults = results.empty() ? 0 : 1;
+    for (const Tensor& x : results) {
+      forResults += x.rank() > 0 ? 1 : 0;
+      for (int plane = 0; plane < x.planes(); ++plane)
+        forResults += x.buffer(plane).owners() == 1 ? 2 : 0;
+    }
+    return {WatchedHeap::requests() - forResults, hasOpaqueStep};
+  }
+
  private:
   void put(auto... numbers) { (request_.push_back(static_cast<double>(numbers)), ...); }
 
@@ -281,6 +301,8 @@ std::string Call::written() const {
 Outcome perform(const Call& call, const HeapRules& rules) {
   return std::move(performInTurn(call, {rules})[0]);
 }
+
+ReplayCost replayCostOf(const Call& call) { return Host(call, HeapRules{}.paint).replayCost(); }
 
 void checkEveryAllocationFailure(const Call& call) {
   INFO(call.written());

@@ -58,6 +58,14 @@ struct Outcome {
 /// leaks, changes an input, or gives an error that is empty.
 Outcome perform(const Call& call, const HeapRules& rules = {});
 
+struct ReplayCost {
+  Int allocationsBeyondResults;
+  bool hasOpaqueStep;
+};
+
+/// That of the second replay of a valid call, whose route is a program.
+ReplayCost replayCostOf(const Call& call);
+
 /// Fails each allocation of a valid call in turn, both alone and with all later ones. The call must
 /// give its usual result or say that memory ran out, and then work when made again.
 void checkEveryAllocationFailure(const Call& call);

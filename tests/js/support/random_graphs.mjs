@@ -21,8 +21,8 @@ export function randomTensor(random, shape, dtype, specialShare = 0) {
   return ag.tensor(Float64Array.from({ length: count }, draw), shape, dtype);
 }
 
-/** A step is made by `(draws, x) => (x, other) => tensor`. `other` is a random earlier value. */
-const plain = (...ops) => ops.map((op) => () => op);
+/** A step is made by `(draws, x) => (x, other, scan) => tensor`. `other` is a random earlier value. */
+const plain = (...ops) => ops.map((op) => () => (x, other) => op(x, other));
 const unary = (...ops) => ops.map((op) => () => (x) => op(x));
 
 const withConstant = (op) => (draws, x) => {
@@ -70,6 +70,84 @@ const SIMPLE = [
   withAxis((x, axis, keepDims) => tf.max(x, axis, keepDims)),
 ];
 
+const shuffled = (random, list) =>
+  list
+    .map((item) => [random.unit(), item])
+    .sort(([a], [b]) => a - b)
+    .map(([, item]) => item);
+
+/** These become views, or are assembled from views. */
+const MOVING = [
+  ...listOf(3, () => ({ random }, x) => {
+    const order = shuffled(random, [...x.shape.keys()]);
+    return (a) => tf.transpose(a, order);
+  }),
+  ({ random }, x) => {
+    const begin = x.shape.map((n) => random.pick([0, random.integer(0, Math.max(n - 1, 0))]));
+    const size = x.shape.map((n, axis) => random.pick([-1, random.integer(0, n - begin[axis])]));
+    return (a) => tf.slice(a, begin, size);
+  },
+  ({ random }, x) => {
+    const steps = x.shape.map(() => random.pick([1, 1, 2, -1, -2]));
+    const [zeros, all] = [steps.map(() => 0), 2 ** x.rank - 1];
+    return (a) => tf.stridedSlice(a, zeros, zeros, steps, all, all);
+  },
+  ({ random }, x) => {
+    const shape = shuffled(random, x.shape);
+    return (a) => tf.reshape(a, shape);
+  },
+  ({ random }, x) => {
+    const repeats = x.shape.map(() => random.pick([1, 1, 2]));
+    return (a) => tf.tile(a, repeats);
+  },
+  ({ random }, x) => {
+    const margins = x.shape.map((n) => listOf(2, () => random.integer(0, Math.min(n, 2))));
+    return (a) => tf.mirrorPad(a, margins, 'symmetric');
+  },
+  withAxis((x, axis) => ag.mul(...tf.split(x, 2, axis))),
+  withAxis((x, axis, _, other) => tf.stack([tf.neg(x), other], axis)),
+  withAxis((x, axis) => tf.concat([ag.mul(x, x), x, tf.neg(x)], axis)),
+  ...unary((x) => ag.frame(x, { frameLength: 2, frameStep: 1 })),
+];
+
+/** A step that runs on the tensors with their channels first. */
+const channelsFirst = (draws, x) => {
+  const [forth, back] = [
+    [0, 3, 1, 2],
+    [0, 2, 3, 1],
+  ];
+  const turn = (a) => (a.rank === 4 ? tf.transpose(a, forth) : a);
+  const op = draws.random.pick(SIMPLE)(draws, turn(x));
+  return (a, b) => tf.transpose(op(turn(a), turn(b)), back);
+};
+
+/** What scan must equal. It is a parameter, because a function's own scan is a program too. */
+export function plainScan(step, carry, xs, { reverse }) {
+  const ys = [...tf.unstack(xs)];
+  for (const at of reverse ? [...ys.keys()].reverse() : ys.keys())
+    [carry, ys[at]] = step(carry, ys[at]);
+  return [carry, tf.stack(ys)];
+}
+
+/** A loop along the first axis, with a random step, which closes over the other value. */
+const loop = (draws, x) => {
+  const { random } = draws;
+  if (x.rank === 0 || x.shape[0] === 0) return (a) => a;
+  const [slice] = tf.unstack(x);
+  const op = random.pick(random.pick([SIMPLE, MOVING, SUMMING, [loop]]))(draws, slice);
+  const [reverse, chosen] = [random.unit() < 0.5, random.pick([0, 1, 1])];
+  return (xs, other, scan) => {
+    const step = ([h, before], x) => {
+      const gain = ag.cast(tf.max(ag.abs(other)), h.dtype);
+      const next = ag.add(ag.mul(h, ag.cast(x, 'bool')), ag.mul(before, gain));
+      return [[ag.cast(next, h.dtype), x], op(h, before, scan)];
+    };
+    const first = tf.unstack(xs).at(-1);
+    const [[last], ys] = scan(step, [first, tf.onesLike(first)], xs, { reverse });
+    return [last, ys][chosen];
+  };
+};
+
 /** These add many terms, in an order that a program must keep. */
 const SUMMING = [
   withAxis((x, axis, keepDims) => tf.sum(x, axis, keepDims)),
@@ -101,6 +179,8 @@ const SHARP = [
   ...DTYPES.map((dtype) => () => (x) => ag.cast(x, dtype)),
 ];
 
+const FAMILIES = [SIMPLE, SIMPLE, SIMPLE, MOVING, SUMMING, SUMMING, SHARP, [channelsFirst, loop]];
+
 function drawsOf(random) {
   return {
     random,
@@ -120,10 +200,10 @@ function tryStep(draws, values) {
   const { random } = draws;
   const a = random.unit() < 0.7 ? values.length - 1 : random.integer(0, values.length - 1);
   const b = random.integer(0, values.length - 1);
-  const family = random.pick([SIMPLE, SIMPLE, SIMPLE, SUMMING, SHARP]);
+  const family = random.pick(FAMILIES);
   const op = random.pick(family)(draws, values[a].x);
   try {
-    const x = op(values[a].x, values[b].x);
+    const x = op(values[a].x, values[b].x, plainScan);
     if (x.size > 20000 || largestOf(x) > 1e4) return undefined;
     return { x, op, a, b };
   } catch (error) {
@@ -132,7 +212,7 @@ function tryStep(draws, values) {
   }
 }
 
-/** `fn` returns some of its values, and `argumentsOf` makes arguments for it. */
+/** `fnWith(scan)` is a function that returns some of its values, and `argumentsOf` makes arguments for it. */
 export function randomGraph(random) {
   const draws = drawsOf(random);
   const image = [
@@ -155,14 +235,17 @@ export function randomGraph(random) {
     const step = tryStep(draws, values);
     if (step) values.push(step);
   }
-  const all = (...args) => {
-    for (const { op, a, b } of values.slice(inputs.length)) args.push(op(args[a], args[b]));
+  const all = (scan, args) => {
+    for (const { op, a, b } of values.slice(inputs.length)) args.push(op(args[a], args[b], scan));
     return args;
   };
   const isRead = (i) => values.some(({ a }) => a === i);
   const chosen = [...values.keys()].filter((i) => !isRead(i) || random.unit() < 0.1);
   return {
     argumentsOf,
-    fn: (...args) => all(...args).filter((_, i) => chosen.includes(i)),
+    fnWith:
+      (scan) =>
+      (...args) =>
+        all(scan, args).filter((_, i) => chosen.includes(i)),
   };
 }
