@@ -91,13 +91,15 @@ class FusedLoop::Worker {
     return elementAt(static_cast<std::byte*>(outputs_[place.output]), begin, place.bytes);
   }
 
-  static Index offsetOf(const Place& place, Index element) {
+  /// Where a run of the innermost loop starts. A division takes as long as copying a short row, so
+  /// here and below there are as few as possible.
+  static Index offsetOfRow(const Place& place, Index row) {
     Index offset = 0;
-    for (const Loop& loop : place.loops) {
-      offset += element % loop.extent * loop.stride;
-      element /= loop.extent;
+    for (const Loop& loop : std::span(place.loops).subspan(1, place.loops.size() - 2)) {
+      offset += row % loop.extent * loop.stride;
+      row /= loop.extent;
     }
-    return offset;
+    return offset + row * place.loops.back().stride;
   }
 
   void locateInput(int slot, Index begin, Index count) {
@@ -108,36 +110,38 @@ class FusedLoop::Worker {
       cursor.data = elementAt(plane, begin, place.bytes);
       return;
     }
-    if (cursor.filled >= count && (place.period == 1 || cursor.phase == begin % place.period))
-      return;
+    const Index phase = begin < place.period ? begin : begin % place.period;
+    if (cursor.filled >= count && cursor.phase == phase) return;
 
-    const Loop& row = place.loops[0];
-    const bool isInOneRow = begin % row.extent + count <= row.extent;
-    const std::byte* first = elementAt(plane, offsetOf(place, begin), place.bytes);
-    cursor = {bufferOf(place), isInOneRow && row.stride == 0 && place.mayRepeat, count,
-              begin % place.period};
-    if (isInOneRow && row.stride == 1) {
-      cursor.data = first;
+    const Loop& inner = place.loops[0];
+    const Index row = phase < inner.extent ? 0 : phase / inner.extent,
+                column = phase - row * inner.extent;
+    const bool isInOneRow = column + count <= inner.extent;
+    cursor = {bufferOf(place), isInOneRow && inner.stride == 0 && place.mayRepeat, count, phase};
+    if (isInOneRow && inner.stride == 1) {
+      cursor.data = elementAt(plane, offsetOfRow(place, row) + column, place.bytes);
     } else if (cursor.repeats) {
-      repeatValue(first, place.bytes, bufferOf(place));
+      repeatValue(elementAt(plane, offsetOfRow(place, row), place.bytes), place.bytes,
+                  bufferOf(place));
     } else {
-      gatherRows(place, plane, begin, count);
+      gatherRows(place, plane, row, column, count);
     }
   }
 
   /// Fills an input's buffer, as many whole rows at a time as lie evenly spaced.
-  void gatherRows(const Place& place, const std::byte* plane, Index begin, Index count) const {
-    const Loop row = place.loops[0], rows = place.loops[1];
-    for (Index done = 0; done < count;) {
-      const Index at = begin + done;
-      const Index width = std::min(row.extent - at % row.extent, count - done);
-      const Index height = width < row.extent ? 1
-                                              : std::min((count - done) / width,
-                                                         rows.extent - at / width % rows.extent);
+  void gatherRows(const Place& place, const std::byte* plane, Index row, Index column,
+                  Index count) const {
+    const Loop inner = place.loops[0], rows = place.loops[1];
+    for (Index done = 0; done < count; column = 0) {
+      const Index width = std::min(inner.extent - column, count - done);
+      Index height = width < inner.extent ? 1 : (count - done) / width;
+      if (place.loops.size() > 2) height = std::min(height, rows.extent - row % rows.extent);
+      const Index offset = offsetOfRow(place, row) + column * inner.stride;
       copyMatrix(place.bytes, height, width,
                  {elementAt(bufferOf(place), done, place.bytes), width, 1},
-                 {elementAt(plane, offsetOf(place, at), place.bytes), rows.stride, row.stride});
+                 {elementAt(plane, offset, place.bytes), rows.stride, inner.stride});
       done += height * width;
+      row += height;
     }
   }
 
@@ -245,7 +249,8 @@ void FusedLoop::chooseTile() {
   };
   for (const Place& place : std::span(places_).first(inputCount_)) alignTo(place.loops[0].extent);
   alignTo(kWholeVectors);
-  tile_ = std::min<Int>(std::max<Int>(most / unit, 1) * unit, count_);
+  tile_ =
+      count_ <= kMostTile ? count_ : std::min<Int>(std::max<Int>(most / unit, 1) * unit, count_);
   span_ = count_;
   if (reduction_ && !hasShortRuns) {
     // Tiles are then the blocks of `reduce`, so that the result rounds as it would unfused.
@@ -253,6 +258,7 @@ void FusedLoop::chooseTile() {
     span_ = reduction_->length;
   }
   tilesPerSpan_ = ceilDiv(span_, tile_);
+  tiles_ = count_ / span_ * tilesPerSpan_;
   bufferBytes_ =
       roundUp(std::max(roundUp(tile_, kWholeVectors) * widest, Int{kRepeatedBytes}), kCacheLine) +
       kReadSlack;
@@ -262,21 +268,22 @@ void FusedLoop::chooseTile() {
 
 Int FusedLoop::scratchBytes() const {
   const bool hasPartials = reduction_ && reduction_->length > tile_;
-  return hasPartials ? Int{count_} / span_ * tilesPerSpan_ * planeElementBytes(reducedType_) : 0;
+  return hasPartials ? Int{tiles_} * planeElementBytes(reducedType_) : 0;
 }
 
 void FusedLoop::run(const void* const* inputs, void* const* outputs, void* scratch) const {
   // A run longer than a tile is reduced in two stages, by way of a partial result for each tile.
   const bool hasPartials = scratchBytes() > 0;
-  const Index tiles = count_ / span_ * tilesPerSpan_;
   const Int workerBytes = bufferCount_ * bufferBytes_ + std::ssize(places_) * Int{sizeof(Cursor)};
   parallelFor<std::byte>(
-      tiles, cyclesPerTile_, workerBytes, [&](Index first, Index end, std::byte* room) {
+      tiles_, cyclesPerTile_, workerBytes, [&](Index first, Index end, std::byte* room) {
         Worker worker(*this, inputs, outputs, room);
+        Index inSpan = first == 0 ? 0 : first % tilesPerSpan_ * tile_;
+        Index next = first == 0 ? 0 : first / tilesPerSpan_ * span_ + inSpan;
         for (Index tile = first; tile < end; ++tile) {
-          const Index inSpan = tile % tilesPerSpan_ * tile_;
-          const Index begin = tile / tilesPerSpan_ * span_ + inSpan,
-                      count = std::min(tile_, span_ - inSpan);
+          const Index begin = next, count = std::min(tile_, span_ - inSpan);
+          next += count;
+          inSpan = inSpan + count < span_ ? inSpan + count : 0;
           worker.runTile(begin, count);
           if (!reduction_) continue;
           const void* values = worker.valuesOf(reduction_->slot);

@@ -93,7 +93,7 @@ class FusedLoop {
   Index tile_ = 0;
 
   // Tiles do not straddle the end of a span: the whole loop, or a reduced run longer than a tile.
-  Index span_ = 0, tilesPerSpan_ = 0;
+  Index span_ = 0, tilesPerSpan_ = 0, tiles_ = 0;
   double cyclesPerTile_ = 0;
 };
 

@@ -17,7 +17,7 @@ struct Plane {
   Index size;
   OptionalTensor constant{};
 
-  /// If it is not -1, this plane is stored as a part of that later one, from an offset in elements.
+  /// If it is not -1, this plane is stored as a part of that one, from an offset in elements.
   PlaneId container = -1;
   Int offsetInContainer = 0;
 };

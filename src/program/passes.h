@@ -15,6 +15,10 @@ void foldPadding(Graph& graph);
 /// convolution or product before them. The weights stay as they are: scaled ones would round anew.
 void fuseEpilogues(Graph& graph);
 
+/// Where other Maps read only a few slices of a Map's result, computes each slice by a Map of its
+/// own, which can then join its reader's chain.
+void splitMaps(Graph& graph);
+
 /// Replaces common pairs of functors by one that does both, and so spares a pass over the values.
 void mergeFunctors(Graph& graph);
 

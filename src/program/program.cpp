@@ -40,6 +40,7 @@ std::string signatureOf(const Node& node, bool isOpaque) {
 /// For each plane, its start in the outermost plane that contains it, which may be itself.
 std::vector<Step::Place> startsOf(const Graph& graph) {
   std::vector<Step::Place> starts(graph.planes.size());
+  // A container is made after its parts, so it has the greater id.
   for (auto id = static_cast<PlaneId>(starts.size()) - 1; id >= 0; --id) {
     const Plane& plane = graph.planes[id];
     starts[id] = plane.container < 0 ? Step::Place{id, 0} : starts[plane.container];
@@ -227,10 +228,14 @@ Tensors Program::run(std::span<const Tensor* const> inputs) { return runWith(inp
 Reals Program::profile(std::span<const Tensor* const> inputs, const std::function<double()>& now) {
   Reals times;
   const StageRunner timeStage = [&](const Stage& stage) {
-    for (int runs = 1;; runs *= 4) {
+    const auto timeOf = [&](int runs) {
       const double start = now();
       for (int run = 0; run < runs; ++run) stage.run(stage.memory);
-      const double elapsed = now() - start;
+      return now() - start;
+    };
+    // The lesser of two, since the thread may be interrupted.
+    for (int runs = 1;; runs *= 4) {
+      const double elapsed = std::min(timeOf(runs), timeOf(runs));
       if (elapsed >= kLeastTimedMs || runs == kMostTimedRuns)
         return times.push_back(elapsed / runs);
     }

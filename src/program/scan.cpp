@@ -1,6 +1,6 @@
 #include "program/scan.h"
 
-#include <cstring>
+#include <algorithm>
 
 #include "core/error.h"
 #include "ops/movement/region.h"
@@ -57,7 +57,8 @@ struct Loop {
       body->runIn(scratch + 2 * turnBytes);
     }
     for (int k = 0; k < carried; ++k)
-      std::memcpy(memory.output(k), carryAfter(length, k), carry[k].bytes);
+      std::copy_n(static_cast<const std::byte*>(carryAfter(length, k)), carry[k].bytes,
+                  memory.output<std::byte>(k));
   }
 };
 

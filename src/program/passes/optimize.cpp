@@ -7,6 +7,7 @@ void optimize(Graph& graph) {
   foldPadding(graph);
   dropDeadNodes(graph);
   fuseEpilogues(graph);
+  splitMaps(graph);
   mergeFunctors(graph);
   fuseElementwise(graph);
   dropDeadNodes(graph);

@@ -63,6 +63,18 @@ TEST_CASE("views need no step", "[views]") {
   }
 }
 
+TEST_CASE("an elementwise result that is only read in slices is computed in slices", "[views]") {
+  TestGraph g;
+  const Tensor scaled = g.relu(g.multiply(g.input({4, 12}), g.input({4, 1})));
+  const Tensors gates = ops::split(scaled, Int{2}, 1);
+  SECTION("and so are those before it") {
+    CHECK(g.after(optimize, {g.add(gates[0], gates[1])}) == Names{"Mul + Mul + Relu + Relu + Add"});
+  }
+  SECTION("but not if it is needed whole as well") {
+    CHECK(g.after(optimize, {g.add(gates[0], gates[1]), scaled}) == Names{"Mul + Relu", "Add"});
+  }
+}
+
 TEST_CASE("transposes cancel across elementwise ops, padding and concat", "[views]") {
   TestGraph g;
   const auto layer = [&](const Tensor& x) {
