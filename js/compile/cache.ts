@@ -13,7 +13,7 @@ export interface Entry {
   /** Why there will be no program. */
   whyUncompiled?: string;
   heldCopies: Tensor[];
-  /** Those that its last run used. */
+  /** The optimisers that the function used in its last run. */
   optimizers: Optimizer[];
 }
 

@@ -6,7 +6,7 @@ import { argumentsOf, mapTensors } from './structure.js';
 
 export interface Outcome {
   result: unknown;
-  /** The tensors in `result`. Each is new, and there once. */
+  /** The tensors in `result`. Each is new, and appears only once. */
   tensors: Tensor[];
 }
 

@@ -24,7 +24,7 @@ class Withheld {
     return !this.isUsed && !this.original.isDisposed;
   }
 
-  /** A `tidy` that disposed the clone would have spared the original, so then that stays. */
+  /** Had the caller got the kept original, a `tidy` would not have disposed it. So it must then stay. */
   followClone(): void {
     const { callerScope } = this;
     const hasTidyEnded = callerScope !== undefined && !isScopeOpen(callerScope);

@@ -13,7 +13,7 @@ import { fillTemplate } from './structure.js';
 
 /** A variable that changes again within this many calls is not worth folding. */
 const CALLS_TO_REPAY_FOLDING = 8;
-/** One that has then stayed the same for this many is folded again. */
+/** Once such a variable has stayed the same for this many calls, it is folded again. */
 const CALLS_TO_SETTLE = 64;
 
 /** A variable that the function only reads. While it is folded, the program has it as a constant. */

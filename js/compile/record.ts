@@ -28,20 +28,23 @@ export interface Recording {
   /** The function's result, for its structure and its other values. */
   template: unknown;
   constantBytes: number;
-  /** It is good only as long as these are not disposed. */
+  /** The recording is valid only as long as none of these tensors and data are disposed. */
   closedOver: Set<Tensor>;
   readData: DataId[];
-  /** And as long as these hold. */
+  /** The recording is valid only as long as these keep their values. */
   settings: Setting[];
   /** How many steps each optimiser takes in a call. */
   steps: Map<Optimizer, number>;
-  /** If it matters which variables and closed-over tensors are passed: the one at each position. */
+  /**
+   * Set if the recording is valid only for the very variables and closed-over tensors that were
+   * passed. It has the one that was at each position.
+   */
   pinned?: (Tensor | undefined)[];
 }
 
 /** What a function's earlier runs have shown. */
 export interface History {
-  /** Their tensors, and the ids of those. If the function uses them again, it has kept them. */
+  /** The arguments and results of those runs, and their data ids. A later use shows that it kept them. */
   passed: WeakSet<object>;
   produced: WeakSet<object>;
 }
@@ -100,7 +103,7 @@ class RecordedRun {
   run(call: (tensors: Tensor[]) => Outcome, optimizers: Optimizer[]): Outcome {
     this.separateInputs();
     const [before, tapeNodes] = [tensorCount(), tapeNodeCount()];
-    // Not its tensors: `setLearningRate` makes a new one even for the same rate.
+    // An optimiser's tensors are left out, since `setLearningRate` makes a new one even for the same rate.
     const rates = optimizers
       .flatMap(settingsOfOptimizer)
       .filter(({ value }) => typeof value !== 'object');
@@ -173,7 +176,8 @@ class RecordedRun {
   /** Arguments, variables and constants can share a data id, and the recorder goes by those. */
   private separateInputs(): void {
     const { store } = this.backend;
-    // The tape goes by ids, so it takes a copy for its argument, which may be closed over too.
+    // The function may also close over an argument. The copy keeps the argument's id, so that a
+    // gradient tape sees the two as one tensor.
     for (const x of this.tensors)
       this.copies.push(Object.assign(privateCopy(store, x), { id: x.id }));
     for (const [position, { dataId }] of this.copies.entries()) this.inputs.set(dataId, position);

@@ -31,6 +31,6 @@ function settingsIn(owner: object, seen = new Set<object>()): Setting[] {
   });
 }
 
-/** Its rates, and which variables hold its state, which `setWeights` replaces. Not its step count. */
+/** An optimiser's rates and the variables of its state, which `setWeights` replaces, but not its step count. */
 export const settingsOfOptimizer = (optimizer: Optimizer): Setting[] =>
   settingsIn(optimizer).filter(({ key }) => key !== STEP_COUNT);

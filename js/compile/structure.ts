@@ -3,7 +3,7 @@ import { Optimizer, Tensor } from '@tensorflow/tfjs-core';
 
 const MAX_DEPTH = 64;
 
-/** By the length of its prototype chain, so that objects of other realms count too. */
+/** It goes by the length of the prototype chain, so that objects of other realms count too. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== 'object' || value === null) return false;
   const prototype = Object.getPrototypeOf(value);
@@ -93,7 +93,7 @@ function textOf(value: unknown, found: Arguments, depth = 0): string {
   return found.opaque;
 }
 
-/** Which tensors are an earlier one again. Empty if none is. */
+/** Says which arguments are the same tensor as an earlier one. It is empty if none is. */
 function repeatsAmong(tensors: Tensor[]): string {
   if (tensors.length < 2 || new Set(tensors).size === tensors.length) return '';
   const firsts = tensors.map((x) => tensors.indexOf(x));

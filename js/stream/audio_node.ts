@@ -12,7 +12,7 @@ import { newState } from './state.js';
 export interface StreamNode extends AudioWorkletNode {
   /** How many samples late the output is. */
   readonly latency: number;
-  /** As a stream's. It resolves when the audio thread has the values; there is no need to wait. */
+  /** Gives one state tensor new values. It resolves when the audio thread has the values; there is no need to wait. */
   setState(index: number, values: PlainValues): Promise<void>;
   reset(): Promise<void>;
   /** The fraction of the audio thread's time that the node takes over the next `seconds` of audio. */
@@ -26,7 +26,7 @@ const WARM_UP_MS = 50;
 
 const contextsWithProcessor = new WeakMap<BaseAudioContext, Promise<void>>();
 
-/** From a blob, because no way to name a file works under all bundlers. */
+/** Loads the processor from a blob, because no way to name a file works under all bundlers. */
 async function addProcessor(context: BaseAudioContext): Promise<void> {
   const address = URL.createObjectURL(new Blob([PROCESSOR_SOURCE], { type: 'text/javascript' }));
   try {

@@ -31,7 +31,7 @@ interface Measurement {
 
 export class LoadMeter {
   private measurements: Measurement[] = [];
-  /** Samples of how often the clock can be read in a millisecond, in ascending order. */
+  /** Several counts of how often the clock can be read in a millisecond, in ascending order. */
   private readonly readsPerMs: number[] = [];
   private fraction = 0;
   private lastEnd = 0;

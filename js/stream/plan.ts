@@ -33,7 +33,7 @@ export type StreamProcess = (x: Tensor, ...state: Tensor[]) => Tensor | readonly
 
 export const STREAM_OPTIONS = 'frameStep, frameLength, fftLength, window, channels, state';
 
-/** The most that Web Audio is sure to allow is 32. */
+/** Web Audio is only sure to allow up to 32 channels. */
 const MAX_CHANNELS = 1024;
 const MAX_LENGTH = 2 ** 20;
 
@@ -65,7 +65,7 @@ function windowOf(caller: string, window: Window, length: number): Tensor {
   );
 }
 
-/** A tensor of its own, which is no variable. */
+/** Gives a plain tensor with the same values, so that later assignments to a variable do not reach it. */
 function stateOf(caller: string, values: Operand): Tensor {
   return withTensors(caller, [values], ([x]) => {
     if (x.dtype === 'string') throw new Error(`${caller}: the state cannot hold strings.`);

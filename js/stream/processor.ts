@@ -10,7 +10,7 @@ declare class AudioWorkletProcessor {
 }
 declare function registerProcessor(name: string, processor: typeof AudioWorkletProcessor): void;
 
-/** Short, because other nodes may be playing. The page has warmed the WebAssembly already. */
+/** The warm-up is short, because other nodes may be playing and the page has run the code already. */
 const WARM_UP_MS = 2;
 
 class StreamProcessor extends AudioWorkletProcessor {

@@ -15,7 +15,7 @@ export interface Data {
 
 /** All that a stream is made of, as data that can be posted to another thread. */
 export interface StreamPlan {
-  /** Those of the recording. Input 0 is the frame, and the state follows. */
+  /** The recording's sources. Input 0 is the frame, and the state follows. */
   sources: (Data | { dtype: DType; size: number; input: number })[];
   body: Float64Array;
   state: Data[];

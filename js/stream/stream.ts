@@ -18,7 +18,7 @@ export interface Stream {
   dispose(): void;
 }
 
-/** By its tag, because `instanceof` fails for an array from another frame or a test sandbox. */
+/** It goes by the value's tag, because `instanceof` fails for an array from another frame or a test sandbox. */
 const isSamples = (row: Float32Array | undefined) => row?.[Symbol.toStringTag] === 'Float32Array';
 
 function checkRows(name: string, rows: readonly Float32Array[], channels: number, length: number) {

@@ -263,7 +263,7 @@ void copyByLoops(int elementBytes, std::span<const LoopNest::Loop> given, void* 
   const LoopNest::Loop rows = position >= 0 ? nest.take(position) : nest.takeInnermost();
   const bool transposes = rows.strides[1] == 1 && columns.strides[1] > 1;
   const bool isWide = transposes && std::min(rows.extent, columns.extent) >= 4;
-  // Such tiles touch far more cache lines than they fill.
+  // A tile that transposes touches far more cache lines than it fills, so it is kept small.
   const Index tileElements =
       isWide || isTiny ? kTransposeTileSide * kTransposeTileSide : kTileElements;
   const Index tileColumns =

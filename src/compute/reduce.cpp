@@ -134,7 +134,9 @@ struct Job {
     const std::byte* from = sliceAt(slice) + bytesOf(column);
     Index rows = view.length;
     if (view.inner < kNarrow && rows >= 4 * kRowsJoined) {
-      // Folds long rows made of many, and then the parts of the result and the rows left over.
+      // It joins many short rows into each long one and reduces those. Then it reduces the parts of
+      // that
+      // result, together with the rows that were left over.
       const Index joined = kRowsJoined * width, whole = rows / kRowsJoined,
                   rest = rows % kRowsJoined;
       loops.foldRows(from, whole, joined, joined, partial.data());

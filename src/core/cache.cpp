@@ -9,7 +9,7 @@ namespace {
 constexpr Int kPlanBytes = Int{64} << 20;
 constexpr Int kWeightBytes = Int{512} << 20;
 
-// Nodes, headers and padding, so that many tiny entries are bounded too.
+// An entry's bookkeeping counts towards the capacity, so that tiny entries are bounded too.
 constexpr Int kEntryOverhead = 1024;
 
 }  // namespace

@@ -10,11 +10,12 @@
 namespace argand {
 namespace {
 
-// Below this, moving the data between cores costs more than a second core saves.
+// For less work than this, moving the data between cores costs more than a second core saves.
 constexpr double kCyclesWorthSharing = 120'000;
 constexpr double kLeastChunkCycles = 30'000;
 
-// Enough that a thread which starts late or is interrupted holds the others up only briefly.
+// With this many chunks, a thread which starts late or is interrupted holds the others up only
+// briefly.
 constexpr int kChunksPerThread = 16;
 
 // Scratch up to this size is kept for the next loop, so that a repeated job allocates nothing.

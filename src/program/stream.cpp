@@ -132,7 +132,7 @@ void Stream::runFrame() {
   std::move(results.begin() + 1, results.end(), state_.begin());
 }
 
-/// A new tensor each time, because the program may keep it as state.
+/// It makes a new tensor each time, because the program may keep it as state.
 Tensor Stream::analyze() const {
   if (!window_) {
     Tensor samples = Tensor::allocate(DType::Float32, {channels_, step_});

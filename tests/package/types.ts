@@ -38,6 +38,16 @@ export const singular: tf.Tensor = linalg.svd(tf.eye(2), { fullMatrices: false }
 // @ts-expect-error: there are two modes
 linalg.qr(tf.eye(2), { mode: 'r' });
 
+export const [{ total }, [doubled]]: [{ total: tf.Tensor }, [tf.Tensor]] = ag.scan(
+  (carry, [x, gain]) => [{ total: ag.add(carry.total, x) }, [ag.mul(x, gain)]],
+  { total: tf.scalar(0) },
+  [tf.tensor1d([1, 2]), tf.tensor1d([2, 2])],
+);
+export const sums: tf.Tensor = ag.scan((sum, x) => [tf.add(sum, x), sum], tf.scalar(0), double)[1];
+// @ts-expect-error: the step must give the carry back
+ag.scan((_, x) => [{ other: x }, x], { total: tf.scalar(0) }, double);
+export const times: ag.StepTime[] = ag.compile((x: tf.Tensor) => tf.neg(x)).profile(double);
+
 const gate = (spectrum: tf.Tensor, gain: tf.Tensor) => [ag.mul(spectrum, gain), gain];
 const framing = { frameLength: 512, frameStep: 128, state: [tf.ones([1])] };
 ag.createStream(gate, framing).setState(0, new Float32Array(1));

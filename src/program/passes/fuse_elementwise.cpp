@@ -6,7 +6,7 @@
 namespace argand::program {
 namespace {
 
-// More would need so many tile buffers that they leave the first-level cache.
+// A longer chain would need so many tile buffers that they leave the first-level cache.
 constexpr std::size_t kMostMembers = 48;
 
 // A chain needs all its operands in memory at once, so a large one takes few that other nodes
@@ -43,7 +43,8 @@ Index loopSizeOf(const Node& node) {
   return reduce != nullptr && reduce->view.inner == 1 ? node.inputs[0].view().size() : 0;
 }
 
-/// A group for each node, of which it is the last member. A group that joined a later one is empty.
+/// Gives, for each node, the group that ends with it. That is empty if the node is in a later
+/// group.
 std::vector<Group> groupsOf(const Graph& graph) {
   const std::vector<int> writers = graph.findWriters();
   std::vector<Group> groups(graph.nodes.size());

@@ -173,7 +173,8 @@ const SUMMING = [
 
 /** These magnify a difference in the last bit. */
 const SHARP = [
-  ...plain(ag.div, tf.floorDiv, tf.mod, tf.pow, tf.less, tf.equal, tf.logicalAnd, tf.atan2),
+  ...plain(ag.div, tf.floorDiv, tf.mod, tf.less, tf.equal, tf.logicalAnd, tf.atan2),
+  ...plain((a, b) => tf.pow(a, b.dtype === 'int32' ? tf.relu(b) : b)),
   ...plain((a, b) => tf.where(tf.greater(a, b), a, b)),
   ...unary(tf.floor, tf.sign, ag.sqrt, ag.log, ag.sin, tf.tanh, tf.isNaN, tf.step, tf.argMax),
   ...DTYPES.map((dtype) => () => (x) => ag.cast(x, dtype)),
