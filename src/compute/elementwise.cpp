@@ -180,4 +180,24 @@ void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operan
   });
 }
 
+void runWithScalar(const RowLoop& loop, Index count, std::array<const std::byte*, 2> x,
+                   std::array<const std::byte*, 2> scalar, std::array<std::byte*, 2> output) {
+  const int bytes = planeElementBytes(loop.result);
+  alignas(16) std::array<std::array<std::byte, kRepeatBytes>, 2> repeated;
+  for (const int plane : {0, 1})
+    copyMatrix(bytes, 1, kRepeatBytes / bytes, {repeated[plane].data(), 0, 1},
+               {scalar[plane], 0, 0});
+  const double cycles = (0.5 + loop.cyclesPerElement) * kTileElements;
+  parallelFor(ceilDiv(count, kTileElements), cycles, [&](Index begin, Index end) {
+    for (Index tile = begin; tile < end; ++tile) {
+      const Index first = tile * kTileElements;
+      const std::size_t at = static_cast<std::size_t>(first) * bytes;
+      const RowInputs row{RowInput{{x[0] + at, x[1] + at}, 16 / bytes},
+                          RowInput{{repeated[0].data(), repeated[1].data()}, 0}};
+      runRow(loop, loop.result, row, std::min(kTileElements, count - first),
+             {output[0] + at, output[1] + at});
+    }
+  });
+}
+
 }  // namespace argand::compute

@@ -52,4 +52,9 @@ struct Operand {
 void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operand> inputs,
                     const Shape& shape, std::array<std::byte*, 2> output);
 
+/// The same for `count` dense elements `x` and one `scalar`, which a unary loop ignores. It
+/// allocates nothing. The result has the dtype of the inputs.
+void runWithScalar(const RowLoop& loop, Index count, std::array<const std::byte*, 2> x,
+                   std::array<const std::byte*, 2> scalar, std::array<std::byte*, 2> output);
+
 }  // namespace argand::compute

@@ -1,9 +1,10 @@
 #include "compute/gather_scatter.h"
 
 #include <algorithm>
+#include <cstring>
 
+#include "compute/copy.h"
 #include "compute/copy_run.h"
-#include "core/block.h"
 
 namespace argand::compute {
 namespace {
@@ -22,20 +23,25 @@ ARGAND_INLINE void addRow(T* to, const T* from, Index length) {
   });
 }
 
-/// Only the crowded rows get sums in double, which therefore take far less memory than `from`.
+/// The most rows that can get so many terms that they are summed in double. Those sums therefore
+/// take far less memory than the terms do.
+Index mostDoubleSums(DType dtype, Index rows, Index places) {
+  return dtype == DType::Float32 ? std::min(rows, places / (kMostFloatTerms + 1)) : 0;
+}
+
 void addWithoutDrift(Index rows, Index rowLength, std::span<const std::int32_t> places, float* to,
-                     const float* from) {
+                     const float* from, double* sums) {
   // For each row, first the number of its terms, and then the number of its double sum, or -1.
-  const Array<std::int32_t> slots(rows);
-  std::fill_n(slots.data(), rows, 0);
+  auto* const slots = reinterpret_cast<std::int32_t*>(
+      sums + mostDoubleSums(DType::Float32, rows, std::ssize(places)) * rowLength);
+  std::fill_n(slots, rows, 0);
   for (const Index place : places) {
     if (place >= 0) ++slots[place];
   }
   std::int32_t crowded = 0;
-  for (std::int32_t& slot : slots) slot = slot > kMostFloatTerms ? crowded++ : -1;
+  for (std::int32_t& slot : std::span(slots, rows)) slot = slot > kMostFloatTerms ? crowded++ : -1;
 
-  const Array<double> sums(Int{crowded} * rowLength);
-  std::fill_n(sums.data(), sums.size(), 0.0);
+  std::fill_n(sums, crowded * rowLength, 0.0);
   for (const Index place : places) {
     if (place >= 0 && slots[place] < 0) {
       addRow(to + place * rowLength, from, rowLength);
@@ -76,11 +82,22 @@ void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t
   });
 }
 
-void scatterAddRows(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
-                    void* to, const void* from) {
-  if (dtype == DType::Float32 && std::ssize(places) > kMostFloatTerms && rowLength > 0) {
+void writeBackground(int elementBytes, Index count, void* to, const void* from, bool isScalar) {
+  const LoopNest::Loop loop{count, {1, isScalar ? 0 : 1}};
+  if (count > 0) copyByLoops(elementBytes, std::span(&loop, count > 1 ? 1 : 0), to, from);
+}
+
+Int rowSumScratchBytes(DType dtype, Index rows, Index rowLength, Index places) {
+  const Int sums = mostDoubleSums(dtype, rows, places);
+  return sums == 0 ? 0 : sums * rowLength * Int{sizeof(double)} + rows * Int{sizeof(std::int32_t)};
+}
+
+void sumRowsAt(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
+               void* to, const void* from, void* scratch) {
+  std::memset(to, 0, static_cast<std::size_t>(rows * rowLength) * planeElementBytes(dtype));
+  if (mostDoubleSums(dtype, rows, std::ssize(places)) > 0) {
     return addWithoutDrift(rows, rowLength, places, static_cast<float*>(to),
-                           static_cast<const float*>(from));
+                           static_cast<const float*>(from), static_cast<double*>(scratch));
   }
   dispatchNumber(dtype, [&]<class T> {
     const T* in = static_cast<const T*>(from);

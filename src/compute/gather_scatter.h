@@ -17,9 +17,17 @@ void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t>
 void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t> places, void* to,
                  const void* from);
 
-/// Row i of `from` is added to row `places[i]` of `to`, which has `rows` rows. A negative place is
-/// skipped. A float32 row that gets many terms is summed in double, so that it does not drift.
-void scatterAddRows(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
-                    void* to, const void* from);
+/// Sets each of the `rows` rows of `to` to the sum of the rows i of `from` whose `places[i]` it is.
+/// A negative place is skipped. A float32 row that gets many terms is summed in double, so that it
+/// does not drift.
+void sumRowsAt(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
+               void* to, const void* from, void* scratch);
+
+/// The scratch that `sumRowsAt` needs for this many places.
+Int rowSumScratchBytes(DType dtype, Index rows, Index rowLength, Index places);
+
+/// Fills the `count` elements that a scatter starts from, with as many elements of `from`, or with
+/// its first if it `isScalar`.
+void writeBackground(int elementBytes, Index count, void* to, const void* from, bool isScalar);
 
 }  // namespace argand::compute

@@ -107,9 +107,9 @@ MelBank::MelBank(const MelDesign& design) : bands_(design.bands) {
 template <class T>
 void melSpectrogram(const Framing& framing, const MelAnalysis<T>& analysis, const T* samples,
                     T* out) {
-  const auto plan = planOf<RealFft, T>(analysis.fftLength);
-  const Index bins = analysis.fftLength / 2 + 1, bands = analysis.bank.bands().size();
-  const Index used = std::min(framing.frameLength, analysis.fftLength);
+  const RealFft<T>& plan = *analysis.fft.real;
+  const Index bins = analysis.fft.bins, bands = analysis.bank.bands().size();
+  const Index used = std::min(framing.frameLength, analysis.fft.length);
   const Index total = framing.signals * framing.frames;
   const Int pitch = planePitch(bins);
   // The two planes of the spectra, the levels and the sums, for a frame in each lane.
@@ -121,13 +121,13 @@ void melSpectrogram(const Framing& framing, const MelAnalysis<T>& analysis, cons
     Vec<T>* const levels = reinterpret_cast<Vec<T>*>(scratch) + 2 * pitch;
     Vec<T>* const sums = levels + pitch;
     T* const room = scratch + groupRoom;
-    // What is never written could be subnormal, which is slow to multiply.
+    // The lanes that no frame writes could hold subnormal numbers, which are slow to multiply.
     std::fill_n(scratch, 2 * kLanes<T> * pitch, T{0});
     for (Index group = begin; group < end; ++group) {
       const Index first = group * kLanes<T>, frames = std::min<Index>(kLanes<T>, total - first);
       for (Index i = 0; i < frames; ++i) {
-        plan->forward({framing.frameAt(samples, first + i, room), used, analysis.window},
-                      spectra + i * pitch, 1, room + frameRoom);
+        plan.forward({framing.frameAt(samples, first + i, room), used, analysis.window},
+                     spectra + i * pitch, 1, room + frameRoom);
       }
       if (analysis.power == 2) {
         levelsByBin<T>(spectra, pitch, bins, levels, [](Point<T> z) { return squaredAbs(z); });
@@ -140,8 +140,8 @@ void melSpectrogram(const Framing& framing, const MelAnalysis<T>& analysis, cons
       storeByFrame(sums, bands, frames, out + first * bands);
     }
   };
-  parallelFor<T>(ceilDiv(total, kLanes<T>), kLanes<T> * transformCycles(analysis.fftLength) / 2,
-                 groupRoom + frameRoom + plan->scratchCount(), doGroups);
+  parallelFor<T>(ceilDiv(total, kLanes<T>), kLanes<T> * transformCycles(analysis.fft.length) / 2,
+                 groupRoom + frameRoom + plan.scratchCount(), doGroups);
 }
 
 template void melSpectrogram(const Framing&, const MelAnalysis<float>&, const float*, float*);

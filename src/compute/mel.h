@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/framing.h"
+#include "compute/fft/stft.h"
 #include "core/block.h"
 
 namespace argand::compute {
@@ -44,7 +44,7 @@ class MelBank {
 template <class T>
 struct MelAnalysis {
   const T* window;
-  Index fftLength;
+  const FrameFft<T>& fft;
   double power;
   const MelBank& bank;
   const T* weights;

@@ -6,14 +6,13 @@
 #include <limits>
 #include <span>
 
-#include "core/block.h"
 #include "core/error.h"
 #include "core/hash.h"
 
 namespace argand::compute {
 namespace {
 
-/// SplitMix64.
+/// The SplitMix64 generator.
 class UniformNumbers {
  public:
   explicit UniformNumbers(double seed) : state_(mixBits(std::bit_cast<std::uint64_t>(seed))) {}
@@ -45,16 +44,15 @@ double accumulateWeights(std::span<const double> row, bool normalized, double* t
 
 }  // namespace
 
-void multinomial(const Draws& draws, const double* weights, std::int32_t* out) {
-  const Array<double> totals(draws.outcomes);
+void multinomial(const Draws& draws, const double* weights, std::int32_t* out, double* scratch) {
+  const std::span<double> totals(scratch, draws.outcomes);
   UniformNumbers uniform(draws.seed);
   for (Index row = 0; row < draws.rows; ++row, weights += draws.outcomes) {
     const double total =
         accumulateWeights(std::span(weights, draws.outcomes), draws.normalized, totals.data());
     require(total > 0, "row ", row, " has no outcome that can be drawn");
     for (Index i = 0; i < draws.samples; ++i) {
-      const double* drawn =
-          std::upper_bound(totals.begin(), totals.end() - 1, uniform.next() * total);
+      const auto drawn = std::upper_bound(totals.begin(), totals.end() - 1, uniform.next() * total);
       *out++ = static_cast<std::int32_t>(drawn - totals.begin());
     }
   }

@@ -13,7 +13,7 @@ struct Draws {
 };
 
 /// Draws `samples` outcomes from each row of weights. Throws for a negative probability, and for a
-/// row from which nothing can be drawn.
-void multinomial(const Draws& draws, const double* weights, std::int32_t* out);
+/// row from which nothing can be drawn. `scratch` has room for one row.
+void multinomial(const Draws& draws, const double* weights, std::int32_t* out, double* scratch);
 
 }  // namespace argand::compute

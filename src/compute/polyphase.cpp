@@ -42,18 +42,29 @@ template <class T>
 }  // namespace
 
 template <class T>
-Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases,
-                        const std::function<double(double)>& h)
+Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases, const T* table)
     : shape_(shape),
       phases_(phases),
       taps_(ceilDiv(shape.length, shape.up)),
       pitch_(roundUp(taps_, kLanes<T>)),
-      table_((Int{phases} + 1) * pitch_) {
+      table_(table) {}
+
+template <class T>
+Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases,
+                        const std::function<double(double)>& h)
+    : Polyphase(shape, phases, static_cast<const T*>(nullptr)) {
+  ownTable_ = Array<T>(tableSize());
+  table_ = ownTable_.data();
+  writeTable(h, ownTable_.data());
+}
+
+template <class T>
+void Polyphase<T>::writeTable(const std::function<double(double)>& h, T* table) const {
   // A row runs from its oldest sample to its newest.
-  for (Index row = 0; row <= phases; ++row) {
+  for (Index row = 0; row <= phases_; ++row) {
     for (Index i = 0; i < pitch_; ++i) {
-      const double k = static_cast<double>(row * shape.up) / phases + (taps_ - 1 - i) * shape.up;
-      table_[row * pitch_ + i] = i < taps_ && k <= shape.length - 1 ? static_cast<T>(h(k)) : 0;
+      const double k = static_cast<double>(row * shape_.up) / phases_ + (taps_ - 1 - i) * shape_.up;
+      table[row * pitch_ + i] = i < taps_ && k <= shape_.length - 1 ? static_cast<T>(h(k)) : 0;
     }
   }
 }
@@ -70,7 +81,7 @@ template <bool Interpolates>
   const Int up = shape_.up, phaseStep = shape_.down % up;
   const Index sampleStep = shape_.down / up, pitch = pitch_, last = pitch - kLanes<T>;
   const double rowsPerPhase = static_cast<double>(phases_) / up;
-  const T* const table = table_.data();
+  const T* const table = table_;
   // What lies past an output's newest sample may be NaN, which a tap of zero would not hide.
   const auto isInside = simd::firstLanes<Vec<T>>(taps_ - last);
 
@@ -124,7 +135,7 @@ T Polyphase<T>::filterOne(Excerpt<const T> in, Int output) const {
   const double place = static_cast<double>(phase * phases_) / shape_.up;
   const auto row = static_cast<Index>(place);
   const T* const samples = in.samples + (begin - in.first);
-  const T* const taps = table_.data() + row * pitch_ + (begin - oldest);
+  const T* const taps = table_ + row * pitch_ + (begin - oldest);
   const T sum = dot(samples, taps, end - begin);
   return place == row ? sum
                       : sum + (place - row) * (dot(samples, taps + pitch_, end - begin) - sum);

@@ -30,6 +30,12 @@ class Polyphase {
   /// no row are interpolated linearly.
   Polyphase(const PolyphaseShape& shape, Index phases, const std::function<double(double)>& h);
 
+  /// Uses a table that the caller owns. With a null one, it can only measure and write tables.
+  Polyphase(const PolyphaseShape& shape, Index phases, const T* table);
+
+  [[nodiscard]] Int tableSize() const { return (Int{phases_} + 1) * pitch_; }
+  void writeTable(const std::function<double(double)>& h, T* table) const;
+
   /// It allocates nothing, so a parallel loop may call it.
   void filter(Excerpt<const T> in, Excerpt<T> out) const;
 
@@ -41,7 +47,7 @@ class Polyphase {
 
   /// Rough cycles for each output.
   [[nodiscard]] double cycles() const { return 4 + taps_ / 4.0; }
-  [[nodiscard]] Int bytes() const { return table_.bytes(); }
+  [[nodiscard]] Int bytes() const { return ownTable_.bytes(); }
 
  private:
   template <bool Interpolates>
@@ -50,7 +56,8 @@ class Polyphase {
 
   PolyphaseShape shape_;
   Index phases_, taps_, pitch_;
-  Array<T> table_;
+  Array<T> ownTable_;
+  const T* table_;
 };
 
 /// Adds to `sums[k]` every `x[j] * y[m]` that h(k) joins: the gradient with respect to the taps.

@@ -7,6 +7,7 @@
 
 #include "compute/fft/plans.h"
 #include "compute/framing.h"
+#include "compute/polyphase.h"
 #include "compute/window_functions.h"
 #include "core/parallel.h"
 #include "simd/shuffle.h"
@@ -36,7 +37,7 @@ struct Lowpass {
 constexpr Lowpass kSharp{0.2375, 144, 11.1};
 constexpr Lowpass kShort{0.4875, 7, 11.3};
 
-// Overlap-save at the middle rate: each end of a block is spoilt as far as both filters reach.
+// Overlap-save at the middle rate: each end of a block is invalid as far as both filters reach.
 constexpr Index kBlock = 4096;
 constexpr Index kMargin = 160;
 constexpr Index kFresh = kBlock - 2 * kMargin;
@@ -52,7 +53,7 @@ static_assert(2 * kBlock / kChunks <= kSharp.reach);
 // With this many phases in each middle sample, interpolating between them errs by 1e-7.
 constexpr Int kMostPhases = 2048;
 
-// The short filter's length grows with the ratio. Past this one, whole factors come off first.
+// The short filter's length grows with the ratio. Above this ratio, the signal is decimated first.
 constexpr Int kLargestRatio = 4096;
 constexpr Int kDecimation = 1024;
 
@@ -154,18 +155,23 @@ class Resampler {
         short_(isLowering_ ? shortFilter<T>(from, 2 * to, 2 * to)
                            : shortFilter<T>(2 * from, to, 2 * from)) {}
 
+  [[nodiscard]] Int bytes() const {
+    return short_->bytes() + sharp_->bytes() + gains_->bytes() + wide_->bytes() + narrow_->bytes();
+  }
+
   void run(Index rows, Excerpt<const T> in, Index outputs, T* out, Int middleSamples) const {
     const Index blocks = ceilDiv(middleSamples, kFresh);
     const double cycles = transformCycles(kBlock) + kBlock * short_->cycles();
-    const Int scratchCount = kOwnRoom + std::max(wide_->scratchCount(), narrow_->scratchCount());
+    const Int scratchCount =
+        kBlockScratch + std::max(wide_->scratchCount(), narrow_->scratchCount());
     parallelFor<T>(rows * blocks, cycles, scratchCount, [&](Index begin, Index end, T* scratch) {
       for (Index item = begin; item < end; ++item) {
         const Index row = item / blocks;
         const Excerpt<const T> signal{in.samples + row * in.count, in.first, in.count};
-        const Room room{
+        const Scratch room{
             scratch, planesAt(scratch + planePitch(kBlock), kBlock / 2),
             planesAt(scratch + planePitch(kBlock) + 2 * planePitch(kBlock / 2), kBlock / 4),
-            scratch + kOwnRoom - planePitch(kBlock), scratch + kOwnRoom};
+            scratch + kBlockScratch - planePitch(kBlock), scratch + kBlockScratch};
         const Int first = Int{item % blocks} * kFresh;
         isLowering_ ? lower(signal, first, outputs, out + row * outputs, room)
                     : raise(signal, first, middleSamples, outputs, out + row * outputs, room);
@@ -174,28 +180,28 @@ class Resampler {
   }
 
  private:
-  struct Room {
+  struct Scratch {
     T* samples;
     Planes<T> wide, narrow;
     T *filtered, *forFft;
   };
-  static constexpr Int kOwnRoom =
+  static constexpr Int kBlockScratch =
       2 * planePitch(kBlock) + 2 * planePitch(kBlock / 2) + 2 * planePitch(kBlock / 4);
 
   /// These write the outputs that belong to the kFresh middle samples from `first` on.
-  void lower(Excerpt<const T> in, Int first, Index outputs, T* out, const Room& room) const {
+  void lower(Excerpt<const T> in, Int first, Index outputs, T* out, const Scratch& room) const {
     short_->filter(in, {room.samples, first - kMargin, kBlock});
     wide_->forward({room.samples, kBlock, nullptr}, room.wide, 1, room.forFft);
     fold<T>(room.wide, gains_->data(), room.narrow);
     narrow_->inverse(room.narrow, room.filtered, T{1} / kBlock, room.forFft);
     const Index count = std::min<Int>(kFresh / 2, outputs - first / 2);
-    mend({room.samples, 0, kBlock}, room.wide.re[0],
-         {room.filtered + kMargin / 2, kMargin / 2, count});
+    recomputeQuiet({room.samples, 0, kBlock}, room.wide.re[0],
+                   {room.filtered + kMargin / 2, kMargin / 2, count});
     std::copy_n(room.filtered + kMargin / 2, count, out + first / 2);
   }
 
   void raise(Excerpt<const T> in, Int first, Int middleSamples, Index outputs, T* out,
-             const Room& room) const {
+             const Scratch& room) const {
     const T* samples = samplesAt(in.samples, in.count, (first - kMargin) / 2 - in.first, kBlock / 2,
                                  PadMode::Constant, room.samples);
     narrow_->forward({samples, kBlock / 2, nullptr}, room.narrow, 1, room.forFft);
@@ -203,8 +209,9 @@ class Resampler {
     wide_->inverse(room.wide, room.filtered, T{2} / kBlock, room.forFft);
     // The short filter looks back into the margin.
     const Int end = kMargin + std::min<Int>(kFresh, middleSamples - first);
-    mend({samples, 0, kBlock / 2}, room.narrow.re[0],
-         {room.filtered + kSharp.reach, kSharp.reach, static_cast<Index>(end - kSharp.reach)});
+    recomputeQuiet(
+        {samples, 0, kBlock / 2}, room.narrow.re[0],
+        {room.filtered + kSharp.reach, kSharp.reach, static_cast<Index>(end - kSharp.reach)});
     const auto outputAt = [&](Int middle) {
       return static_cast<Index>(std::clamp<Int>(short_->firstOutputFrom(middle), 0, outputs));
     };
@@ -213,9 +220,10 @@ class Resampler {
                    {out + begin, begin, outputAt(first + kFresh) - begin});
   }
 
-  /// Sums directly those outputs of the sharp filter that the transform of `block` has spoilt. Its
-  /// first bin is the block's `sum`, in which any NaN shows.
-  void mend(Excerpt<const T> block, T sum, Excerpt<T> out) const {
+  /// Recomputes by direct sums the sharp filter's outputs that are too quiet for the rounding error
+  /// of the block's transform, or all of them if the block is not finite. `sum` is the transform's
+  /// first bin, which is NaN if any sample is.
+  void recomputeQuiet(Excerpt<const T> block, T sum, Excerpt<T> out) const {
     const std::array<T, kChunks> peaks = peaksOf(block.samples, block.count / kChunks);
     const T peak = std::ranges::max(peaks);
     const bool isFinite = std::isfinite(sum) && std::isfinite(peak * kBlock * kBlock);
@@ -238,24 +246,38 @@ class Resampler {
   std::shared_ptr<const RealFft<T>> narrow_ = planOf<RealFft, T>(kBlock / 2);
 };
 
-}  // namespace
-
+/// Each row of the input holds the `inputs` samples from `first` on.
 template <class T>
-void resample(Int from, Int to, Index rows, Excerpt<const T> in, Index outputs, T* out) {
+PreparedRows prepare(Int from, Int to, Index rows, Int first, Index inputs, Index outputs) {
   if (from > kLargestRatio * to) {
-    const Int first = in.first / kDecimation - kShort.reach - 1;
-    const Index count = (in.first + in.count) / kDecimation + kShort.reach + 1 - first;
-    const Array<T> decimated(Int{rows} * count);
-    shortFilter<T>(kDecimation, 1, 1)->filterRows(rows, in, {decimated.data(), first, count});
-    return resample<T>(from, to * kDecimation, rows, {decimated.data(), first, count}, outputs,
-                       out);
+    const Int start = first / kDecimation - kShort.reach - 1;
+    const Index count = (first + inputs) / kDecimation + kShort.reach + 1 - start;
+    const Int decimatedBytes = roundUp(Int{rows} * count * Int{sizeof(T)}, kCacheLine);
+    const auto filter = shortFilter<T>(kDecimation, 1, 1);
+    const PreparedRows rest = prepare<T>(from, to * kDecimation, rows, start, count, outputs);
+    const auto run = [=](const void* in, void* out, void* scratch) {
+      filter->filterRows(rows, {static_cast<const T*>(in), first, inputs},
+                         {static_cast<T*>(scratch), start, count});
+      rest.run(scratch, out, static_cast<std::byte*>(scratch) + decimatedBytes);
+    };
+    return {run, filter->bytes() + rest.tableBytes, decimatedBytes + rest.scratchBytes};
   }
   const Int middleSamples =
       to < from ? 2 * Int{outputs} : 2 * from * outputs / to + kShort.reach + 1;
-  Resampler<T>(from, to).run(rows, in, outputs, out, middleSamples);
+  const Resampler<T> resampler(from, to);
+  const auto run = [=](const void* in, void* out, void*) {
+    resampler.run(rows, {static_cast<const T*>(in), first, inputs}, outputs, static_cast<T*>(out),
+                  middleSamples);
+  };
+  return {run, resampler.bytes()};
 }
 
-template void resample(Int, Int, Index, Excerpt<const float>, Index, float*);
-template void resample(Int, Int, Index, Excerpt<const double>, Index, double*);
+}  // namespace
+
+PreparedRows prepareResampling(Int from, Int to, DType dtype, Index rows, Index inputs,
+                               Index outputs) {
+  return dispatchFloat(dtype,
+                       [&]<class T> { return prepare<T>(from, to, rows, 0, inputs, outputs); });
+}
 
 }  // namespace argand::compute

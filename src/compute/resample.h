@@ -1,11 +1,12 @@
 #pragma once
 
-#include "compute/polyphase.h"
+#include "compute/prepared_rows.h"
+#include "core/dtype.h"
 
 namespace argand::compute {
 
-/// Changes the rate of `rows` signals, for T float or double. Sample 0 of both lies at one time.
-/// `in` describes the first row. The two rates are positive and differ.
+/// Changes the rate of `rows` signals of a float dtype. The first input and the first output lie at
+/// the same time. The two rates are positive and differ.
 ///
 /// It has two stages, which meet at twice the lower rate. A sharp filter, applied by FFT, halves or
 /// doubles the rate and removes all that lies above the lower Nyquist frequency. So the polyphase
@@ -14,7 +15,7 @@ namespace argand::compute {
 ///
 /// A sample affects only the outputs within the filters' reach, even if it is huge or NaN: where a
 /// transform would spread its rounding error further, the sharp filter is a direct sum.
-template <class T>
-void resample(Int from, Int to, Index rows, Excerpt<const T> in, Index outputs, T* out);
+PreparedRows prepareResampling(Int from, Int to, DType dtype, Index rows, Index inputs,
+                               Index outputs);
 
 }  // namespace argand::compute

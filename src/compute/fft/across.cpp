@@ -52,10 +52,10 @@ template <class T>
 
 /// Each strip of columns, one cache line wide, is copied to scratch, transformed and copied back.
 template <class T>
-void transformColumns(const AxisView& view, Planes<const T> in, Planes<T> out, T scale) {
+void transformColumns(const LaneFft<T>& plan, const AxisView& view, Planes<const T> in,
+                      Planes<T> out, T scale) {
   constexpr Index kStrip = kCacheLine / sizeof(T);
   const Index length = view.length;
-  const auto plan = planOf<LaneFft, T>(length);
   const Index strips = ceilDiv(view.inner, kStrip);
   const Index stageCount = 2 * planePitch(length * kStrip);
   const auto doStrips = [&](Index begin, Index end, T* scratch) {
@@ -68,7 +68,7 @@ void transformColumns(const AxisView& view, Planes<const T> in, Planes<T> out, T
       for (const auto& [to, from] : {std::pair{stage.re, in.re}, {stage.im, in.im}})
         copyMatrix(sizeof(T), length, width, {to, kStrip, 1}, {from + offset, view.inner, 1});
       for (Index lane = 0; lane < width; lane += kLanes<T>) {
-        plan->transform(stage + lane, kStrip, points);
+        plan.transform(stage + lane, kStrip, points);
         for (Index k = 0; k < length; ++k)
           stage.store(k * kStrip + lane, points[k] * simd::splat(scale));
       }
@@ -81,8 +81,8 @@ void transformColumns(const AxisView& view, Planes<const T> in, Planes<T> out, T
 }
 
 template <class T>
-void transformShortRows(Index rows, Index length, Planes<const T> in, Planes<T> out, T scale) {
-  const auto plan = planOf<LaneFft, T>(length);
+void transformShortRows(const LaneFft<T>& plan, Index rows, Index length, Planes<const T> in,
+                        Planes<T> out, T scale) {
   const Index room = 2 * roundUp(length, kLanes<T>);
   const Index bins = in.im == nullptr ? length / 2 + 1 : length;
   const auto doGroups = [&](Index begin, Index end, Vec<T>* stage) {
@@ -92,8 +92,8 @@ void transformShortRows(Index rows, Index length, Planes<const T> in, Planes<T> 
     for (Index first = begin * kLanes<T>; first < end * kLanes<T>; first += kLanes<T>) {
       loadPart(in.re, first, rows, length, stage);
       if (in.im != nullptr) loadPart(in.im, first, rows, length, stage + 1);
-      plan->transform({values, values + kLanes<T>}, 2 * kLanes<T>,
-                      reinterpret_cast<Point<T>*>(results));
+      plan.transform({values, values + kLanes<T>}, 2 * kLanes<T>,
+                     reinterpret_cast<Point<T>*>(results));
       if (in.im == nullptr) {
         // The first bin, and the last for an even length, must be exactly real, as RealFft's are.
         results[1] = results[length % 2 == 0 ? length + 1 : 1] = Vec<T>{};
@@ -106,9 +106,13 @@ void transformShortRows(Index rows, Index length, Planes<const T> in, Planes<T> 
                       doGroups);
 }
 
-template void transformColumns(const AxisView&, Planes<const float>, Planes<float>, float);
-template void transformColumns(const AxisView&, Planes<const double>, Planes<double>, double);
-template void transformShortRows(Index, Index, Planes<const float>, Planes<float>, float);
-template void transformShortRows(Index, Index, Planes<const double>, Planes<double>, double);
+template void transformColumns(const LaneFft<float>&, const AxisView&, Planes<const float>,
+                               Planes<float>, float);
+template void transformColumns(const LaneFft<double>&, const AxisView&, Planes<const double>,
+                               Planes<double>, double);
+template void transformShortRows(const LaneFft<float>&, Index, Index, Planes<const float>,
+                                 Planes<float>, float);
+template void transformShortRows(const LaneFft<double>&, Index, Index, Planes<const double>,
+                                 Planes<double>, double);
 
 }  // namespace argand::compute

@@ -105,6 +105,11 @@ class Dct {
     if (how.type == 4) samples_ = Rotations<T>::of(n, 0, 1, 2 * n);
   }
 
+  [[nodiscard]] Int bytes() const {
+    return (real_ ? real_->bytes() : complex_->bytes()) + bins_->bytes() +
+           (samples_ ? samples_->bytes() : 0);
+  }
+
   void run(Index rows, const T* in, T* out) const {
     const Int room = 2 * planePitch(points_);
     const auto doRows = [&](Index begin, Index end, T* scratch) {
@@ -187,12 +192,14 @@ class Dct {
 
 }  // namespace
 
-template <class T>
-void dct(const CosineTransform& how, Index rows, Index length, const T* in, T* out) {
-  Dct<T>(how, length).run(rows, in, out);
+PreparedRows prepareDct(const CosineTransform& how, DType dtype, Index rows, Index length) {
+  return dispatchFloat(dtype, [&]<class T> {
+    const Dct<T> dct(how, length);
+    const auto run = [dct, rows](const void* in, void* out, void*) {
+      dct.run(rows, static_cast<const T*>(in), static_cast<T*>(out));
+    };
+    return PreparedRows{run, dct.bytes()};
+  });
 }
-
-template void dct(const CosineTransform&, Index, Index, const float*, float*);
-template void dct(const CosineTransform&, Index, Index, const double*, double*);
 
 }  // namespace argand::compute

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/types.h"
+#include "compute/prepared_rows.h"
+#include "core/dtype.h"
 
 namespace argand::compute {
 
@@ -16,8 +17,7 @@ struct CosineTransform {
   double scale, inputEnds, outputEnds;
 };
 
-/// Transforms rows of `length` values, for T float or double. Type 1 needs two values.
-template <class T>
-void dct(const CosineTransform& how, Index rows, Index length, const T* in, T* out);
+/// The transform of `rows` rows of `length` values of a float dtype. Type 1 needs two values.
+PreparedRows prepareDct(const CosineTransform& how, DType dtype, Index rows, Index length);
 
 }  // namespace argand::compute

@@ -40,41 +40,54 @@ bool fftSuits(const AxisView& view) {
 }
 
 template <class T>
-void fft(const AxisView& view, Planes<const T> in, Planes<T> out, T scale) {
-  if (view.inner > 1) return transformColumns<T>(view, in, out, scale);
-  const Index rows = view.outer, length = view.length;
-  const auto plan = planOf<ComplexFft, T>(length);
-  if (isFasterAcross<T>(rows, length, plan->cycles()))
-    return transformShortRows<T>(rows, length, in, out, scale);
-  forEachRow<T>(*plan, rows, [&](Index row, T* scratch) {
-    plan->transform(in + row * length, out + row * length, scale, scratch);
-  });
+BatchFft<T>::BatchFft(FftKind kind, const AxisView& view, T scale)
+    : kind_(kind), view_(view), scale_(scale) {
+  if (view.inner == 1) {
+    if (kind == FftKind::RealForward || kind == FftKind::RealInverse) {
+      real_ = planOf<RealFft, T>(view.length);
+    } else {
+      complex_ = planOf<ComplexFft, T>(view.length);
+    }
+    const double cycles = real_ ? real_->cycles() : complex_->cycles();
+    if (kind == FftKind::RealInverse || !isFasterAcross<T>(view.outer, view.length, cycles)) return;
+    real_ = nullptr;
+    complex_ = nullptr;
+  }
+  lanes_ = planOf<LaneFft, T>(view.length);
 }
 
 template <class T>
-void rfft(Index rows, Index length, const T* samples, Planes<T> bins, T scale) {
-  const auto plan = planOf<RealFft, T>(length);
-  if (isFasterAcross<T>(rows, length, plan->cycles()))
-    return transformShortRows<T>(rows, length, {samples, nullptr}, bins, scale);
-  forEachRow<T>(*plan, rows, [&](Index row, T* scratch) {
-    plan->forward({samples + row * length, length, nullptr}, bins + row * (length / 2 + 1), scale,
-                  scratch);
-  });
+Int BatchFft<T>::bytes() const {
+  if (lanes_) return lanes_->bytes();
+  return real_ ? real_->bytes() : complex_->bytes();
 }
 
 template <class T>
-void irfft(Index rows, Index length, Planes<const T> bins, T* samples, T scale) {
-  const auto plan = planOf<RealFft, T>(length);
-  forEachRow<T>(*plan, rows, [&](Index row, T* scratch) {
-    plan->inverse(bins + row * (length / 2 + 1), samples + row * length, scale, scratch);
+void BatchFft<T>::run(Planes<const T> in, Planes<T> out) const {
+  // The inverse transform is the forward one with the real and imaginary parts exchanged.
+  if (kind_ == FftKind::Inverse) {
+    in = in.swapped();
+    out = out.swapped();
+  }
+  if (kind_ == FftKind::RealForward) in.im = nullptr;
+  if (view_.inner > 1) return transformColumns<T>(*lanes_, view_, in, out, scale_);
+  const Index rows = view_.outer, length = view_.length, bins = length / 2 + 1;
+  if (lanes_) return transformShortRows<T>(*lanes_, rows, length, in, out, scale_);
+  if (complex_) {
+    return forEachRow<T>(*complex_, rows, [&](Index row, T* scratch) {
+      complex_->transform(in + row * length, out + row * length, scale_, scratch);
+    });
+  }
+  forEachRow<T>(*real_, rows, [&](Index row, T* scratch) {
+    if (kind_ == FftKind::RealForward) {
+      real_->forward({in.re + row * length, length, nullptr}, out + row * bins, scale_, scratch);
+    } else {
+      real_->inverse(in + row * bins, out.re + row * length, scale_, scratch);
+    }
   });
 }
 
-template void fft(const AxisView&, Planes<const float>, Planes<float>, float);
-template void fft(const AxisView&, Planes<const double>, Planes<double>, double);
-template void rfft(Index, Index, const float*, Planes<float>, float);
-template void rfft(Index, Index, const double*, Planes<double>, double);
-template void irfft(Index, Index, Planes<const float>, float*, float);
-template void irfft(Index, Index, Planes<const double>, double*, double);
+template class BatchFft<float>;
+template class BatchFft<double>;
 
 }  // namespace argand::compute

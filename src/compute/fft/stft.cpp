@@ -13,23 +13,6 @@ namespace {
 constexpr Int kFrameLengthsPerPiece = 16;
 constexpr Int kLeastPieceSamples = 4096;
 
-/// The transform of one frame, of a real signal or a complex one.
-template <class T>
-struct FramePlan {
-  FramePlan(Index length, bool isComplex)
-      : real(isComplex ? nullptr : planOf<RealFft, T>(length)),
-        complex(isComplex ? planOf<ComplexFft, T>(length) : nullptr),
-        bins(isComplex ? length : length / 2 + 1),
-        planes(isComplex ? 2 : 1),
-        scratchCount(isComplex ? complex->scratchCount() : real->scratchCount()) {}
-
-  std::shared_ptr<const RealFft<T>> real;
-  std::shared_ptr<const ComplexFft<T>> complex;
-  Index bins;
-  int planes;
-  Int scratchCount;
-};
-
 template <class T>
 [[gnu::noinline]] void divideOrZero(const T* __restrict weights, Index count,
                                     T* __restrict totals) {
@@ -39,9 +22,19 @@ template <class T>
 }  // namespace
 
 template <class T>
-void stft(const Framing& framing, Index fftLength, const T* window, Planes<const T> samples,
+FrameFft<T>::FrameFft(Index fftLength, bool isComplex)
+    : real(isComplex ? nullptr : planOf<RealFft, T>(fftLength)),
+      complex(isComplex ? planOf<ComplexFft, T>(fftLength) : nullptr),
+      length(fftLength),
+      bins(isComplex ? length : length / 2 + 1),
+      planes(isComplex ? 2 : 1),
+      scratchCount(isComplex ? complex->scratchCount() : real->scratchCount()),
+      bytes(isComplex ? complex->bytes() : real->bytes()) {}
+
+template <class T>
+void stft(const Framing& framing, const FrameFft<T>& plan, const T* window, Planes<const T> samples,
           Planes<T> bins) {
-  const FramePlan<T> plan(fftLength, samples.im != nullptr);
+  const Index fftLength = plan.length;
   const Index used = std::min(framing.frameLength, fftLength);
   const Int room = planePitch(framing.frameLength);
   const Int inputRoom = plan.real ? 0 : 2 * planePitch(fftLength);
@@ -66,9 +59,9 @@ void stft(const Framing& framing, Index fftLength, const T* window, Planes<const
 }
 
 template <class T>
-void istft(const Framing& framing, Index fftLength, const T* window, Planes<const T> bins,
+void istft(const Framing& framing, const FrameFft<T>& plan, const T* window, Planes<const T> bins,
            Planes<T> samples) {
-  const FramePlan<T> plan(fftLength, samples.im != nullptr);
+  const Index fftLength = plan.length;
   const Int step = framing.frameStep;
   // A short transform holds only the start of each frame, so the rest has no weight.
   const Index used = std::min(framing.frameLength, fftLength);
@@ -117,9 +110,15 @@ void istft(const Framing& framing, Index fftLength, const T* window, Planes<cons
                  });
 }
 
-template void stft(const Framing&, Index, const float*, Planes<const float>, Planes<float>);
-template void stft(const Framing&, Index, const double*, Planes<const double>, Planes<double>);
-template void istft(const Framing&, Index, const float*, Planes<const float>, Planes<float>);
-template void istft(const Framing&, Index, const double*, Planes<const double>, Planes<double>);
+template struct FrameFft<float>;
+template struct FrameFft<double>;
+template void stft(const Framing&, const FrameFft<float>&, const float*, Planes<const float>,
+                   Planes<float>);
+template void stft(const Framing&, const FrameFft<double>&, const double*, Planes<const double>,
+                   Planes<double>);
+template void istft(const Framing&, const FrameFft<float>&, const float*, Planes<const float>,
+                    Planes<float>);
+template void istft(const Framing&, const FrameFft<double>&, const double*, Planes<const double>,
+                    Planes<double>);
 
 }  // namespace argand::compute

@@ -1,9 +1,8 @@
 #include "ops/elementwise/arithmetic.h"
 
-#include <algorithm>
-
 #include "core/error.h"
 #include "ops/elementwise/functors.h"
+#include "ops/value_check.h"
 
 namespace argand::ops {
 namespace {
@@ -29,12 +28,30 @@ bool isWholePower(DType base, DType exponent) {
   return exponent == DType::Int32 && (base == DType::Int32 || base == DType::Bool);
 }
 
-/// The functor of the base alone that stands for a power by this exponent, or null.
-const compute::Elementwise* powerFunctorFor(DType base, const Tensor& exponent) {
+/// Whether the exponent is one real number that leaves the dtype of the base as it is.
+bool isScalarPower(DType base, const Tensor& exponent) {
   const DType given = exponent.dtype();
   const bool isRealNumber = exponent.rank() == 0 && (isFloat(given) || isInteger(given));
-  if (!isRealNumber || !isInexact(base) || promote(base, given) != base) return nullptr;
-  return constantPowerFunctor(base, *toDoubles(exponent).data<double>());
+  return isRealNumber && isInexact(base) && promote(base, given) == base;
+}
+
+/// The usual exponents have faster functors, which may round differently from the general one. So
+/// where the exponent is a symbol, each replay makes the choice that an eager call would.
+Tensor scalarPower(const Tensor& base, const Tensor& exponent) {
+  const DType dtype = base.dtype();
+  if (exponent.hasValues()) {
+    const auto* functor = constantPowerFunctor(dtype, *toDoubles(exponent).data<double>());
+    return functor != nullptr ? apply(*functor, base) : applyBinary(kFunctors.pow, base, exponent);
+  }
+  const auto run = [dtype, count = base.size()](const Memory& memory) {
+    const double value = isDouble(dtype) ? *memory.input<double>(1) : *memory.input<float>(1);
+    const auto* functor = constantPowerFunctor(dtype, value);
+    compute::runWithScalar((functor != nullptr ? *functor : kFunctors.pow).loopFor(dtype), count,
+                           {memory.input<std::byte>(0, 0), memory.input<std::byte>(0, 1)},
+                           {memory.input<std::byte>(1, 0), memory.input<std::byte>(1, 1)},
+                           {memory.output<std::byte>(0, 0), memory.output<std::byte>(0, 1)});
+  };
+  return applyPlan({base, cast(exponent, dtype)}, {dtype, base.shape()}, {run});
 }
 
 }  // namespace
@@ -58,11 +75,13 @@ Tensor maximum(const Tensor& a, const TensorOrNumber& b) {
 Tensor pow(const Tensor& base, const TensorOrNumber& exponent) {
   const Tensor* given = std::get_if<Tensor>(&exponent);
   if (given != nullptr && isWholePower(base.dtype(), given->dtype())) {
-    require(std::ranges::all_of(given->values<int32_t>(), [](int32_t n) { return n >= 0; }),
-            "an integer to a negative power is no integer: cast the base to float32");
+    const Tensor natural = withRangeChecked(*given, 0, kMaxElements + 1, [](Int, Int) {
+      fail("an integer to a negative power is no integer: cast the base to float32");
+    });
+    return applyBinary(kFunctors.pow, base, natural);
   }
-  const auto* functor = given != nullptr ? powerFunctorFor(base.dtype(), *given) : nullptr;
-  return functor != nullptr ? apply(*functor, base) : applyBinary(kFunctors.pow, base, exponent);
+  if (given != nullptr && isScalarPower(base.dtype(), *given)) return scalarPower(base, *given);
+  return applyBinary(kFunctors.pow, base, exponent);
 }
 
 Tensor neg(const Tensor& x) { return apply(kFunctors.neg, x); }

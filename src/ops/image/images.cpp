@@ -7,7 +7,11 @@ namespace argand::ops {
 
 Images::Images(const Tensor& x, std::string_view name) : ImageSize{} {
   requireRank(x, 4, name);
-  const SpatialShape parts = spatialShapeOf(x.shape(), DataFormat::NHWC);
+  *this = Images(x.shape());
+}
+
+Images::Images(const Shape& shape) : ImageSize{} {
+  const SpatialShape parts = spatialShapeOf(shape, DataFormat::NHWC);
   batch = static_cast<Index>(parts.batch);
   height = static_cast<Index>(parts.spatial[0]);
   width = static_cast<Index>(parts.spatial[1]);

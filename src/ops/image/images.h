@@ -14,7 +14,10 @@ struct Images : compute::ImageSize {
   /// `x` is called `name` in the error if it has another rank.
   Images(const Tensor& x, std::string_view name);
 
-  /// The shape of `count` such images with another height and width. Refuses an absurd one.
+  /// From a shape of rank 4.
+  explicit Images(const Shape& shape);
+
+  /// The shape of `count` such images with another height and width. Refuses one that is too large.
   [[nodiscard]] Shape resized(Int count, const Ints& size) const;
 };
 

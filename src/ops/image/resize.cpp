@@ -1,6 +1,5 @@
 #include "ops/image/resize.h"
 
-#include "compute/gather_scatter.h"
 #include "compute/resize.h"
 #include "core/data_format.h"
 #include "core/error.h"
@@ -8,6 +7,7 @@
 #include "ops/elementwise/cast.h"
 #include "ops/image/images.h"
 #include "ops/movement/gather.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 namespace {
@@ -35,7 +35,7 @@ Tensor alongBothAxes(AxisOp op, const Tensor& x, const Shape& shape, ResizeGrid 
   if (x.size() == 0 || elementCount(shape) == 0) return Tensor::zeros(x.dtype(), shape);
   int first = dimIndex(DataFormat::NHWC, "H", 4);
   int second = dimIndex(DataFormat::NHWC, "W", 4);
-  // Columns are the slow axis, so they are done while there are fewer rows.
+  // Resizing the width is the slower pass, so it runs on whichever height is the smaller.
   if (shape[first] > x.dim(first)) std::swap(first, second);
   return op(op(x, first, static_cast<Index>(shape[first]), grid), second,
             static_cast<Index>(shape[second]), grid);
@@ -45,25 +45,8 @@ Tensor pickNearest(const Tensor& x, int axis, Index length, ResizeGrid grid) {
   return gather(x, nearestOn(grid, x.dim(axis), length), axis, 0);
 }
 
-/// The adjoint of a gather along `axis`.
-Tensor addAt(const Tensor& dy, int axis, Index length, const Tensor& places) {
-  Shape shape = dy.shape();
-  shape[axis] = length;
-  Tensor sums = Tensor::zeros(dy.dtype(), shape);
-  const AxisView view = viewAround(dy.shape(), axis);
-  const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * planeElementBytes(dy.dtype());
-  for (int plane = 0; plane < dy.planes(); ++plane) {
-    for (Index slice = 0; slice < view.outer; ++slice) {
-      compute::scatterAddRows(realOf(dy.dtype()), length, view.inner, places.values<std::int32_t>(),
-                              sums.writable<std::byte>(plane) + rowBytes * slice * length,
-                              dy.data<std::byte>(plane) + rowBytes * slice * view.length);
-    }
-  }
-  return sums;
-}
-
 Tensor nearestGradient(const Tensor& dy, int axis, Index length, ResizeGrid grid) {
-  return addAt(dy, axis, length, nearestOn(grid, length, dy.dim(axis)));
+  return sumSlicesAt(dy, nearestOn(grid, length, dy.dim(axis)), axis, length);
 }
 
 Tensor linearGradient(const Tensor& dy, int axis, Index length, ResizeGrid grid) {
@@ -75,7 +58,7 @@ Tensor linearGradient(const Tensor& dy, int axis, Index length, ResizeGrid grid)
     Tensor weights = Tensor::allocate(DType::Float64, alongAxis);
     compute::splitTaps(positions, side, places.writable<std::int32_t>(),
                        weights.writable<double>());
-    return addAt(multiply(dy, cast(weights, realOf(dy.dtype()))), axis, length, places);
+    return sumSlicesAt(multiply(dy, cast(weights, realOf(dy.dtype()))), places, axis, length);
   };
   return add(shareOf(TapSide::Low), shareOf(TapSide::High));
 }
@@ -93,17 +76,23 @@ Tensor resizeBilinear(const Tensor& images, const Ints& size, bool alignCorners,
   const Shape shape = resizedShape(images, size);
   Tensor source = toInexact(images);
   if (shape == source.shape()) return source;
-  Tensor result = Tensor::allocate(source.dtype(), shape);
-  if (result.size() == 0) return result;
+  if (elementCount(shape) == 0) return Tensor::allocate(source.dtype(), shape);
   const Images in(source, "images");
   const ResizeGrid grid{alignCorners, halfPixelCenters};
-  const Array<LinearTap> rows = compute::linearTaps(grid, in.height, static_cast<Index>(size[0]));
-  const Array<LinearTap> columns = compute::linearTaps(grid, in.width, static_cast<Index>(size[1]));
-  for (int plane = 0; plane < source.planes(); ++plane) {
-    compute::resizeBilinear(realOf(source.dtype()), in.batch, in, rows, columns,
-                            source.data<void>(plane), result.writable<void>(plane));
-  }
-  return result;
+  struct Taps {
+    Array<LinearTap> rows, columns;
+  };
+  const auto taps = std::make_shared<const Taps>(
+      Taps{compute::linearTaps(grid, in.height, static_cast<Index>(size[0])),
+           compute::linearTaps(grid, in.width, static_cast<Index>(size[1]))});
+  const auto run = [in, taps, dtype = source.dtype()](const Memory& memory) {
+    for (int plane = 0; plane < planeCount(dtype); ++plane) {
+      compute::resizeBilinear(realOf(dtype), in.batch, in, taps->rows, taps->columns,
+                              memory.input(0, plane), memory.output(0, plane));
+    }
+  };
+  return applyPlan({source}, {source.dtype(), shape},
+                   {.run = run, .keptBytes = taps->rows.bytes() + taps->columns.bytes()});
 }
 
 Tensor resizeBilinearGrad(const Tensor& images, const Tensor& dy, bool alignCorners,

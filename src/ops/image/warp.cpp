@@ -1,6 +1,5 @@
 #include "ops/image/warp.h"
 
-#include "compute/indices.h"
 #include "compute/warp.h"
 #include "core/choice.h"
 #include "core/error.h"
@@ -8,25 +7,34 @@
 #include "ops/image/images.h"
 #include "ops/movement/create.h"
 #include "ops/movement/reshape.h"
+#include "ops/value_check.h"
 
 namespace argand::ops {
 namespace {
 
 using compute::FillMode, compute::Interpolation;
 
-/// `fill` has one value for all channels, or one for each.
+/// `fill` has one value for all channels, or one for each. The pointers of the mapping are null,
+/// and each run sets them to the tensors of its `geometry`.
 Tensor warpImages(const Tensor& images, const Shape& shape, const compute::Mapping& mapping,
-                  Interpolation interpolation, const Reals& fill) {
+                  Inputs geometry, Interpolation interpolation, const Reals& fill) {
   const Tensor source = toFloat(images);
-  Tensor result = Tensor::allocate(source.dtype(), shape);
-  if (result.size() == 0) return result;
-  const Images in(source, "image");
-  const Images out(result, "the result");
+  if (elementCount(shape) == 0) return Tensor::allocate(source.dtype(), shape);
+  const Images in(source, "image"), out(shape);
   const Tensor fillPixel =
       cast(doublesOf(fill.size() == 1 ? Reals(in.channels, fill[0]) : fill), source.dtype());
-  compute::warp(source.dtype(), mapping, interpolation, in, out.batch, out, source.data<void>(),
-                fillPixel.data<void>(), result.writable<void>());
-  return result;
+  const auto run = [=, dtype = source.dtype()](const Memory& memory) {
+    compute::Mapping bound = mapping;
+    if (auto* crops = std::get_if<compute::Crops>(&bound))
+      *crops = {memory.input<double>(2), memory.input<std::int32_t>(3)};
+    if (auto* projections = std::get_if<compute::Projections>(&bound))
+      projections->matrices = memory.input<double>(2);
+    compute::warp(dtype, bound, interpolation, in, out.batch, out, memory.input(0), memory.input(1),
+                  memory.output());
+  };
+  std::vector<Input> inputs{source, fillPixel};
+  for (const Input& operand : geometry) inputs.push_back(operand);
+  return applyPlan(inputs, {source.dtype(), shape}, {run});
 }
 
 Interpolation parseInterpolation(std::string_view what, std::string_view text) {
@@ -43,13 +51,11 @@ Tensor cropAndResize(const Tensor& images, const Tensor& boxes, const Tensor& im
   requireRank(imageOfBox, 1, "boxInd");
   requireDType(imageOfBox, DType::Int32, "boxInd");
   requireShape(boxes, {imageOfBox.size(), 4}, "boxes");
-  if (const auto* image = compute::firstOutside(imageOfBox.values<std::int32_t>(), 0, in.batch)) {
-    fail("boxInd names image ", *image, " of a batch of ", in.batch);
-  }
+  const Tensor sources = withRangeChecked(imageOfBox, 0, in.batch, [](Int image, Int batch) {
+    fail("boxInd names image ", image, " of a batch of ", batch);
+  });
   const Shape shape = in.resized(imageOfBox.size(), cropSize);
-  const Tensor corners = toDoubles(boxes);
-  return warpImages(images, shape,
-                    compute::Crops{corners.data<double>(), imageOfBox.data<std::int32_t>()},
+  return warpImages(images, shape, compute::Crops{}, {toDoubles(boxes), sources},
                     parseInterpolation("method", method), {extrapolationValue.value_or(0)});
 }
 
@@ -65,7 +71,7 @@ Tensor transform(const Tensor& images, const Tensor& transforms, std::string_vie
                                       {"nearest", FillMode::Nearest}});
   const Tensor matrices = toDoubles(transforms);
   return warpImages(images, outputSize ? in.resized(in.batch, *outputSize) : images.shape(),
-                    compute::Projections{matrices.data<double>(), matrices.dim(0) == 1, mode},
+                    compute::Projections{nullptr, matrices.dim(0) == 1, mode}, {matrices},
                     parseInterpolation("interpolation", interpolation), {fillValue.value_or(0)});
 }
 
@@ -81,7 +87,7 @@ Tensor rotateWithOffset(const Tensor& images, double radians, const Reals& fill,
   return warpImages(
       images, images.shape(),
       compute::Rotation{radians, center.back() * in.height, center.front() * in.width},
-      Interpolation::Nearest, colour);
+      std::span<const Input>(), Interpolation::Nearest, colour);
 }
 
 Tensor flipLeftRight(const Tensor& images) {

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "compute/convert.h"
+#include "compute/gather_scatter.h"
 #include "compute/sequence.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
@@ -81,16 +83,27 @@ Tensor linSpace(double start, double stop, Int count, DType dtype) {
 
 Tensor oneHot(const Tensor& indices, Int depth, double onValue, double offValue, DType dtype) {
   requireDType(indices, DType::Int32, "indices");
-  Tensor result = fill(joined(indices.shape(), {depth}), offValue, realOf(dtype));
-  compute::writeOneHot(result.dtype(), indices.values<std::int32_t>(), static_cast<Index>(depth),
-                       onValue, result.writable<void>());
-  return cast(result, dtype);
+  if (dtype == DType::String) refuse(dtype);
+  Shape shape = joined(indices.shape(), {depth});
+  const auto run = [real = realOf(dtype), count = static_cast<std::size_t>(indices.size()),
+                    size = elementCount(shape), depth, onValue](const Memory& memory) {
+    compute::writeBackground(planeElementBytes(real), size, memory.output(), memory.input(1), true);
+    compute::writeOneHot(real, {memory.input<std::int32_t>(0), count}, static_cast<Index>(depth),
+                         onValue, memory.output());
+  };
+  return cast(applyPlan({indices, scalar(offValue, realOf(dtype))},
+                        {realOf(dtype), std::move(shape)}, {run}),
+              dtype);
 }
 
 Tensor diag(const Tensor& x) {
-  Tensor result = Tensor::zeros(x.dtype(), joined(x.shape(), x.shape()));
-  copyRegion({x.size()}, result, {0, {Int{x.size()} + 1}}, x, {0, {1}});
-  return result;
+  const auto run = [n = x.size(), bytes = planeElementBytes(x.dtype())](const Memory& memory) {
+    std::memset(memory.output(), 0, static_cast<std::size_t>(n) * n * bytes);
+    compute::copyMatrix(bytes, n, 1, {memory.output(), n + 1, 1}, {memory.input(0), 1, 1});
+  };
+  return onEachPlane(x, [&](const Tensor& plane) {
+    return applyPlan({plane}, {plane.dtype(), joined(x.shape(), x.shape())}, {run});
+  });
 }
 
 Tensor broadcastArgs(const Tensor& first, const Tensor& second) {

@@ -5,13 +5,14 @@
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/region.h"
+#include "ops/value_check.h"
 
 namespace argand::ops {
 namespace {
 
 /// Index tuples into the leading dimensions of a shape, as row numbers.
 struct Rows {
-  Array<std::int32_t> numbers;
+  Tensor numbers;
   Shape tupleGrid;
   Shape rowShape;
 
@@ -26,13 +27,14 @@ Rows rowsAt(const Tensor& indices, const Shape& shape) {
   const Index depth = indices.dim(-1);
   require(depth <= std::ssize(shape), "indices of length ", depth, " are too long for shape ",
           shape);
-  Rows rows{{},
-            subrange(indices.shape(), 0, indices.rank() - 1),
-            subrange(shape, depth, std::ssize(shape))};
-  rows.numbers = Array<std::int32_t>(elementCount(rows.tupleGrid));
-  compute::ravelIndices(rows.numbers.size(), depth, shape, indices.data<std::int32_t>(),
-                        rows.numbers.data());
-  return rows;
+  Shape tupleGrid = subrange(indices.shape(), 0, indices.rank() - 1);
+  const Index count = elementCount(tupleGrid);
+  auto run = [count, depth, shape](const Memory& memory) {
+    compute::ravelIndices(count, depth, shape, memory.input<std::int32_t>(0),
+                          memory.output<std::int32_t>());
+  };
+  return {applyPlan({indices}, {DType::Int32, {count}}, {std::move(run)}), std::move(tupleGrid),
+          subrange(shape, depth, std::ssize(shape))};
 }
 
 /// The scatter ops read a vector or scalar of indices as tuples of one.
@@ -49,26 +51,62 @@ Tensor overwritten(const Tensor& base, const Shape& shape, const Rows& rows,
                    const Tensor& updates) {
   requireDType(updates, base.dtype(), "updates");
   requireOneRowEach(rows, updates);
-  Tensor result = copyOf(base, shape, {0, broadcastStrides(base.shape(), shape)});
-  for (int plane = 0; plane < result.planes(); ++plane) {
-    compute::scatterRows(planeElementBytes(result.dtype()), rows.length(), rows.numbers,
-                         result.writable<void>(plane), updates.data<void>(plane));
-  }
-  return result;
+  const auto run = [dtype = base.dtype(), size = elementCount(shape), isScalar = base.rank() == 0,
+                    count = rows.numbers.size(), length = rows.length()](const Memory& memory) {
+    const int bytes = planeElementBytes(dtype);
+    for (int plane = 0; plane < planeCount(dtype); ++plane) {
+      compute::writeBackground(bytes, size, memory.output(0, plane), memory.input(0, plane),
+                               isScalar);
+      compute::scatterRows(bytes, length, compute::Indices(memory.input<std::int32_t>(1), count),
+                           memory.output(0, plane), memory.input(2, plane));
+    }
+  };
+  return applyPlan({base, rows.numbers, updates}, {base.dtype(), shape}, {run});
 }
 
-Tensor summed(const Shape& shape, Index rowLength, std::span<const std::int32_t> places,
-              const Tensor& updates) {
-  if (updates.dtype() == DType::Bool) {
-    return cast(summed(shape, rowLength, places, cast(updates, DType::Int32)), DType::Bool);
-  }
-  Tensor result = Tensor::zeros(updates.dtype(), shape);
-  if (result.size() == 0) return result;
-  for (int plane = 0; plane < result.planes(); ++plane) {
-    compute::scatterAddRows(realOf(result.dtype()), result.size() / rowLength, rowLength, places,
-                            result.writable<void>(plane), updates.data<void>(plane));
-  }
-  return result;
+/// Picks along the middle of `view`. Each run of `slicesPerBatch` outer slices has its own
+/// `picksEach` picks, which have been checked.
+Tensor picked(const Tensor& x, const AxisView& view, const Tensor& picks, Index picksEach,
+              Index slicesPerBatch, Shape shape) {
+  if (elementCount(shape) == 0) return Tensor::allocate(x.dtype(), std::move(shape));
+  const auto run = [=, dtype = x.dtype()](const Memory& memory) {
+    const int bytes = planeElementBytes(dtype);
+    const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * bytes;
+    for (int plane = 0; plane < planeCount(dtype); ++plane) {
+      for (Index slice = 0; slice < view.outer; ++slice) {
+        const auto* own = memory.input<std::int32_t>(1) + slice / slicesPerBatch * picksEach;
+        compute::gatherRows(bytes, view.inner, compute::Indices(own, picksEach),
+                            memory.output<std::byte>(0, plane) + rowBytes * slice * picksEach,
+                            memory.input<std::byte>(0, plane) + rowBytes * slice * view.length);
+      }
+    }
+  };
+  return applyPlan({x, picks}, {x.dtype(), std::move(shape)}, {run});
+}
+
+/// Sums the slices along the middle of `view` into a result of `shape`, whose middle may differ.
+Tensor summed(const Tensor& x, const AxisView& view, const Tensor& places, const Shape& shape) {
+  if (x.dtype() == DType::Bool)
+    return cast(summed(cast(x, DType::Int32), view, places, shape), DType::Bool);
+  const Index size = elementCount(shape);
+  if (size == 0) return Tensor::allocate(x.dtype(), shape);
+  if (x.dtype() == DType::String) refuse(x.dtype());
+  const Index rows = size / view.outer / view.inner;
+  const auto run = [view, rows, dtype = x.dtype()](const Memory& memory) {
+    const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * planeElementBytes(dtype);
+    for (int plane = 0; plane < planeCount(dtype); ++plane) {
+      for (Index slice = 0; slice < view.outer; ++slice) {
+        compute::sumRowsAt(realOf(dtype), rows, view.inner,
+                           compute::Indices(memory.input<std::int32_t>(1), view.length),
+                           memory.output<std::byte>(0, plane) + rowBytes * slice * rows,
+                           memory.input<std::byte>(0, plane) + rowBytes * slice * view.length,
+                           memory.scratch);
+      }
+    }
+  };
+  return applyPlan(
+      {x, places}, {x.dtype(), shape},
+      {run, compute::rowSumScratchBytes(realOf(x.dtype()), rows, view.inner, view.length)});
 }
 
 }  // namespace
@@ -86,44 +124,26 @@ Tensor gather(const Tensor& x, const Tensor& indices, Axis axis, std::optional<I
           x.shape(), " should be equal to indices.shape ", indices.shape(),
           " in the batch dimensions");
   const AxisView view = viewAround(x.shape(), along);
-  const auto picks = indices.values<std::int32_t>();
-  if (const auto* pick = compute::firstOutside(picks, 0, view.length)) {
-    fail("the index value ", *pick, " is not in [0, ", view.length - 1, "]");
-  }
-
-  const Shape picked = subrange(indices.shape(), batched, indices.rank());
-  Tensor result = Tensor::allocate(x.dtype(), joined(joined(subrange(x.shape(), 0, along), picked),
-                                                     subrange(x.shape(), along + 1, x.rank())));
-  if (result.size() == 0) return result;
-  const int bytes = planeElementBytes(x.dtype());
-  const Index picksEach = elementCount(picked);
-  const Index slicesPerBatch = productOf(x.shape(), batched, along);
-  const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * bytes;
-  for (int plane = 0; plane < x.planes(); ++plane) {
-    for (Index slice = 0; slice < view.outer; ++slice) {
-      compute::gatherRows(bytes, view.inner,
-                          picks.subspan(slice / slicesPerBatch * picksEach, picksEach),
-                          result.writable<std::byte>(plane) + rowBytes * slice * picksEach,
-                          x.data<std::byte>(plane) + rowBytes * slice * view.length);
-    }
-  }
-  return result;
+  const Tensor picks = withRangeChecked(indices, 0, view.length, [](Int pick, Int end) {
+    fail("the index value ", pick, " is not in [0, ", end - 1, "]");
+  });
+  Shape shape = x.shape();
+  shape.insert(shape.erase(shape.begin() + along), indices.shape().begin() + batched,
+               indices.shape().end());
+  return picked(x, view, picks, productOf(indices.shape(), batched, indices.rank()),
+                productOf(x.shape(), batched, along), std::move(shape));
 }
 
 Tensor gatherNd(const Tensor& x, const Tensor& indices) {
   const Rows rows = rowsAt(indices, x.shape());
-  Tensor result = Tensor::allocate(x.dtype(), rows.stackedShape());
-  for (int plane = 0; plane < x.planes(); ++plane) {
-    compute::gatherRows(planeElementBytes(x.dtype()), rows.length(), rows.numbers,
-                        result.writable<void>(plane), x.data<void>(plane));
-  }
-  return result;
+  return picked(x, {1, productOf(x.shape(), 0, indices.dim(-1)), rows.length()}, rows.numbers,
+                rows.numbers.size(), 1, rows.stackedShape());
 }
 
 Tensor scatterNd(const Tensor& indices, const Tensor& updates, const Shape& shape) {
   const Rows rows = scatteredRows(indices, shape);
   requireOneRowEach(rows, updates);
-  return summed(shape, rows.length(), rows.numbers, updates);
+  return summed(updates, {1, rows.numbers.size(), rows.length()}, rows.numbers, shape);
 }
 
 Tensor tensorScatterUpdate(const Tensor& x, const Tensor& indices, const Tensor& updates) {
@@ -143,13 +163,17 @@ Tensor unsortedSegmentSum(const Tensor& x, const Tensor& segmentIds, Int segment
   const int indexed = segmentIds.rank();
   require(indexed <= x.rank() && subrange(x.shape(), 0, indexed) == segmentIds.shape(), "shape ",
           x.shape(), " must start with the shape of segmentIds, ", segmentIds.shape());
-  if (const auto* id =
-          compute::firstOutside(segmentIds.values<std::int32_t>(), -kMaxElements - 1, segments)) {
-    fail("segment id ", *id, " is out of range for ", segments, " segments");
-  }
+  const Tensor ids = withRangeChecked(segmentIds, -kMaxElements - 1, segments, [](Int id, Int end) {
+    fail("segment id ", id, " is out of range for ", end, " segments");
+  });
   const Shape rowShape = subrange(x.shape(), indexed, x.rank());
-  return summed(joined({segments}, rowShape), elementCount(rowShape),
-                segmentIds.values<std::int32_t>(), x);
+  return summed(x, {1, ids.size(), elementCount(rowShape)}, ids, joined({segments}, rowShape));
+}
+
+Tensor sumSlicesAt(const Tensor& x, const Tensor& places, int axis, Int length) {
+  Shape shape = x.shape();
+  shape[axis] = length;
+  return summed(x, viewAround(x.shape(), axis), places, shape);
 }
 
 }  // namespace argand::ops

@@ -24,4 +24,8 @@ Tensor sparseToDense(const Tensor& indices, const Tensor& values, const Tensor& 
 /// Sums the slices of `x` that have the same id. Those with a negative id are dropped.
 Tensor unsortedSegmentSum(const Tensor& x, const Tensor& segmentIds, Int segments);
 
+/// The adjoint of `gather` along an axis that had `length` slices. The caller has checked that the
+/// int32 `places`, one for each slice of `x`, are below `length`. Negative ones are dropped.
+Tensor sumSlicesAt(const Tensor& x, const Tensor& places, int axis, Int length);
+
 }  // namespace argand::ops

@@ -22,16 +22,18 @@ Tensor boolAsInt(const Tensor& x) { return x.dtype() == DType::Bool ? cast(x, DT
 
 Tensor scan(Reduction kind, const Tensor& x, Int axis, bool exclusive, bool reverse) {
   const AxisView view = viewAround(x.shape(), normalizeAxis(axis, x.rank()));
-  Tensor result = Tensor::allocate(x.dtype(), x.shape());
-  const int last = x.planes() - 1;
-  compute::scan({kind, exclusive, reverse}, x.dtype(), view, {x.data<void>(0), x.data<void>(last)},
-                {result.writable<void>(0), result.writable<void>(last)});
-  return result;
+  if (x.dtype() == DType::String) refuse(x.dtype());
+  const auto run = [how = compute::Scan{kind, exclusive, reverse}, dtype = x.dtype(),
+                    view](const Memory& memory) {
+    compute::scan(how, dtype, view, {memory.input(0, 0), memory.input(0, 1)},
+                  {memory.output(0, 0), memory.output(0, 1)});
+  };
+  return applyPlan({x}, {x.dtype(), x.shape()}, {run});
 }
 
 Tensor reduceMiddle(Reduction kind, const Tensor& x, const AxisView& view) {
   if (isComplex(x.dtype()) && kind == Reduction::Product) {
-    // The only reduction that mixes the planes: it is the last of the running products.
+    // This is the only reduction that mixes the planes. It takes the last of the running products.
     if (view.length == 0) return fill({view.outer, view.inner}, 1, x.dtype());
     const Tensor running =
         cumprod(x.withShape({view.outer, view.length, view.inner}), 1, false, false);
@@ -71,11 +73,13 @@ Tensor positionOfExtreme(Reduction kind, const Tensor& x, Int axis) {
   require(x.dim(along) > 0, "axis ", along, " of shape ", x.shape(), " is empty");
   Shape shape = x.shape();
   shape.erase(shape.begin() + along);
-  Tensor result = Tensor::allocate(DType::Int32, shape);
+  if (isComplex(x.dtype()) || x.dtype() == DType::String) refuse(x.dtype());
   const Tensor values = boolAsInt(x);
-  compute::argExtreme(kind, values.dtype(), viewAround(x.shape(), along), values.data<void>(),
-                      result.writable<std::int32_t>());
-  return result;
+  const auto run = [kind, dtype = values.dtype(),
+                    view = viewAround(x.shape(), along)](const Memory& memory) {
+    compute::argExtreme(kind, dtype, view, memory.input(0), memory.output<std::int32_t>());
+  };
+  return applyPlan({values}, {DType::Int32, std::move(shape)}, {run});
 }
 
 }  // namespace
@@ -132,12 +136,12 @@ Tensor cumprod(const Tensor& x, Axis axis, bool exclusive, bool reverse) {
 }
 
 Tensor softmax(const Tensor& logits, Int axis) {
-  const Tensor rows = swapAxes(toInexact(logits), axis, -1);
-  Tensor result = Tensor::allocate(rows.dtype(), rows.shape());
-  const Index length = rows.dim(-1);
-  compute::softmaxRows(rows.dtype(), length > 0 ? rows.size() / length : 0, length,
-                       rows.data<void>(), result.writable<void>());
-  return swapAxes(result, axis, -1);
+  const Tensor rows = swapAxes(toFloat(logits), axis, -1);
+  const Index length = rows.dim(-1), count = length > 0 ? rows.size() / length : 0;
+  const auto run = [dtype = rows.dtype(), count, length](const Memory& memory) {
+    compute::softmaxRows(dtype, count, length, memory.input(0), memory.output());
+  };
+  return swapAxes(applyPlan({rows}, {rows.dtype(), rows.shape()}, {run}), axis, -1);
 }
 
 }  // namespace argand::ops

@@ -1,9 +1,12 @@
 #include "ops/search/bincount.h"
 
+#include <algorithm>
+
 #include "compute/indices.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/gather.h"
+#include "ops/value_check.h"
 
 namespace argand::ops {
 
@@ -21,18 +24,24 @@ Tensor denseBincount(const Tensor& x, const Tensor& weights, Int size, bool bina
   const Index binCount = elementCount(shape);
 
   const Index rowLength = x.rank() == 2 ? x.dim(1) : x.size();
-  if (const auto* value = compute::firstOutside(x.values<std::int32_t>(), 0, kMaxElements + 1)) {
-    fail("x must be non-negative, but holds ", *value);
-  }
-  if (binary || weights.size() == 0) {
-    // Counted as integers, since float32 stops counting at 2^24.
-    Tensor counts = Tensor::zeros(DType::Int32, shape);
-    compute::countByRow(x.values<std::int32_t>(), rowLength, size, counts.writable<std::int32_t>());
+  const Tensor values = withRangeChecked(x, 0, kMaxElements + 1, [](Int value, Int) {
+    fail("x must be non-negative, but holds ", value);
+  });
+  const bool isCounting = binary || weights.size() == 0;
+  const auto run = [=, count = x.size()](const Memory& memory) {
+    const compute::Indices all(memory.input<std::int32_t>(0), count);
+    auto* const out = memory.output<std::int32_t>();
+    if (!isCounting) return compute::binsByRow(all, rowLength, size, out);
+    std::fill_n(out, binCount, 0);
+    compute::countByRow(all, rowLength, size, out);
+  };
+  if (isCounting) {
+    // The counts are integers, since float32 stops counting at 2^24.
+    const Tensor counts = applyPlan({values}, {DType::Int32, shape}, {run});
     return cast(binary ? cast(counts, DType::Bool) : counts, weights.dtype());
   }
-  Tensor bins = Tensor::allocate(DType::Int32, {x.size()});
-  compute::binsByRow(x.values<std::int32_t>(), rowLength, size, bins.writable<std::int32_t>());
-  const Tensor totals = unsortedSegmentSum(weights.withShape(bins.shape()), bins, binCount);
+  const Tensor bins = applyPlan({values}, {DType::Int32, {x.size()}}, {run});
+  const Tensor totals = sumSlicesAt(weights.withShape(bins.shape()), bins, 0, binCount);
   return cast(totals.withShape(shape), weights.dtype());
 }
 

@@ -11,6 +11,7 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 namespace {
@@ -34,11 +35,13 @@ Tensors topK(const Tensor& x, Int k) {
   require(k >= 0 && k <= length, "k must be in [0, ", length, "], not ", k);
   Shape shape = x.shape();
   shape.back() = k;
-  Tensor positions = Tensor::allocate(DType::Int32, shape);
-  if (positions.size() > 0) {
-    compute::topPositions(x.dtype(), x.size() / length, length, static_cast<Index>(k),
-                          x.data<void>(), positions.writable<std::int32_t>());
-  }
+  if (elementCount(shape) == 0)
+    return {Tensor::allocate(x.dtype(), shape), Tensor::allocate(DType::Int32, shape)};
+  const auto run = [dtype = x.dtype(), rows = x.size() / length, length, k](const Memory& memory) {
+    compute::topPositions(dtype, rows, length, static_cast<Index>(k), memory.input(0),
+                          memory.output<std::int32_t>());
+  };
+  const Tensor positions = applyPlan({x}, {DType::Int32, shape}, {run});
   return {gather(x, positions, -1, x.rank() - 1), positions};
 }
 
@@ -61,13 +64,12 @@ Tensor searchSorted(const Tensor& sorted, const Tensor& values, std::string_view
   requireShape(values, {sorted.dim(0), values.dim(1)}, "values");
   using compute::Side;
   const auto whichSide = choose<Side>("side", side, {{"left", Side::Left}, {"right", Side::Right}});
-  const Tensor sequences = toDoubles(sorted);
-  const Tensor sought = toDoubles(values);
-  Tensor result = Tensor::allocate(DType::Int32, values.shape());
-  compute::searchSorted(whichSide, sorted.dim(0), sorted.dim(1), values.dim(1),
-                        sequences.data<double>(), sought.data<double>(),
-                        result.writable<std::int32_t>());
-  return result;
+  const auto run = [whichSide, rows = sorted.dim(0), length = sorted.dim(1),
+                    perRow = values.dim(1)](const Memory& memory) {
+    compute::searchSorted(whichSide, rows, length, perRow, memory.input<double>(0),
+                          memory.input<double>(1), memory.output<std::int32_t>());
+  };
+  return applyPlan({toDoubles(sorted), toDoubles(values)}, {DType::Int32, values.shape()}, {run});
 }
 
 }  // namespace argand::ops

@@ -11,46 +11,58 @@
 #include "ops/movement/slice.h"
 #include "ops/signal/convolve.h"
 #include "ops/signal/precision.h"
+#include "ops/value_check.h"
 
 namespace argand::ops {
 namespace {
 
-/// Whether element `i` of a double tensor is this real number.
-bool holds(const Tensor& x, Index i, double value) {
-  return x.data<double>()[i] == value && (x.planes() == 1 || x.data<double>(1)[i] == 0);
+/// Whether element `i` of input 0, which is float64 or complex128, is this real number.
+bool holds(const Memory& memory, DType dtype, Index i, double value) {
+  return memory.input<double>(0)[i] == value &&
+         (!isComplex(dtype) || memory.input<double>(0, 1)[i] == 0);
 }
 
 /// `sections` is double, and [count, 2 * (order + 1)].
 Tensors runSections(const Tensor& sections, const Tensor& x, const OptionalTensor& state,
                     bool backward, bool transposed) {
   const DType kind = promote(promote(sections.dtype(), x.dtype()), state.value_or(x).dtype());
-  const Tensor samples = cast(x, inKindOf(promote(x.dtype(), losslessOf(x)), kind));
-  Tensors results{Tensor::allocate(samples.dtype(), x.shape())};
-  // A copy, since the engine writes to it.
-  if (state)
-    results.push_back(copyOf(cast(*state, kind), state->shape(), layoutOf(state->shape())));
-
-  std::array<compute::FilteredPlane, 2> planes{};
-  for (int i = 0; i < samples.planes(); ++i) {
-    planes[i] = {samples.data<void>(i), results[0].writable<void>(i),
-                 state ? results[1].writable<double>(i) : nullptr};
-  }
-  const compute::Cascade cascade{sections.dim(0),
-                                 sections.dim(1) / 2 - 1,
-                                 sections.data<double>(),
-                                 isComplex(sections.dtype()) ? sections.data<double>(1) : nullptr,
-                                 backward,
-                                 transposed};
-  if (x.size() > 0) {
-    compute::filterRecursively(cascade, realOf(samples.dtype()), x.size() / x.dim(-1), x.dim(-1),
-                               std::span(planes).first(samples.planes()));
-  }
+  // The engine computes in double, so int32 samples give the same result by way of either float
+  // dtype.
+  const DType precision =
+      x.dtype() == DType::Int32 && !x.hasValues() ? DType::Float64 : losslessOf(x);
+  const DType dtype = inKindOf(promote(x.dtype(), precision), kind);
+  const compute::Cascade design{
+      sections.dim(0), sections.dim(1) / 2 - 1, nullptr, nullptr, backward, transposed};
+  const auto run = [design, dtype, hasComplexSections = isComplex(sections.dtype()),
+                    size = x.size(), length = x.dim(-1),
+                    stateSize = state ? state->size() : 0](const Memory& memory) {
+    compute::Cascade cascade = design;
+    cascade.real = memory.input<double>(0);
+    if (hasComplexSections) cascade.imag = memory.input<double>(0, 1);
+    std::array<compute::FilteredPlane, 2> planes{};
+    for (int i = 0; i < planeCount(dtype); ++i) {
+      planes[i] = {memory.input(1, i), memory.output(0, i), nullptr};
+      if (stateSize == 0) continue;
+      // The engine updates the state in place.
+      planes[i].states = memory.output<double>(1, i);
+      std::copy_n(memory.input<double>(2, i), stateSize, planes[i].states);
+    }
+    if (size > 0) {
+      compute::filterRecursively(cascade, realOf(dtype), size / length, length,
+                                 std::span(planes).first(planeCount(dtype)));
+    }
+  };
+  Tensors results = state
+                        ? applyPlanForMany({sections, cast(x, dtype), cast(*state, kind)},
+                                           {{dtype, x.shape()}, {kind, state->shape()}}, {run})
+                        : Tensors{applyPlan({sections, cast(x, dtype)}, {dtype, x.shape()}, {run})};
   results[0] = cast(results[0], inKindOf(x.dtype(), kind));
   if (state) results[1] = cast(results[1], inKindOf(state->dtype(), kind));
   return results;
 }
 
-/// A filter without feedback, as a convolution. That is faster, and a NaN passes from it.
+/// Runs a filter without feedback as a convolution. That is faster, and a NaN affects only the
+/// outputs that its taps reach.
 Tensors runTaps(const Tensor& taps, const Tensor& x, const OptionalTensor& state, bool backward,
                 bool transposed) {
   const int last = x.rank() - 1;
@@ -95,10 +107,13 @@ Tensors sosfilt(const Tensor& sos, const Tensor& x, const OptionalTensor& state,
   require((sos.rank() == 1 || sos.rank() == 2) && sos.dim(-1) == 6 && sos.size() > 0,
           "sos must have shape [sections, 6], not ", sos.shape());
   requireMinRank(x, 1, "the signal");
-  const Tensor sections = widened(sos, DType::Float64).withShape({sos.size() / 6, 6});
-  for (Index i = 0; i < sections.dim(0); ++i)
-    require(holds(sections, 6 * i + 3, 1), "sos[:, 3] must be all ones, but section ", i,
-            " differs");
+  const Tensor given = widened(sos, DType::Float64).withShape({sos.size() / 6, 6});
+  const Tensor sections =
+      withValuesChecked(given, [dtype = given.dtype(), count = given.dim(0)](const Memory& memory) {
+        for (Index i = 0; i < count; ++i)
+          require(holds(memory, dtype, 6 * i + 3, 1), "sos[:, 3] must be all ones, but section ", i,
+                  " differs");
+      });
   if (state) {
     Shape shape = joined({sections.dim(0)}, x.shape());
     shape.back() = 2;
@@ -111,8 +126,10 @@ Tensors lfilter(const Tensor& b, const Tensor& a, const Tensor& x, const Optiona
                 bool backward, bool transposed) {
   const Tensor numerator = coefficientsOf(b, "b"), denominator = coefficientsOf(a, "a");
   requireMinRank(x, 1, "the signal");
-  require(!holds(denominator, 0, 0), "a[0] must not be zero");
-  const Tensor first = sliceAlong(denominator, 0, 0, 1);
+  const Tensor first = withValuesChecked(
+      sliceAlong(denominator, 0, 0, 1), [dtype = denominator.dtype()](const Memory& memory) {
+        require(!holds(memory, dtype, 0, 0), "a[0] must not be zero");
+      });
 
   const Int order = std::max(b.size(), a.size()) - 1;
   if (state) requireShape(*state, joined(subrange(x.shape(), 0, x.rank() - 1), {order}), "state");

@@ -68,19 +68,23 @@ Tensor melSpectrogram(const Tensor& x, const StftOptions& framing, const PadMode
   requireMinRank(x, 1, "the signal");
   require(!isComplex(x.dtype()), "needs a real signal, not dtype ", x.dtype());
   require(power > 0 && std::isfinite(power), "power must be positive, not ", power);
-  StftPlan plan = planStft(x.shape(), false, framing, padMode);
-  const auto bank = bankOf(plan.fftLength, options);
+  StftLayout layout = stftLayoutOf(x.shape(), false, framing, padMode);
+  const auto bank = bankOf(layout.fftLength, options);
   const DType dtype = stftPrecision(x.dtype(), framing);
-  plan.shape.back() = options.bands;
-  Tensor result = Tensor::allocate(dtype, plan.shape);
-  if (result.size() == 0) return result;
+  layout.shape.back() = options.bands;
+  if (elementCount(layout.shape) == 0) return Tensor::allocate(dtype, layout.shape);
   const Tensor window = windowOf(framing, dtype), weights = tensorOf(bank->weights(), dtype);
-  dispatchFloat(dtype, [&]<class T> {
-    compute::melSpectrogram<T>(plan.framing,
-                               {window.data<T>(), plan.fftLength, power, *bank, weights.data<T>()},
-                               cast(x, dtype).data<T>(), result.writable<T>());
+  Plan plan = dispatchFloat(dtype, [&]<class T> {
+    const compute::FrameFft<T> fft(layout.fftLength, false);
+    const auto run = [frames = layout.framing, fft, power, bank](const Memory& memory) {
+      compute::melSpectrogram<T>(frames,
+                                 {memory.input<T>(1), fft, power, *bank, memory.input<T>(2)},
+                                 memory.input<T>(0), memory.output<T>());
+    };
+    return Plan{.run = run, .keptBytes = fft.bytes + bank->bytes()};
   });
-  return result;
+  return applyPlan({cast(x, dtype), window, weights}, {dtype, std::move(layout.shape)},
+                   std::move(plan));
 }
 
 }  // namespace argand::ops

@@ -1,10 +1,15 @@
 #include "ops/signal/resample.h"
 
+#include <algorithm>
+
+#include "compute/polyphase.h"
 #include "compute/resample.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/pad.h"
+#include "ops/plan.h"
 #include "ops/signal/precision.h"
+#include "ops/signal/rows.h"
 
 namespace argand::ops {
 namespace {
@@ -17,26 +22,37 @@ void requireFactors(Int up, Int down) {
           "up and down must be from 1 to ", kLargestFactor, ", not ", up, " and ", down);
 }
 
-Shape withLast(Shape shape, Int length) {
-  shape.back() = length;
-  return shape;
+template <class T>
+compute::Polyphase<T> filterOf(const compute::PolyphaseShape& shape, const T* table) {
+  return {shape, static_cast<Index>(shape.up), table};
 }
 
-/// Calls `fill.operator()<T>(rows, in, out)` on a real signal and its result, unless one is empty.
-template <class Fill>
-Tensor mapRows(const Tensor& x, Int length, const Fill& fill) {
-  if (x.size() == 0 || length == 0) return Tensor::zeros(x.dtype(), withLast(x.shape(), length));
-  Tensor result = Tensor::allocate(x.dtype(), withLast(x.shape(), length));
-  dispatchFloat(x.dtype(), [&]<class T> {
-    fill.template operator()<T>(x.size() / x.dim(-1), {x.data<T>(), 0, x.dim(-1)},
-                                {result.writable<T>(), 0, result.dim(-1)});
-  });
-  return result;
+/// Filters a real signal by real float64 taps. Their table is a step of its own, so a program makes
+/// it only once if they are constant.
+Tensor filterPolyphase(const compute::PolyphaseShape& shape, const Tensor& x, const Tensor& taps,
+                       Int outputs) {
+  const DType dtype = x.dtype();
+  const Shape result = withLast(x.shape(), outputs);
+  if (x.size() == 0 || elementCount(result) == 0) return Tensor::zeros(dtype, result);
+  const Int tableSize =
+      dispatchFloat(dtype, [&]<class T> { return filterOf<T>(shape, nullptr).tableSize(); });
+  const auto arrange = [dtype, shape](const Memory& memory) {
+    const auto tapAt = [&](double k) { return memory.input<double>(0)[static_cast<Index>(k)]; };
+    dispatchFloat(
+        dtype, [&]<class T> { filterOf<T>(shape, nullptr).writeTable(tapAt, memory.output<T>()); });
+  };
+  const auto filter = [dtype, shape, rows = x.size() / x.dim(-1), n = x.dim(-1),
+                       m = static_cast<Index>(outputs)](const Memory& memory) {
+    dispatchFloat(dtype, [&]<class T> {
+      filterOf(shape, memory.input<T>(1))
+          .filterRows(rows, {memory.input<T>(0), 0, n}, {memory.output<T>(), 0, m});
+    });
+  };
+  return applyPlan({x, applyPlan({taps}, {dtype, {tableSize}}, {arrange})}, {dtype, result},
+                   {filter});
 }
 
 }  // namespace
-
-using compute::Excerpt;
 
 Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length) {
   requireMinRank(x, 1, "the signal");
@@ -45,9 +61,11 @@ Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length) {
   elementCount({outputs});
   if (from == to) return withLength(toInexact(x), x.rank() - 1, outputs);
   return onEachPlane(toInexact(x), [&](const Tensor& plane) {
-    return mapRows(plane, outputs, [&]<class T>(Index rows, Excerpt<const T> in, Excerpt<T> out) {
-      compute::resample(from, to, rows, in, out.count, out.samples);
-    });
+    const Shape shape = withLast(x.shape(), outputs);
+    if (x.size() == 0 || elementCount(shape) == 0) return Tensor::zeros(plane.dtype(), shape);
+    return applyToRows(plane, outputs,
+                       compute::prepareResampling(from, to, plane.dtype(), x.size() / x.dim(-1),
+                                                  x.dim(-1), static_cast<Index>(outputs)));
   });
 }
 
@@ -62,10 +80,7 @@ Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optio
       length.value_or(samples == 0 ? 0 : ceilDiv((samples - 1) * up + taps.size(), down));
   const compute::PolyphaseShape shape{up, down, offset.value_or(0), taps.size()};
   const auto filter = [&](const Tensor& signal, const Tensor& weights) {
-    return mapRows(signal, outputs, [&]<class T>(Index rows, Excerpt<const T> in, Excerpt<T> out) {
-      const auto tapAt = [&](double k) { return weights.data<double>()[static_cast<Index>(k)]; };
-      compute::Polyphase<T>(shape, up, tapAt).filterRows(rows, in, out);
-    });
+    return filterPolyphase(shape, signal, weights, outputs);
   };
   const Tensor y = bilinear(widened(x, losslessOf(x)), widened(taps, DType::Float64), filter);
   return cast(y, inKindOf(x.dtype(), y.dtype()));
@@ -80,15 +95,17 @@ Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
   const DType dtype = promote(promote(x.dtype(), y.dtype()), DType::Float32);
   const compute::PolyphaseShape shape{up, down, offset.value_or(0), length};
   const auto correlate = [&](const Tensor& inputs, const Tensor& outputs) {
-    Tensor sums = Tensor::zeros(DType::Float64, {length});
-    const Index n = x.dim(-1), m = y.dim(-1);
-    dispatchFloat(inputs.dtype(), [&]<class T> {
-      for (Index row = 0; row * n < x.size(); ++row) {
-        compute::addTapProducts<T>(shape, {inputs.data<T>() + row * n, 0, n},
-                                   {outputs.data<T>() + row * m, 0, m}, sums.writable<double>());
-      }
-    });
-    return sums;
+    const auto run = [shape, real = inputs.dtype(), size = x.size(), n = x.dim(-1),
+                      m = y.dim(-1)](const Memory& memory) {
+      std::fill_n(memory.output<double>(), shape.length, 0.0);
+      dispatchFloat(real, [&]<class T> {
+        for (Index row = 0; row * n < size; ++row) {
+          compute::addTapProducts<T>(shape, {memory.input<T>(0) + row * n, 0, n},
+                                     {memory.input<T>(1) + row * m, 0, m}, memory.output<double>());
+        }
+      });
+    };
+    return applyPlan({inputs, outputs}, {DType::Float64, {length}}, {run});
   };
   const DType precision = promote(losslessOf(x), losslessOf(y));
   return cast(bilinear(widened(x, precision), widened(y, precision), correlate), dtype);

@@ -40,40 +40,8 @@ compute::Framing framingOf(const Shape& batch, Int samples, Int frames, const St
           padMode};
 }
 
-template <class T, class Untyped>
-compute::Planes<T> planesOf(const std::array<Untyped*, 2>& planes, bool hasImaginary) {
-  return {static_cast<T*>(planes[0]), hasImaginary ? static_cast<T*>(planes[1]) : nullptr};
-}
-
-}  // namespace
-
-Int defaultFftLength(Int frameLength) {
-  requireLength("frameLength", frameLength);
-  return static_cast<Int>(std::bit_ceil(static_cast<std::uint64_t>(frameLength)));
-}
-
-void requireLength(const char* name, Int value) {
-  require(value > 0 && value <= kMaxElements / 2, name, " must be from 1 to ", kMaxElements / 2,
-          ", not ", value);
-}
-
-StftPlan planStft(const Shape& signal, bool isTwoSided, const StftOptions& options,
-                  const PadModeName& padMode) {
-  const Index fftLength = fftLengthOf(options);
-  const auto mode =
-      choose<PadMode>("padMode", padMode.value_or("reflect"),
-                      {{"reflect", PadMode::Reflect}, {"constant", PadMode::Constant}});
-  const Int frames =
-      framesIn(signal.back() + 2 * marginOf(options), options.frameLength, options.frameStep);
-  const Shape batch = subrange(signal, 0, std::ssize(signal) - 1);
-  const Shape shape = joined(batch, {frames, binCount(fftLength, isTwoSided)});
-  require(signal.back() > 0 || mode == PadMode::Constant || elementCount(shape) == 0,
-          "cannot center an empty signal");
-  return {framingOf(batch, signal.back(), frames, options, mode), fftLength, isTwoSided, shape};
-}
-
-StftPlan planIstft(const Shape& spectrum, bool isTwoSided, const StftOptions& options,
-                   std::optional<Int> length) {
+StftLayout istftLayoutOf(const Shape& spectrum, bool isTwoSided, const StftOptions& options,
+                         std::optional<Int> length) {
   const Index fftLength = fftLengthOf(options);
   const Int bins = binCount(fftLength, isTwoSided);
   require(spectrum.back() == bins, "fftLength ", fftLength, " has ", bins,
@@ -89,20 +57,48 @@ StftPlan planIstft(const Shape& spectrum, bool isTwoSided, const StftOptions& op
           isTwoSided, joined(batch, {length.value_or(covered)})};
 }
 
-void StftPlan::forward(DType precision, const void* window, std::array<const void*, 2> samples,
-                       std::array<void*, 2> bins) const {
-  dispatchFloat(precision, [&]<class T> {
-    compute::stft<T>(framing, fftLength, static_cast<const T*>(window),
-                     planesOf<const T>(samples, isTwoSided), planesOf<T>(bins, true));
+/// The transform, or its inverse, of data that has been converted to its precision.
+Tensor transformFrames(const Tensor& x, const StftOptions& options, const StftLayout& layout,
+                       DType result, bool isInverse) {
+  const Tensor window = windowOf(options, realOf(result));
+  Plan plan = dispatchFloat(realOf(result), [&]<class T> {
+    const compute::FrameFft<T> fft(layout.fftLength, layout.isTwoSided);
+    const auto run = [framing = layout.framing, fft, isInverse](const Memory& memory) {
+      (isInverse ? compute::istft<T>
+                 : compute::stft<T>)(framing, fft, memory.input<T>(1),
+                                     {memory.input<T>(0, 0), memory.input<T>(0, 1)},
+                                     {memory.output<T>(0, 0), memory.output<T>(0, 1)});
+    };
+    return Plan{.run = run, .keptBytes = fft.bytes};
   });
+  return applyPlan({x, window}, {result, layout.shape}, std::move(plan));
 }
 
-void StftPlan::inverse(DType precision, const void* window, std::array<const void*, 2> bins,
-                       std::array<void*, 2> samples) const {
-  dispatchFloat(precision, [&]<class T> {
-    compute::istft<T>(framing, fftLength, static_cast<const T*>(window),
-                      planesOf<const T>(bins, true), planesOf<T>(samples, isTwoSided));
-  });
+}  // namespace
+
+Int defaultFftLength(Int frameLength) {
+  requireLength("frameLength", frameLength);
+  return static_cast<Int>(std::bit_ceil(static_cast<std::uint64_t>(frameLength)));
+}
+
+void requireLength(const char* name, Int value) {
+  require(value > 0 && value <= kMaxElements / 2, name, " must be from 1 to ", kMaxElements / 2,
+          ", not ", value);
+}
+
+StftLayout stftLayoutOf(const Shape& signal, bool isTwoSided, const StftOptions& options,
+                        const PadModeName& padMode) {
+  const Index fftLength = fftLengthOf(options);
+  const auto mode =
+      choose<PadMode>("padMode", padMode.value_or("reflect"),
+                      {{"reflect", PadMode::Reflect}, {"constant", PadMode::Constant}});
+  const Int frames =
+      framesIn(signal.back() + 2 * marginOf(options), options.frameLength, options.frameStep);
+  const Shape batch = subrange(signal, 0, std::ssize(signal) - 1);
+  const Shape shape = joined(batch, {frames, binCount(fftLength, isTwoSided)});
+  require(signal.back() > 0 || mode == PadMode::Constant || elementCount(shape) == 0,
+          "cannot center an empty signal");
+  return {framingOf(batch, signal.back(), frames, options, mode), fftLength, isTwoSided, shape};
 }
 
 DType stftPrecision(DType data, const StftOptions& options) {
@@ -121,31 +117,21 @@ Tensor windowOf(const StftOptions& options, DType precision) {
 
 Tensor stft(const Tensor& x, const StftOptions& options, const PadModeName& padMode) {
   requireMinRank(x, 1, "the signal");
-  const StftPlan plan = planStft(x.shape(), isComplex(x.dtype()), options, padMode);
+  const StftLayout layout = stftLayoutOf(x.shape(), isComplex(x.dtype()), options, padMode);
   const DType precision = stftPrecision(x.dtype(), options);
-  if (elementCount(plan.shape) == 0) return Tensor::allocate(complexOf(precision), plan.shape);
-  const auto run = [plan, precision](const Memory& memory) {
-    plan.forward(precision, memory.input(1), {memory.input(0, 0), memory.input(0, 1)},
-                 {memory.output(0, 0), memory.output(0, 1)});
-  };
-  return applyPlan({widened(x, precision), windowOf(options, precision)},
-                   {complexOf(precision), plan.shape}, {run});
+  if (elementCount(layout.shape) == 0) return Tensor::allocate(complexOf(precision), layout.shape);
+  return transformFrames(widened(x, precision), options, layout, complexOf(precision), false);
 }
 
 Tensor istft(const Tensor& spectrum, const StftOptions& options, std::optional<Int> length,
              bool isTwoSided) {
   requireMinRank(spectrum, 2, "the spectrum");
-  const StftPlan plan = planIstft(spectrum.shape(), isTwoSided, options, length);
+  const StftLayout layout = istftLayoutOf(spectrum.shape(), isTwoSided, options, length);
   const DType precision = stftPrecision(spectrum.dtype(), options);
   const DType dtype = isTwoSided ? complexOf(precision) : precision;
-  if (spectrum.size() == 0 || elementCount(plan.shape) == 0)
-    return Tensor::zeros(dtype, plan.shape);
-  const auto run = [plan, precision](const Memory& memory) {
-    plan.inverse(precision, memory.input(1), {memory.input(0, 0), memory.input(0, 1)},
-                 {memory.output(0, 0), memory.output(0, 1)});
-  };
-  return applyPlan({cast(spectrum, complexOf(precision)), windowOf(options, precision)},
-                   {dtype, plan.shape}, {run});
+  if (spectrum.size() == 0 || elementCount(layout.shape) == 0)
+    return Tensor::zeros(dtype, layout.shape);
+  return transformFrames(cast(spectrum, complexOf(precision)), options, layout, dtype, true);
 }
 
 Tensor frame(const Tensor& x, Int frameLength, Int frameStep) {
@@ -167,12 +153,13 @@ Tensor overlapAdd(const Tensor& frames, Int frameStep, Int length) {
   const StftOptions options{{}, frames.dim(-1), frameStep, {}, false};
   return onEachPlane(toInexact(frames), [&](const Tensor& plane) {
     if (plane.size() == 0) return Tensor::zeros(plane.dtype(), joined(batch, {length}));
-    Tensor result = Tensor::allocate(plane.dtype(), joined(batch, {length}));
-    dispatchFloat(plane.dtype(), [&]<class T> {
-      compute::overlapAdd(framingOf(batch, length, plane.dim(-2), options, PadMode::Constant),
-                          plane.data<T>(), result.writable<T>());
-    });
-    return result;
+    const auto run = [framing = framingOf(batch, length, plane.dim(-2), options, PadMode::Constant),
+                      dtype = plane.dtype()](const Memory& memory) {
+      dispatchFloat(dtype, [&]<class T> {
+        compute::overlapAdd(framing, memory.input<T>(0), memory.output<T>());
+      });
+    };
+    return applyPlan({plane}, {plane.dtype(), joined(batch, {length})}, {run});
   });
 }
 

@@ -21,28 +21,20 @@ Int defaultFftLength(Int frameLength);
 /// "reflect", which is the default, or "constant".
 using PadModeName = std::optional<std::string>;
 
-/// All that is decided about a short-time transform, or its inverse, before it sees values.
-struct StftPlan {
+/// The sizes of a short-time transform, or of its inverse.
+struct StftLayout {
   compute::Framing framing;
   Index fftLength;
   bool isTwoSided;  // the signal is complex
   Shape shape;      // of the result
-
-  /// The result is not empty. A real signal uses only its first plane.
-  void forward(DType precision, const void* window, std::array<const void*, 2> samples,
-               std::array<void*, 2> bins) const;
-  void inverse(DType precision, const void* window, std::array<const void*, 2> bins,
-               std::array<void*, 2> samples) const;
 };
 
 /// Refuses a length of a frame, a step or a transform that is out of range.
 void requireLength(const char* name, Int value);
 
-/// They check all options but the window. The signal has an axis, and the spectrum two.
-StftPlan planStft(const Shape& signal, bool isTwoSided, const StftOptions& options,
-                  const PadModeName& padMode);
-StftPlan planIstft(const Shape& spectrum, bool isTwoSided, const StftOptions& options,
-                   std::optional<Int> length);
+/// Checks all options but the window. The signal has at least one axis.
+StftLayout stftLayoutOf(const Shape& signal, bool isTwoSided, const StftOptions& options,
+                        const PadModeName& padMode);
 
 /// Checks a given window, and returns the real dtype to work in: double if it or the data is.
 DType stftPrecision(DType data, const StftOptions& options);

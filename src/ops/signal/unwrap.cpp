@@ -3,6 +3,7 @@
 #include "compute/unwrap.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 
@@ -11,10 +12,12 @@ Tensor unwrap(const Tensor& x, Axis axis) {
           ": take angle() first");
   const AxisView view = viewAround(x.shape(), normalizeAxis(axis, x.rank()));
   const Tensor phases = x.dtype() == DType::Int32 ? x : toFloat(x);
-  Tensor result = Tensor::allocate(promote(x.dtype(), DType::Float32), x.shape());
-  if (x.size() > 0)
-    compute::unwrap(phases.dtype(), view, phases.data<void>(), result.writable<void>());
-  return result;
+  TensorType result{promote(x.dtype(), DType::Float32), x.shape()};
+  if (x.size() == 0) return Tensor::allocate(result.dtype, result.shape);
+  const auto run = [dtype = phases.dtype(), view](const Memory& memory) {
+    compute::unwrap(dtype, view, memory.input(0), memory.output());
+  };
+  return applyPlan({phases}, std::move(result), {run});
 }
 
 }  // namespace argand::ops

@@ -7,6 +7,7 @@
 #include "ops/movement/reshape.h"
 #include "ops/network/matmul.h"
 #include "ops/signal/precision.h"
+#include "ops/signal/rows.h"
 
 namespace argand::ops {
 namespace {
@@ -22,11 +23,7 @@ Tensor transformRows(const Tensor& x, const compute::CosineTransform& how) {
     const Tensor matrix = transformRows(diag(fill({length}, 1, x.dtype())), how);
     return matMul(x.withShape({rows, length}), matrix, false, false).withShape(x.shape());
   }
-  Tensor result = Tensor::allocate(x.dtype(), x.shape());
-  dispatchFloat(x.dtype(), [&]<class T> {
-    compute::dct<T>(how, rows, length, x.data<T>(), result.writable<T>());
-  });
-  return result;
+  return applyToRows(x, length, compute::prepareDct(how, x.dtype(), rows, length));
 }
 
 }  // namespace
@@ -39,7 +36,8 @@ Tensor dct(const Tensor& x, Int type, Axis axis, double scale, double inputEnds,
   if (x.size() == 0) return toInexact(x);
   const compute::CosineTransform how{static_cast<int>(type), scale, inputEnds, outputEnds};
   const Tensor y = onEachPlane(widened(x, losslessOf(x)), [&](const Tensor& plane) {
-    // A statement of its own, so that the transposed input is freed before the next copy is made.
+    // This is a statement of its own, so that the transposed input is freed before the next copy is
+    // made.
     const Tensor rows = transformRows(swapAxes(plane, along, -1), how);
     return swapAxes(rows, along, -1);
   });

@@ -11,10 +11,12 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 namespace {
 
+using compute::FftKind;
 using enum FftKind;
 
 bool isInverse(FftKind kind) { return kind == Inverse || kind == RealInverse; }
@@ -35,76 +37,18 @@ double scaleOf(Norm norm, FftKind kind, double length) {
   __builtin_unreachable();
 }
 
-/// Drops what the transforms will not read, so that none converts or transforms that first.
-Tensor cropped(const Tensor& x, const std::vector<AxisTransform>& plan) {
-  const auto crops = [&](const AxisTransform& step) {
-    return step.inputLength() < x.dim(step.axis);
-  };
-  if (std::ranges::none_of(plan, crops)) return x;
-  // If an axis comes twice, the transform that meets it first decides.
-  Shape read = x.shape();
-  for (auto step = plan.rbegin(); step != plan.rend(); ++step)
-    read[step->axis] = std::min<Int>(step->inputLength(), x.dim(step->axis));
-  return slice(x, {}, read);
-}
+/// The transform of `length` points along one axis, times `scale`.
+struct AxisTransform {
+  FftKind kind;
+  int axis;
+  Int length;
+  double scale;
 
-Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
-  Tensor x = withLength(given, step.axis, step.inputLength());
-  if (step.length == 1 && !isReal(step.kind)) return x;
-  if (x.size() > 0 && !step.suits(x.shape())) {
-    const AxisTransform alongLast{step.kind, x.rank() - 1, step.length, step.scale};
-    return swapAxes(transformAxis(swapAxes(x, step.axis, -1), alongLast), step.axis, -1);
-  }
-  Shape shape = x.shape();
-  shape[step.axis] = step.outputLength();
-  TensorType result{step.outputDType(x.dtype()), std::move(shape)};
-  if (x.size() == 0) return Tensor::allocate(result.dtype, result.shape);
-  const auto run = [step, precision = realOf(x.dtype()),
-                    view = viewAround(x.shape(), step.axis)](const Memory& memory) {
-    step.run(precision, view, {memory.input(0, 0), memory.input(0, 1)},
-             {memory.output(0, 0), memory.output(0, 1)});
-  };
-  return applyPlan({x}, std::move(result), {run});
-}
+  [[nodiscard]] Int inputLength() const { return kind == RealInverse ? length / 2 + 1 : length; }
+  [[nodiscard]] Int outputLength() const { return kind == RealForward ? length / 2 + 1 : length; }
+};
 
-Tensor transformAll(FftKind kind, const Tensor& x, const FftOptions& options) {
-  const DType dtype = fftInputDType(kind, x.dtype());
-  const std::vector<AxisTransform> plan = planFft(kind, x.shape(), options);
-  Tensor result = cast(cropped(x, plan), dtype);
-  for (const AxisTransform& step : plan) result = transformAxis(result, step);
-  return result;
-}
-
-Tensor alongLastAxis(FftKind kind, const Tensor& x) {
-  return x.size() == 0 ? cast(x, fftInputDType(kind, x.dtype()))
-                       : transformAll(kind, x, {{}, Ints{-1}, {}});
-}
-
-}  // namespace
-
-bool AxisTransform::suits(const Shape& input) const {
-  const AxisView view = viewAround(input, axis);
-  return view.length == inputLength() && (isReal(kind) ? view.inner == 1 : compute::fftSuits(view));
-}
-
-void AxisTransform::run(DType precision, const AxisView& view, std::array<const void*, 2> in,
-                        std::array<void*, 2> out) const {
-  dispatchFloat(precision, [&]<class T> {
-    const compute::Planes<const T> from{static_cast<const T*>(in[0]), static_cast<const T*>(in[1])};
-    const compute::Planes<T> to{static_cast<T*>(out[0]), static_cast<T*>(out[1])};
-    switch (kind) {
-      case Forward:
-        return compute::fft<T>(view, from, to, scale);
-      case Inverse:
-        return compute::fft<T>(view, from.swapped(), to.swapped(), scale);
-      case RealForward:
-        return compute::rfft<T>(view.outer, length, from.re, to, scale);
-      case RealInverse:
-        return compute::irfft<T>(view.outer, length, from, to.re, scale);
-    }
-  });
-}
-
+/// The dtype to which a transform converts its input. Throws if it does not take that.
 DType fftInputDType(FftKind kind, DType given) {
   if (given == DType::String) refuse(given);
   const DType inexact = promote(given, DType::Float32);
@@ -113,6 +57,7 @@ DType fftInputDType(FftKind kind, DType given) {
   return inexact;
 }
 
+/// Checks the options, and returns the transforms of single axes in the order that they run.
 std::vector<AxisTransform> planFft(FftKind kind, const Shape& shape, const FftOptions& options) {
   const Int rank = std::ssize(shape);
   const Int count = options.lengths ? std::ssize(*options.lengths) : rank;
@@ -136,10 +81,63 @@ std::vector<AxisTransform> planFft(FftKind kind, const Shape& shape, const FftOp
     plan.push_back({own, axis, length, scaleOf(norm, own, static_cast<double>(length))});
   }
   elementCount(result);
-  // NumPy's order. It puts a real transform where the data is real.
+  // This is NumPy's order, which puts a real transform where the data is real.
   if (kind != RealInverse) std::ranges::reverse(plan);
   return plan;
 }
+
+/// Drops the values that the transforms will not read, so that no work is spent on them.
+Tensor cropped(const Tensor& x, const std::vector<AxisTransform>& plan) {
+  const auto crops = [&](const AxisTransform& step) {
+    return step.inputLength() < x.dim(step.axis);
+  };
+  if (std::ranges::none_of(plan, crops)) return x;
+  // If an axis comes twice, the transform that meets it first decides.
+  Shape read = x.shape();
+  for (auto step = plan.rbegin(); step != plan.rend(); ++step)
+    read[step->axis] = std::min<Int>(step->inputLength(), x.dim(step->axis));
+  return slice(x, {}, read);
+}
+
+Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
+  Tensor x = withLength(given, step.axis, step.inputLength());
+  if (step.length == 1 && !isReal(step.kind)) return x;
+  AxisView view = viewAround(x.shape(), step.axis);
+  if (x.size() > 0 && !(isReal(step.kind) ? view.inner == 1 : compute::fftSuits(view))) {
+    const AxisTransform alongLast{step.kind, x.rank() - 1, step.length, step.scale};
+    return swapAxes(transformAxis(swapAxes(x, step.axis, -1), alongLast), step.axis, -1);
+  }
+  Shape shape = x.shape();
+  shape[step.axis] = step.outputLength();
+  TensorType result{step.kind == RealInverse ? realOf(x.dtype()) : complexOf(x.dtype()),
+                    std::move(shape)};
+  if (x.size() == 0) return Tensor::allocate(result.dtype, result.shape);
+  view.length = static_cast<Index>(step.length);
+  Plan plan = dispatchFloat(realOf(x.dtype()), [&]<class T> {
+    const compute::BatchFft<T> batch(step.kind, view, static_cast<T>(step.scale));
+    const auto run = [batch](const Memory& memory) {
+      batch.run({memory.input<T>(0, 0), memory.input<T>(0, 1)},
+                {memory.output<T>(0, 0), memory.output<T>(0, 1)});
+    };
+    return Plan{.run = run, .keptBytes = batch.bytes()};
+  });
+  return applyPlan({x}, std::move(result), std::move(plan));
+}
+
+Tensor transformAll(FftKind kind, const Tensor& x, const FftOptions& options) {
+  const DType dtype = fftInputDType(kind, x.dtype());
+  const std::vector<AxisTransform> plan = planFft(kind, x.shape(), options);
+  Tensor result = cast(cropped(x, plan), dtype);
+  for (const AxisTransform& step : plan) result = transformAxis(result, step);
+  return result;
+}
+
+Tensor alongLastAxis(FftKind kind, const Tensor& x) {
+  return x.size() == 0 ? cast(x, fftInputDType(kind, x.dtype()))
+                       : transformAll(kind, x, {{}, Ints{-1}, {}});
+}
+
+}  // namespace
 
 Tensor fftn(const Tensor& x, const FftOptions& options) {
   return transformAll(Forward, x, options);

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "ops/plan.h"
+
+namespace argand::ops {
+
+/// Returns `x` after `check`, which reads it as input 0 and throws for a bad value. A tensor with
+/// values is checked at once. A symbol is checked at every replay, by a step whose result is a copy
+/// of it, so the caller must go on with the tensor that is returned.
+[[nodiscard]] Tensor withValuesChecked(const Tensor& x, std::function<void(const Memory&)> check);
+
+/// The same for int32 values that must be in [low, end). `refuse` throws for the first that is not.
+[[nodiscard]] Tensor withRangeChecked(const Tensor& x, Int low, Int end,
+                                      void (*refuse)(Int value, Int end));
+
+}  // namespace argand::ops
