@@ -32,7 +32,7 @@ Index searchInBlocks(Reduction kind, double sign, const T* line, Index length) {
   while (const Index blocks = std::min((length - first) / block, std::ssize(extremes))) {
     reduce(kind, dtypeOf<T>(), {blocks, block, 1}, line + first, extremes.data());
     for (Index i = 0; i < blocks; ++i, first += block) {
-      // A NaN hides the block's extreme.
+      // The extreme of a block that holds a NaN is NaN, so such a block is searched too.
       if (!(sign * extremes[i] <= best.value)) search(first, first + block);
     }
   }

@@ -17,7 +17,7 @@ ARGAND_INLINE void addRow(T* to, const T* from, Index length) {
   Index i = 0;
   for (; i + simd::kLanes<T> <= length; i += simd::kLanes<T>)
     simd::store(to + i, simd::load(to + i) + simd::load(from + i));
-  // One by one: a vector load would have to wait for the narrower stores to the rows nearby.
+  // The rest is added one by one, since a vector load would wait for the stores to the rows nearby.
   simd::unrolled<simd::kLanes<T> - 1>([&](int k) {
     if (i + k < length) to[i + k] += from[i + k];
   });

@@ -11,7 +11,7 @@ namespace argand::compute {
 const std::int32_t* firstOutside(Indices values, Int low, Int end) {
   using Limits = std::numeric_limits<std::int32_t>;
   std::int32_t least = Limits::max(), most = Limits::min();
-  // A loop with no exit is vectorised, and nearly always settles it.
+  // This loop has no early exit, so it is vectorised. The second runs only if a value is outside.
   for (const std::int32_t value : values) {
     least = std::min(least, value);
     most = std::max(most, value);

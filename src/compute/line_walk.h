@@ -14,7 +14,7 @@ void walkLines(AxisView view, bool reverse, State first, Visit visit, Finish fin
   // Columns are walked this many at a time, so that every cache line fetched is used whole.
   constexpr Index kStrip = 32;
   if (view.inner < 4) {
-    // Few enough to walk one by one, with the state in registers.
+    // So few columns are walked one by one, which keeps the state in registers.
     const Index start = reverse ? view.length - 1 : 0, step = reverse ? -1 : 1;
     for (Index column = 0; column < view.inner; ++column) {
       for (Index slice = 0; slice < view.outer; ++slice) {

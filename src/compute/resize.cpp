@@ -108,7 +108,8 @@ void splitTaps(std::span<const LinearTap> taps, TapSide side, std::int32_t* pixe
 }
 
 void nearestPixels(const ResizeGrid& grid, Index original, Index resized, std::int32_t* out) {
-  // In float32, so that a position on the border of two pixels falls as it does in TensorFlow.
+  // This computes in float32, so that a position on the border of two pixels falls as it does in
+  // TensorFlow.
   const auto step = static_cast<float>(scaleOf(grid, original, resized));
   for (Index i = 0; i < resized; ++i) {
     const float at = (static_cast<float>(i) + (grid.halfPixelCenters ? 0.5F : 0)) * step;

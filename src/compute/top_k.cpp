@@ -94,7 +94,8 @@ Index listCandidates(const T* row, Index length, Index k, Index capacity, Entry*
     bound = sample[entries->position];
   }
   Index count = 0;
-  // With no branch on the values, which could not be predicted. NaN passes.
+  // The loop does not branch on the values, which could not be predicted. NaN counts as a
+  // candidate.
   for (Index i = 0; i < length && count <= capacity; ++i) {
     entries[count].position = static_cast<std::int32_t>(i);
     count += static_cast<Index>(!(row[i] < bound));

@@ -41,7 +41,7 @@ double broughtInside(double at, double extent, FillMode mode) {
     at -= 2 * extent * std::floor(at / (2 * extent));
     if (at >= extent) at = 2 * extent - 1 - at;
   } else if (mode == FillMode::Wrap) {
-    // As in TensorFlow, which counts the periods by `last`.
+    // TensorFlow divides by `last`, not by `extent`, to count the periods, and this follows it.
     at -= extent * (std::trunc(at / last) - (at < 0 ? 1 : 0));
   }
   return std::clamp(at, 0.0, last);

@@ -22,7 +22,15 @@ struct OutputBlock {
 template <class T>
 class BlockConvolver {
  public:
-  explicit BlockConvolver(const OverlapSave& problem) : problem_(problem) {}
+  /// `fft` has the length of a block, and `kernelSpectra` has room for `spectraCount(problem)`
+  /// values.
+  BlockConvolver(const OverlapSave& problem, const RealFft<T>& fft, T* kernelSpectra)
+      : problem_(problem), fft_(fft), kernelSpectra_(kernelSpectra) {}
+
+  static Int spectraCount(const OverlapSave& problem) {
+    return Int{problem.kernels.count} * planeCount(problem.kernels.dtype) * 2 *
+           planePitch(problem.length / 2 + 1);
+  }
 
   [[nodiscard]] Index count() const { return problem_.blockCount(); }
 
@@ -49,8 +57,8 @@ class BlockConvolver {
   template <class Body>
   void forEach(Index items, Index leastScratch, const Body& body) const {
     const Int room = Int{planeCount(problem_.dtype)} * slot_;
-    parallelFor<T>(items, 2 * fft_->cycles(),
-                   room + std::max<Int>(fft_->scratchCount(), leastScratch),
+    parallelFor<T>(items, 2 * fft_.cycles(),
+                   room + std::max<Int>(fft_.scratchCount(), leastScratch),
                    [&](Index begin, Index end, T* scratch) {
                      for (Index i = begin; i < end; ++i) body(i, scratch, scratch + room);
                    });
@@ -68,8 +76,8 @@ class BlockConvolver {
     forward(slots, signalPlanes, scratch);
     multiply(slots, signalPlanes, kernelSlots(block.row), kernelPlanes);
     for (int plane = 0; plane < std::max(signalPlanes, kernelPlanes); ++plane)
-      fft_->inverse(spectrumIn(slots, plane), planeOf(slots, plane), T{1} / problem_.length,
-                    scratch);
+      fft_.inverse(spectrumIn(slots, plane), planeOf(slots, plane), T{1} / problem_.length,
+                   scratch);
     return slots + problem_.axis.taps - 1;
   }
 
@@ -104,7 +112,7 @@ class BlockConvolver {
 
   [[nodiscard]] T* kernelSlots(Index row) const {
     const Rows& kernels = problem_.kernels;
-    return planeOf(kernelSpectra_.data(), row % kernels.count * planeCount(kernels.dtype));
+    return planeOf(kernelSpectra_, row % kernels.count * planeCount(kernels.dtype));
   }
 
   /// Loads one block of a row, starting at `first`. The row has `size` values, and counts as zero
@@ -124,8 +132,8 @@ class BlockConvolver {
 
   void forward(T* slots, int planes, T* scratch) const {
     for (int plane = 0; plane < planes; ++plane)
-      fft_->forward({planeOf(slots, plane), problem_.length, nullptr}, spectrumIn(slots, plane), 1,
-                    scratch);
+      fft_.forward({planeOf(slots, plane), problem_.length, nullptr}, spectrumIn(slots, plane), 1,
+                   scratch);
   }
 
   void multiply(T* signal, int signalPlanes, T* kernel, int kernelPlanes) const {
@@ -145,11 +153,11 @@ class BlockConvolver {
   }
 
   const OverlapSave& problem_;
-  std::shared_ptr<const RealFft<T>> fft_ = planOf<RealFft, T>(problem_.length);
+  const RealFft<T>& fft_;
+  T* kernelSpectra_;
   Index bins_ = problem_.length / 2 + 1, slot_ = 2 * planePitch(bins_);
   Index fresh_ = problem_.length - problem_.axis.taps + 1;
   Index perRow_ = ceilDiv(problem_.axis.count, fresh_);
-  Array<T> kernelSpectra_{Int{problem_.kernels.count} * planeCount(problem_.kernels.dtype) * slot_};
 };
 
 }  // namespace argand::compute

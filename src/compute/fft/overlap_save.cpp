@@ -30,8 +30,9 @@ constexpr double kScatter = 4;
 
 /// Writes every output. `finish(outputs, count)` may first change each plane of each block.
 template <class T, class Finish>
-void convolveUnchecked(const OverlapSave& problem, const Finish& finish) {
-  BlockConvolver<T> blocks(problem);
+void convolveUnchecked(const OverlapSave& problem, const RealFft<T>& fft, void* spectra,
+                       const Finish& finish) {
+  BlockConvolver<T> blocks(problem, fft, static_cast<T*>(spectra));
   blocks.transformKernels(0, [](Index, T*, int planes, T*) { return planes; });
   blocks.forEach(blocks.count(), 0, [&](Index number, T* slots, T* scratch) {
     const OutputBlock block = blocks[number];
@@ -123,7 +124,7 @@ class CheckedConvolver {
       blocks_.loadSamples(block, slots);
       replaceValues(probe, slots, planeCount(problem_.signals.dtype));
       const T* const sums = blocks_.convolve(block, slots, 1, 1, scratch);
-      if (probe == Probe::Support) return settleZeros(block, sums);
+      if (probe == Probe::Support) return writeEmptySums(block, sums);
       trustLarge<T>(sums, sums, errors_[block.number] / check_.tolerance, block.count,
                     check_.doubts + block.at);
     });
@@ -190,7 +191,7 @@ class CheckedConvolver {
     if constexpr (kIsSingle) {
       if (planes == 2) writeSizes(slots, planes, problem_.length, scratch);
       const T* const samples = planes == 2 ? scratch : slots;
-      if (hasLull(samples, block.count, least / kernels_[row].sum)) return false;
+      if (hasQuietStretch(samples, block.count, least / kernels_[row].sum)) return false;
       if (usesFloors && !floors_.trust(row, samples, block.count, least, few, doubts,
                                        scratch + planePitch(problem_.length)))
         return false;
@@ -206,7 +207,7 @@ class CheckedConvolver {
 
   /// Whether the block has a quiet stretch as long as the kernel, with every sample below `level`.
   /// It tries only a few places, away from the block's ends.
-  [[nodiscard]] bool hasLull(const T* samples, Index count, T level) const {
+  [[nodiscard]] bool hasQuietStretch(const T* samples, Index count, T level) const {
     const Index taps = problem_.axis.taps;
     for (Index at = taps / 2; at < count - taps / 2; at += taps) {
       const auto isQuiet = [&](T sample) { return std::abs(sample) < level; };
@@ -234,7 +235,7 @@ class CheckedConvolver {
   }
 
   /// Writes zeros for the outputs that have no terms.
-  void settleZeros(const OutputBlock& block, const T* terms) const {
+  void writeEmptySums(const OutputBlock& block, const T* terms) const {
     for (Index begin = 0, end = 0; begin < block.count; begin = ++end) {
       while (end < block.count && terms[end] < 0.5) ++end;
       if (end == begin) continue;
@@ -245,7 +246,9 @@ class CheckedConvolver {
 
   const OverlapSave& problem_;
   const Check& check_;
-  BlockConvolver<T> blocks_{problem_};
+  std::shared_ptr<const RealFft<T>> fft_ = planOf<RealFft, T>(problem_.length);
+  Array<T> kernelSpectra_{BlockConvolver<T>::spectraCount(problem_)};
+  BlockConvolver<T> blocks_{problem_, *fft_, kernelSpectra_.data()};
   TermFloors floors_{kIsSingle ? problem_.kernels.count : 0, problem_.axis.taps, check_.run};
   Array<Survey> kernels_{problem_.kernels.count};
   std::vector<Index> chosen_;
@@ -254,12 +257,22 @@ class CheckedConvolver {
 
 }  // namespace
 
-void convolveByFft(const OverlapSave& problem, Rounding rounding) {
-  if (rounding == Rounding::None && !isDouble(problem.dtype))
-    return convolveUnchecked<float>(problem, [](float*, Index) {});
-  convolveUnchecked<double>(problem, [&](double* outputs, Index count) {
+FftConvolver::FftConvolver(const OverlapSave& problem, Rounding rounding) : rounding_(rounding) {
+  if (rounding == Rounding::None && !isDouble(problem.dtype)) {
+    single_ = planOf<RealFft, float>(problem.length);
+  } else {
+    double_ = planOf<RealFft, double>(problem.length);
+  }
+  scratchBytes_ =
+      BlockConvolver<float>::spectraCount(problem) * Int(single_ ? sizeof(float) : sizeof(double));
+  tableBytes_ = single_ ? single_->bytes() : double_->bytes();
+}
+
+void FftConvolver::run(const OverlapSave& problem, void* scratch) const {
+  if (single_) return convolveUnchecked(problem, *single_, scratch, [](float*, Index) {});
+  convolveUnchecked(problem, *double_, scratch, [&](double* outputs, Index count) {
     // Adding 0 turns -0 into 0.
-    for (Index i = 0; i < count && rounding == Rounding::ToWhole; i += kLanes<double>)
+    for (Index i = 0; i < count && rounding_ == Rounding::ToWhole; i += kLanes<double>)
       simd::store(outputs + i, simd::rint(simd::load(outputs + i)) + 0.0);
   });
 }

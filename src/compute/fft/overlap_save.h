@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "compute/convolve.h"
+#include "compute/fft/fft.h"
 #include "core/dtype.h"
 
 /// Convolution along one axis by transforms of blocks.
@@ -41,8 +42,23 @@ struct OverlapSave {
 enum class Rounding : std::uint8_t { None, ToWhole };
 
 /// Writes every output, unchecked. It works in the precision of the result, or in double if it
-/// rounds.
-void convolveByFft(const OverlapSave& problem, Rounding rounding);
+/// rounds. It holds its tables, so a run does not allocate.
+class FftConvolver {
+ public:
+  /// The pointers of `problem` are not used here, and `run` may be given others.
+  FftConvolver(const OverlapSave& problem, Rounding rounding);
+
+  void run(const OverlapSave& problem, void* scratch) const;
+
+  [[nodiscard]] Int scratchBytes() const { return scratchBytes_; }
+  [[nodiscard]] Int tableBytes() const { return tableBytes_; }
+
+ private:
+  Rounding rounding_;
+  std::shared_ptr<const RealFft<float>> single_;
+  std::shared_ptr<const RealFft<double>> double_;
+  Int scratchBytes_, tableBytes_;
+};
 
 struct Check {
   /// A flag for each output, which the caller sets for those that it wants. It is cleared where the

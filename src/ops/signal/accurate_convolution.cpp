@@ -21,7 +21,8 @@ constexpr double kSingleTolerance = 0x1p-15, kDoubleTolerance = 0x1p-36;
 // Another try by FFT costs about this many times one pass, since it may leave doubts again.
 constexpr double kRetryWeight = 3;
 
-// A part that is at most this share of the block that failed may have lost what was loud in it.
+// A part whose block is at most this share of the one that failed gets another transform, since it
+// may no longer hold the loud samples.
 constexpr double kShrinkage = 0.7;
 
 // Direct sums are redone for at most this many outputs at once, to keep their copies small.
@@ -78,16 +79,16 @@ std::optional<Convolution> trimmed(Convolution problem) {
     const auto [samples, taps, first, count] = problem.axes[axis];
     if (!keepSamples(problem, axis, first - taps + 1, first + count)) return {};
   }
-  Box sounding{Ints(dims + 1, 0), problem.signals.shape()};
-  // Zeros do add something to an infinite tap.
+  Box nonZero{Ints(dims + 1, 0), problem.signals.shape()};
+  // Samples of zero can be left out only if the taps are finite, since zero times infinity is NaN.
   if (*all(isFinite(problem.kernels), {}, false).data<std::uint8_t>() != 0) {
     const std::optional<Box> bounds = boundsOf(cast(abs(problem.signals), DType::Bool));
     if (!bounds) return {};
-    sounding = *bounds;
+    nonZero = *bounds;
   }
   for (int axis = 0; axis < dims; ++axis) {
-    const Int begin = sounding.corner[axis + 1];
-    keepSamples(problem, axis, begin, begin + sounding.shape[axis + 1]);
+    const Int begin = nonZero.corner[axis + 1];
+    keepSamples(problem, axis, begin, begin + nonZero.shape[axis + 1]);
     const auto [samples, taps, first, count] = problem.axes[axis];
     if (!keepTaps(problem, axis, first - samples + 1, first + count)) return {};
   }
@@ -148,22 +149,28 @@ OptionalTensor redone(const Convolution& problem, const Box& box, const Tensor& 
   return hasShrunk ? convolveAccurately(*part, doubts) : byHalves(*part, doubts);
 }
 
-/// Mends the `doubts`, which are a box of `values` at `corner`.
-void mend(const Convolution& problem, Ints corner, Tensor doubts, Tensor& values) {
+/// Recomputes the outputs whose bool in `doubts` is set. Those bools cover a box of `values` that
+/// starts at `corner`.
+void recomputeDoubtful(const Convolution& problem, Ints corner, Tensor doubts, Tensor& values) {
   if (wantedCount(doubts) == 0) return;
   const Box bounds = *boundsOf(doubts);
   const Shape& shape = bounds.shape;
   doubts = slice(doubts, bounds.corner, shape);
   std::ranges::transform(corner, bounds.corner, corner.begin(), std::plus());
   if (const OptionalTensor better = redone(problem, {corner, shape}, doubts)) {
-    return copyRegion(shape, values, layoutFrom(values.shape(), corner),
-                      select(doubts, *better, slice(values, corner, shape)), layoutOf(shape));
+    const Tensor patch = select(doubts, *better, slice(values, corner, shape));
+    for (int plane = 0; plane < values.planes(); ++plane) {
+      compute::copyStrided(planeElementBytes(values.dtype()), shape, values.writable<void>(plane),
+                           layoutFrom(values.shape(), corner), patch.data<void>(plane),
+                           layoutOf(shape));
+    }
+    return;
   }
   const int axis = *axisToDivide(problem, shape);
   const Int half = shape[axis] / 2;
-  mend(problem, corner, sliceAlong(doubts, axis, 0, half), values);
+  recomputeDoubtful(problem, corner, sliceAlong(doubts, axis, 0, half), values);
   corner[axis] += half;
-  mend(problem, corner, sliceAlong(doubts, axis, half, shape[axis]), values);
+  recomputeDoubtful(problem, corner, sliceAlong(doubts, axis, half, shape[axis]), values);
 }
 
 }  // namespace
@@ -179,7 +186,7 @@ Tensor convolveAccurately(const Convolution& problem, const OptionalTensor& want
   if (!isComplex(values.dtype()) && problem.directCost(doubted) <= problem.fftCost()) {
     problem.writeDirectly(doubts, values);
   } else {
-    mend(problem, Ints(shape.size(), 0), doubts, values);
+    recomputeDoubtful(problem, Ints(shape.size(), 0), doubts, values);
   }
   return values;
 }

@@ -31,7 +31,7 @@ struct Convolution {
 
   /// The same for real operands, into `values`. Outputs that are not wanted may be left as they
   /// are.
-  void writeDirectly(const OptionalTensor& wanted, Tensor& values) const;
+  void writeDirectly(const Tensor& wanted, Tensor& values) const;
 
   [[nodiscard]] Tensor byFft(compute::Rounding rounding) const;
 
@@ -40,7 +40,7 @@ struct Convolution {
   };
 
   /// The `doubts` are the wanted outputs, by default all, that may err by more than `tolerance`
-  /// times their own sum of |sample| |tap|.
+  /// times their own sum of |sample| |tap|. It needs the values of both operands.
   [[nodiscard]] Checked byCheckedFft(double tolerance, const OptionalTensor& wanted) const;
 };
 

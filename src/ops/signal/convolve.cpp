@@ -102,6 +102,8 @@ Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode,
   const DType given = promote(x.dtype(), kernel.dtype());
   const DType dtype = promote(given, DType::Float32);
   if (elementCount(shape) == 0) return Tensor::zeros(dtype, shape);
+  // Whether the sums of integers have to be checked depends on their values.
+  if (isInteger(given) && !(x.hasValues() && kernel.hasValues())) throw UnknownValues();
   const DType precision = promote(losslessOf(x), losslessOf(kernel));
   const Tensor sums = solve({stacked(widened(larger, precision), batch, count),
                              stacked(widened(smaller, precision), batch, count), axes},

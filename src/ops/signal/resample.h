@@ -13,8 +13,8 @@ Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length);
 Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optional<Int> offset,
                std::optional<Int> length);
 
-/// Of `length` taps, each the sum of the `x[j] * y[m]` that it joins in that formula, over all
-/// rows.
+/// The gradient of `upfirdn` with respect to its `length` taps. Each is the sum, over all rows, of
+/// the `x[j] * y[m]` whose j and m select that tap in the formula above.
 Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
                            std::optional<Int> offset, Int length);
 
