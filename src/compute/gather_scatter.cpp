@@ -29,8 +29,9 @@ Index mostDoubleSums(DType dtype, Index rows, Index places) {
   return dtype == DType::Float32 ? std::min(rows, places / (kMostFloatTerms + 1)) : 0;
 }
 
-void addWithoutDrift(Index rows, Index rowLength, std::span<const std::int32_t> places, float* to,
-                     const float* from, double* sums) {
+[[gnu::noinline]] void addWithoutDrift(Index rows, Index rowLength,
+                                       std::span<const std::int32_t> places, float* __restrict to,
+                                       const float* __restrict from, double* __restrict sums) {
   // For each row, first the number of its terms, and then the number of its double sum, or -1.
   auto* const slots = reinterpret_cast<std::int32_t*>(
       sums + mostDoubleSums(DType::Float32, rows, std::ssize(places)) * rowLength);

@@ -139,6 +139,8 @@ class Host {
     for (int k = 0; k < std::ssize(inputs_) && isInput(k); ++k) inputs.push_back(&inputs_[k]);
     const bool hasOpaqueStep = program.describe().find("(opaque)") != std::string::npos;
     program.run(inputs);
+    // A step holds its tables, so it must not need the cache.
+    planCache().clear();
     const WatchedHeap heap;
     const Tensors results = program.run(inputs);
     // The list, each shape, and for each new plane its block and its count of owners.
