@@ -14,14 +14,14 @@ class ConvPadding {
   /// The same convolution over the copy. It has no padding.
   [[nodiscard]] const Window& window() const { return padded_; }
 
-  /// The number of floats in the copy: 0 if none is needed, and the input serves as it is.
+  /// The number of floats in the copy. It is 0 if the input serves as it is.
   [[nodiscard]] Int count() const { return count_; }
 
   /// Returns the copy, which it writes to `scratch`, or else `in`.
   const float* apply(const float* in, float* scratch) const;
 
  private:
-  /// The input position that a position of the copy holds; maybe outside the input.
+  /// The input position that a position of the copy holds. It may lie outside the input.
   [[nodiscard]] Index sourceOf(int axis, Index position) const;
   void copyRow(const float* from, float* to) const;
 

@@ -3,9 +3,16 @@
 #include <cstdint>
 #include <span>
 
-#include "compute/gemv.h"
+#include "core/types.h"
 
 namespace argand::compute {
+
+/// A batch of operands that lie `stride` elements apart. The stride is 0 if all are the same.
+template <class T>
+struct Batched {
+  const T* data;
+  Index stride;
+};
 
 /// Along one axis, outputs [first, first + count) of the full convolution of `samples` values with
 /// `taps` values. All but `first` are positive. Outputs beyond the ends of the convolution are 0.

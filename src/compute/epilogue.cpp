@@ -35,8 +35,9 @@ using simd::Floats, simd::unrolled;
 
 }  // namespace
 
-void Epilogue::finish(float* out, const Region& region) const {
-  for (std::size_t i = 1; i < stages.size(); ++i) applyInPlace(stages[i], residual, out, region);
+void Epilogue::finish(float* out, const Region& region, bool isFirstStageDone) const {
+  for (std::size_t i = isFirstStageDone ? 1 : 0; i < stages.size(); ++i)
+    applyInPlace(stages[i], residual, out, region);
   const auto apply = [&](const auto& activate) {
     const auto [pixels, stride, first, count] = region;
     for (Index pixel = 0; pixel < pixels; ++pixel, out += stride) {
@@ -51,11 +52,6 @@ void Epilogue::finish(float* out, const Region& region) const {
   if (activation == Activation::Prelu) {
     apply([&](Floats x, Index channel) { return Prelu{}(x, simd::load(slopes + channel)); });
   }
-}
-
-void Epilogue::applyTo(float* out, const Region& region) const {
-  if (!stages.empty()) applyInPlace(stages[0], residual, out, region);
-  finish(out, region);
 }
 
 }  // namespace argand::compute

@@ -11,11 +11,11 @@ namespace argand::compute {
 /// Elementwise ops that are cheap enough to apply to sums in registers. Each is optional, and they
 /// come in this order: a loop over a list of ops would cost as much as the ops do.
 struct EpilogueStage {
-  // Each has a value for each channel. A shift needs a scale, and a mean needs both: the three are
-  // then one op, batch normalisation.
+  // These have a value for each channel. A shift needs a scale. A mean needs both, and the three
+  // are then one op, batch normalisation.
   const float *bias = nullptr, *mean = nullptr, *scale = nullptr, *shift = nullptr;
   bool addsResidual = false;
-  std::optional<float> low{}, high{};  // bounds, as of ReLU and ReLU6
+  std::optional<float> low{}, high{};  // the bounds of ReLU and ReLU6
 };
 
 enum class Activation : std::uint8_t { None, Elu, Sigmoid, Prelu };
@@ -28,17 +28,14 @@ struct Epilogue {
   Activation activation = Activation::None;
   const float* slopes = nullptr;  // of Prelu, one for each channel
 
-  /// For matrix products of any dtype: the results are added to what the output holds already.
-  /// There are then no stages.
+  /// Whether the results are added to what the output holds already. Matrix products of any dtype
+  /// can do this, if they have no stages.
   bool accumulates = false;
 
   /// Channels [first, first + count) of some pixels, which lie `stride` apart.
   struct Region {
     Index pixels, stride, first, count;
   };
-
-  /// Whether it does no more than accumulate.
-  [[nodiscard]] bool isOnlySum() const { return stages.empty() && activation == Activation::None; }
 
   /// The epilogue of the results from element `offset` on.
   [[nodiscard]] Epilogue from(Index offset) const {
@@ -47,16 +44,13 @@ struct Epilogue {
     return rest;
   }
 
-  /// What an engine applies in registers, with epilogue_stage.h; maybe null.
+  /// The stage that an inner loop may apply in registers, with `applyStage`. It may be null.
   [[nodiscard]] const EpilogueStage* firstStage() const {
     return stages.empty() ? nullptr : stages.data();
   }
 
-  /// Applies all but the first stage in place, while the results are in cache.
-  void finish(float* out, const Region& region) const;
-
-  /// Applies all of it in place, for an engine that has stored plain sums.
-  void applyTo(float* out, const Region& region) const;
+  /// Applies what the inner loop has left, in place. Call it while the results are still in cache.
+  void finish(float* out, const Region& region, bool isFirstStageDone) const;
 };
 
 }  // namespace argand::compute

@@ -1,12 +1,9 @@
-#include "compute/gemm.h"
-
 #include <algorithm>
 #include <array>
 #include <tuple>
 
 #include "compute/epilogue_stage.h"
-#include "compute/small_product.h"
-#include "core/parallel.h"
+#include "compute/micro_kernel.h"
 #include "simd/schedule.h"
 
 namespace argand::compute {
@@ -18,17 +15,10 @@ using Run = LeftLayout::Run;
 // V8 has fifteen vector registers on x64: eight sums, two of the panel, one factor and one product.
 constexpr int kTileRows = 4;
 
-// A block of the right matrix stays in the second-level cache while tiles of rows pass over it.
-// Sums restart at each block of depth, which also keeps their rounding error down.
-constexpr Index kBlockDepth = 1024;
-constexpr Index kBlockBytes = 192 * 1024;
-constexpr Index kBlockRows = 24 * kTileRows;
-constexpr Index kMaxBlockColumns = 256;
-
-/// Some rows of the result, over one block of the right matrix.
+/// Some rows of the result, over one block of the weights.
 template <class T>
 struct Tile {
-  std::array<const T*, kTileRows> rows;  // past rowCount, the last again
+  std::array<const T*, kTileRows> rows;  // those past rowCount repeat the last
   Index rowCount;
   std::span<const Run> runs;
   const T* packed;
@@ -37,7 +27,7 @@ struct Tile {
   T* out;
   Index outStride;
   bool accumulates;                      // adds to what `out` holds, such as earlier blocks' sums
-  const EpilogueStage* stage = nullptr;  // none before the last block of depth
+  const EpilogueStage* stage = nullptr;  // null until the last block of depth
   Index firstChannel;
   const float* residual;  // laid out as `out`
 
@@ -96,7 +86,8 @@ template <class T>
   }
 }
 
-/// Not inlined: V8 cannot replace a running function by its optimised code, so calls must be short.
+/// It is not inlined, because V8 cannot replace a running function by its optimised code. Short
+/// calls let that code take over soon.
 template <class T>
 [[gnu::noinline]] void multiplyPanels(const Tile<T>& tile) {
   constexpr Index kPanel = 2 * kLanes<T>;
@@ -187,8 +178,7 @@ template <class T>
 }
 
 template <class T>
-void multiplyTile(const Tile<T>& tile, bool byColumns) {
-  if (byColumns) return multiplyColumns(tile);
+void multiplyPanelsOrRows(const Tile<T>& tile) {
   if constexpr (std::same_as<T, float>) {
     if (tile.rowCount <= kTileRows / 2 && tile.columns > 4 * kLanes<T>) {
       for (Index row = 0; row < tile.rowCount; ++row) multiplyRow(tile, row);
@@ -198,76 +188,76 @@ void multiplyTile(const Tile<T>& tile, bool byColumns) {
   multiplyPanels(tile);
 }
 
-template <class T>
-void multiplyBlock(const Product<T>& product, Index firstRow, Index rowCount, Index column,
-                   Index columns) {
-  const Packing& packing = product.packing;
-  if constexpr (std::floating_point<T>) {
-    // Panels would be mostly empty, or most of the time would go to storing their edges.
-    const Index mostColumns = packing.depth <= 32 ? 2 * kLanes<T> - 1 : kLanes<T>;
-    if (!packing.byColumns && packing.columns <= mostColumns && packing.depth <= kBlockDepth)
-      return multiplySmall(product, 2 * kLanes<T>, firstRow, rowCount);
-  }
+/// Calls `MultiplyTile` on each tile of a block, for one block of depth after another. The weights
+/// are in panels of `Panel` columns.
+template <class T, Index Panel, void (&MultiplyTile)(const Tile<T>&)>
+void forEachTile(Index depth, Index outStride, const GemmOperands& operands,
+                 const GemmBlock& block) {
+  const auto [firstRow, rowCount, column, columns] = block;
   Tile<T> tile;
-  tile.packedDepth = packing.depth;
+  tile.packedDepth = depth;
   tile.columns = columns;
-  tile.outStride = packing.columns;
+  tile.outStride = outStride;
   tile.firstChannel = column;
 
-  const Run* run = product.runs.data();
-  for (Index done = 0; done < packing.depth;) {
-    tile.packed =
-        product.packed + column * packing.depth + done * (packing.byColumns ? 1 : 2 * kLanes<T>);
-    tile.accumulates = done > 0 || product.epilogue.accumulates;
+  const Run* run = operands.runs.data();
+  for (Index done = 0; done < depth;) {
+    tile.packed = static_cast<const T*>(operands.weights) + column * depth + done * Panel;
+    tile.accumulates = done > 0 || operands.epilogue.accumulates;
     const Run* firstRun = run;
-    const Index target =
-        packing.depth - done < kBlockDepth * 3 / 2 ? packing.depth : done + kBlockDepth;
+    const Index target = depth - done < kBlockDepth * 3 / 2 ? depth : done + kBlockDepth;
     while (done < target) done += run++->length;
     tile.runs = {firstRun, run};
-    if (done == packing.depth) tile.stage = product.epilogue.firstStage();
+    if (done == depth) tile.stage = operands.epilogue.firstStage();
 
     for (Index row = firstRow; row < firstRow + rowCount; row += kTileRows) {
       tile.rowCount = std::min<Index>(kTileRows, firstRow + rowCount - row);
       unrolled<kTileRows>([&](int r) {
-        tile.rows[r] =
-            product.left + product.rowOffsets[row + std::min<Index>(r, tile.rowCount - 1)];
+        tile.rows[r] = static_cast<const T*>(operands.left) +
+                       operands.rowOffsets[row + std::min<Index>(r, tile.rowCount - 1)];
       });
-      tile.out = product.out + row * packing.columns + column;
-      tile.residual = product.epilogue.from(row * packing.columns + column).residual;
-      multiplyTile(tile, packing.byColumns);
+      tile.out = static_cast<T*>(operands.out) + row * outStride + column;
+      tile.residual = operands.epilogue.from(row * outStride + column).residual;
+      MultiplyTile(tile);
     }
-  }
-  if constexpr (std::same_as<T, float>) {
-    const Index offset = firstRow * packing.columns;
-    product.epilogue.from(offset).finish(product.out + offset,
-                                         {rowCount, packing.columns, column, columns});
   }
 }
 
 }  // namespace
 
 template <class T>
-void gemm(const Product<T>& product) {
-  const Index rows = std::ssize(product.rowOffsets);
-  const Index depth = product.packing.depth;
-  const Index columns = product.packing.columns;
-  const Index fitting =
-      std::min<Index>(kBlockBytes / sizeof(T) / std::min(depth, kBlockDepth), kMaxBlockColumns);
-  const Index width = roundUp(ceilDiv(columns, ceilDiv(columns, fitting)), 2 * kLanes<T>);
-  const Index down = ceilDiv(rows, kBlockRows);
-  const double cycles = 0.15 * depth * std::min(rows, kBlockRows) * width;
-  parallelFor(down * ceilDiv(columns, width), cycles, [&](Index begin, Index end) {
-    for (Index block = begin; block < end; ++block) {
-      const Index row = block % down * kBlockRows;
-      const Index column = block / down * width;
-      multiplyBlock(product, row, std::min(kBlockRows, rows - row), column,
-                    std::min(width, columns - column));
-    }
-  });
+void multiplyByPanels(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  forEachTile<T, 2 * kLanes<T>, multiplyPanelsOrRows<T>>(gemm.depth(), gemm.columns(), operands,
+                                                         block);
 }
 
-template void gemm(const Product<float>&);
-template void gemm(const Product<double>&);
-template void gemm(const Product<std::int32_t>&);
+template <class T>
+void multiplyByColumns(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  forEachTile<T, 1, multiplyColumns<T>>(gemm.depth(), gemm.columns(), operands, block);
+}
+
+/// This is the transposed product, in which the columns are the left rows.
+template <class T>
+void multiplyRowByColumns(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  std::array<Index, kBlockRows> offsets;
+  for (Index i = 0; i < block.columns; ++i) offsets[i] = (block.firstColumn + i) * gemm.depth();
+  forEachTile<T, 1, multiplyColumns<T>>(gemm.depth(), 1,
+                                        {operands.weights,
+                                         offsets,
+                                         operands.runs,
+                                         operands.left,
+                                         static_cast<T*>(operands.out) + block.firstColumn,
+                                         {.accumulates = operands.epilogue.accumulates}},
+                                        {0, block.columns, 0, 1});
+}
+
+template void multiplyByPanels<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyByPanels<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyByPanels<std::int32_t>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyByColumns<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyByColumns<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyByColumns<std::int32_t>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyRowByColumns<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyRowByColumns<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 
 }  // namespace argand::compute

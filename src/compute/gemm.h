@@ -3,13 +3,14 @@
 #include <span>
 #include <vector>
 
-#include "compute/copy.h"
 #include "compute/epilogue.h"
+#include "compute/loop_nest.h"
 #include "core/block.h"
-#include "simd/vec.h"
+#include "core/dtype.h"
+#include "core/shape.h"
 
-/// The matrix product behind matMul, einsum and convolution, for float, double and int32. The left
-/// matrix is read where it lies, through offsets; the right one is packed first.
+/// The matrix product behind matMul, einsum and convolution. The left matrix is read where it lies,
+/// through offsets. The right one, called the weights, is first packed for the inner loop.
 namespace argand::compute {
 
 /// The layout of a left matrix that need not be contiguous. Every row consists of the same runs of
@@ -36,46 +37,85 @@ class LeftLayout {
   std::vector<Run> runs_;
 };
 
-/// How the right matrix is packed: in panels two vectors wide, or, if it has too few columns to
-/// fill one, column by column for dot products.
-struct Packing {
-  Index depth, columns;
-  bool byColumns;
+/// What the choice of a micro-kernel depends on. All sizes are positive.
+struct GemmProblem {
+  enum class Kind : std::uint8_t {
+    Convolution,  // the left rows have any layout
+    Matrix,       // the left matrix is row-major
+    Batch,        // one of many such products, each with weights of its own
+    EvenBatch,    // the same, with operands that are evenly spaced
+  };
 
-  /// The faster packing for this product.
-  static Packing choose(const LeftLayout& left, Index columns);
+  Kind kind;
+  DType dtype;
+  Index rows, depth, columns;
+  Index runs = 1;             // in each left row
+  bool isTransposed = false;  // whether the weights are given as [columns, depth]
 
-  /// A row-major [depth, columns] matrix, or a [columns, depth] one read as its transpose.
-  template <class T>
-  MatrixAt<const T> sourceAt(const T* data, bool isTransposed) const {
-    return {data, isTransposed ? 1 : columns, isTransposed ? depth : 1};
-  }
-
-  /// The number of elements in the packed matrix.
-  template <class T>
-  [[nodiscard]] Int count() const {
-    return depth * (byColumns ? columns : roundUp(columns, 2 * simd::kLanes<T>));
-  }
+  /// The float32 product of the rows of a layout with `columns` columns of weights.
+  static GemmProblem ofConvolution(const LeftLayout& left, Index columns);
 };
 
-/// Writes `packing.count<T>()` elements.
-template <class T>
-void pack(const Packing& packing, MatrixAt<const T> right, T* packed);
+/// The order in which a micro-kernel reads its weights.
+enum class Packing : std::uint8_t {
+  AsGiven,
+  Rows,     // [depth, columns]
+  Columns,  // [columns, depth]
+  Panels,   // [panels, depth, a tile's columns], with zeros to fill the last panel
+};
 
-template <class T>
-struct Product {
-  const T* left;
+/// The columns of a panel of float32 weights.
+inline constexpr Index kFloatPanel = 8;
+
+struct GemmOperands {
+  const void* left;
   std::span<const Index> rowOffsets;
   std::span<const LeftLayout::Run> runs;
-  const T* packed;
-  Packing packing;
-  T* out;  // row-major
-  Epilogue epilogue;
+  const void* weights;  // from Gemm::pack
+  void* out;            // row-major
+  Epilogue epilogue{};
+
+  /// Only `runBatch` sets this. The steps count elements from one product to the next.
+  struct Batch {
+    Index count = 1, leftStep = 0, weightStep = 0;
+  } batch{};
 };
 
-/// Writes the product and applies its epilogue. All sizes must be positive. It allocates nothing,
-/// so a parallel loop may call it.
-template <class T>
-void gemm(const Product<T>& product);
+struct MicroKernel;
+
+/// The plan of a matrix product: its micro-kernel, and the blocks into which its result is cut.
+/// `pack` and `run` need no memory, so a parallel loop may call them.
+class Gemm {
+ public:
+  Gemm() = default;
+  explicit Gemm(const GemmProblem& problem);
+
+  [[nodiscard]] Index depth() const { return depth_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] bool isTransposed() const { return isTransposed_; }
+  [[nodiscard]] Packing packing() const;
+
+  /// The size of the packed weights. It is 0 if they are in the right order as they are given.
+  [[nodiscard]] Int packedBytes() const { return packedBytes_; }
+
+  /// Returns the packed weights, which it writes to `room`, or else `weights` itself.
+  const void* pack(const void* weights, void* room) const;
+
+  /// Writes the product and applies its epilogue. There may be fewer rows than were planned.
+  void run(const GemmOperands& operands) const;
+
+  /// Does a product for each step of `batch`, which numbers the dense left matrices and the
+  /// weights. Those are not packed, and the results follow each other.
+  void runBatch(const GemmOperands& first, const LoopNest& batch) const;
+
+ private:
+  /// Roughly what this many rows of the result cost.
+  [[nodiscard]] double cycles(Index rows) const;
+
+  const MicroKernel* kernel_ = nullptr;
+  Index depth_ = 0, columns_ = 0, blockRows_ = 0, blockColumns_ = 0;
+  Int packedBytes_ = 0;
+  bool isTransposed_ = false;
+};
 
 }  // namespace argand::compute

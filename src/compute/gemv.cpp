@@ -1,9 +1,7 @@
-#include "compute/gemv.h"
-
 #include <algorithm>
 #include <array>
 
-#include "core/parallel.h"
+#include "compute/micro_kernel.h"
 #include "simd/schedule.h"
 
 namespace argand::compute {
@@ -11,9 +9,6 @@ namespace {
 
 using simd::kLanes, simd::Vec;
 
-// The sums of a strip stay in the first-level cache while the matrix streams past.
-constexpr Index kStripBytes = 4096;
-constexpr Index kRowsPerPartialSum = 1024;
 constexpr int kStreams = 6;
 
 template <class T, int Rows>
@@ -38,10 +33,10 @@ template <class T, int Rows>
 template <class T>
 void multiplyStrip(const T* vector, Index depth, const T* matrix, Index rowStride, Index width,
                    bool accumulates, T* out) {
-  std::array<T, kStripBytes / sizeof(T)> sums;
+  std::array<T, kStreamedBytes / sizeof(T)> sums;
   for (Index k = 0; k < depth;) {
     const bool isFirst = k == 0 && !accumulates;
-    const Index end = k + std::min(depth - k, kRowsPerPartialSum);
+    const Index end = k + std::min(depth - k, kBlockDepth);
     std::fill_n(sums.begin(), roundUp(width, 4 * kLanes<T>), T{0});
     // The rows of one call lie far apart, so that each is part of a long stream for the prefetcher.
     const Index apart = (end - k) / kStreams;
@@ -57,24 +52,14 @@ void multiplyStrip(const T* vector, Index depth, const T* matrix, Index rowStrid
 }  // namespace
 
 template <class T>
-void multiplyVectors(const GemvSize& size, Batched<T> vectors, Batched<T> matrices, Index rowStride,
-                     T* out) {
-  constexpr Index kStrip = kStripBytes / sizeof(T);
-  const Index strips = ceilDiv(size.columns, kStrip);
-  const double cycles = 0.25 * size.depth * std::min(size.columns, kStrip);
-  parallelFor(size.count * strips, cycles, [&](Index begin, Index end) {
-    for (Index item = begin; item < end; ++item) {
-      const Index which = item / strips;
-      const Index column = item % strips * kStrip;
-      multiplyStrip(vectors.data + which * vectors.stride, size.depth,
-                    matrices.data + which * matrices.stride + column, rowStride,
-                    std::min(kStrip, size.columns - column), size.accumulates,
-                    out + which * size.columns + column);
-    }
-  });
+void multiplyRowByRows(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  multiplyStrip(static_cast<const T*>(operands.left), gemm.depth(),
+                static_cast<const T*>(operands.weights) + block.firstColumn, gemm.columns(),
+                block.columns, operands.epilogue.accumulates,
+                static_cast<T*>(operands.out) + block.firstColumn);
 }
 
-template void multiplyVectors(const GemvSize&, Batched<float>, Batched<float>, Index, float*);
-template void multiplyVectors(const GemvSize&, Batched<double>, Batched<double>, Index, double*);
+template void multiplyRowByRows<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyRowByRows<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 
 }  // namespace argand::compute

@@ -32,7 +32,7 @@ struct Strip {
   Index channels;
   Index tapStep, outStep;  // from one tap's weights, and one pixel's output, to the next
   Index pixels;
-  bool storesWhole;  // it has all its pixels, and a vector wider than one spills only into the next
+  bool storesWhole;  // no pixel is missing, and whole vectors spill only into later pixels
   float* out;
   const EpilogueStage* stage;
 };
@@ -259,7 +259,7 @@ void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const 
 
   const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
   const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
-  // A table of the capped size cannot be allocated; that of a larger one could overflow to nothing.
+  // The cap keeps the table's size from overflowing. A table that large fails to be allocated.
   const Int groups = std::min(Int{1} << 32, reach(window.depth()) * reach(window.height()) *
                                                 (kernel.taps > 1 ? 1 : tapsInRow));
   const Index rowLength = width.output * window.channels;
@@ -277,7 +277,7 @@ void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const 
       float* to = out + outputs.startOf(row);
       job.computeRow(row, {table, table, 0, window.channels, taps.pixelStep, outputs.pixelStep, 0,
                            false, to, epilogue.firstStage()});
-      epilogue.finish(to, {width.output, outputs.pixelStep, 0, window.channels});
+      epilogue.finish(to, {width.output, outputs.pixelStep, 0, window.channels}, true);
     }
   };
   parallelFor<std::byte>(window.outputRows(), cycles,

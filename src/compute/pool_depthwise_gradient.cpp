@@ -2,7 +2,6 @@
 
 #include "compute/copy.h"
 #include "compute/pool_depthwise.h"
-#include "core/block.h"
 #include "core/parallel.h"
 #include "simd/vec.h"
 
@@ -66,7 +65,7 @@ constexpr Index kPixelsPerFloatSum = 128;
 }
 
 /// With a stride of 1, the gradient is the same kind of op on dy, with the filter reversed.
-void runReversed(Window window, const float* dy, const float* weights, float* dx) {
+void runReversed(Window window, const float* dy, const float* weights, float* dx, float* reversed) {
   Int taps = 1;
   for (WindowAxis& axis : window.axes) {
     std::swap(axis.input, axis.output);
@@ -75,29 +74,32 @@ void runReversed(Window window, const float* dy, const float* weights, float* dx
   }
   if (weights == nullptr) return poolOrDepthwise(WindowOp::Sum, window, dy, nullptr, {}, dx);
   const Index channels = window.channels;
-  const Array<float> reversed(taps * channels);
-  copyMatrix(sizeof(float), taps, channels, {reversed.data(), channels, 1},
+  copyMatrix(sizeof(float), taps, channels, {reversed, channels, 1},
              {weights + (taps - 1) * channels, -channels, 1});
-  poolOrDepthwise(WindowOp::Depthwise, window, dy, reversed.data(), {}, dx);
+  poolOrDepthwise(WindowOp::Depthwise, window, dy, reversed, {}, dx);
 }
 
 }  // namespace
 
-void addInputGradient(const Window& window, const float* dy, const float* weights, float* dx) {
+void inputGradient(const Window& window, const float* dy, const float* weights, float* dx,
+                   float* scratch) {
   const auto isDense = [](const WindowAxis& axis) { return axis.stride == 1 && axis.input > 0; };
-  if (std::ranges::all_of(window.axes, isDense)) return runReversed(window, dy, weights, dx);
+  if (std::ranges::all_of(window.axes, isDense))
+    return runReversed(window, dy, weights, dx, scratch);
+  const Index rows = window.batch * window.depth().input * window.height().input;
+  std::fill_n(dx, rows * window.width().input * window.channels, 0.0F);
   forEachTap(window, 0, window.outputRows(), [&](Index output, Index input, Index weight) {
     addProducts(dx + input, dy + output, weights != nullptr ? weights + weight : nullptr,
                 window.channels);
   });
 }
 
-void filterGradient(const Window& window, const float* dy, const float* in, float* dw) {
+void filterGradient(const Window& window, const float* dy, const float* in, float* dw,
+                    double* sums) {
   const WindowAxis& width = window.width();
   const Index channels = window.channels;
-  const Array<double> sums(Int{window.depth().filter} * window.height().filter * width.filter *
-                           channels);
-  std::fill_n(sums.data(), sums.size(), 0.0);
+  const Int count = weightCountOf(window);
+  std::fill_n(sums, count, 0.0);
   for (Index row = 0; row < window.outputRows(); ++row) {
     window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
       for (Index tap = 0; tap < width.filter; ++tap) {
@@ -111,7 +113,7 @@ void filterGradient(const Window& window, const float* dy, const float* in, floa
       }
     });
   }
-  std::transform(sums.begin(), sums.end(), dw, [](double sum) { return static_cast<float>(sum); });
+  std::transform(sums, sums + count, dw, [](double sum) { return static_cast<float>(sum); });
 }
 
 void locateMaxima(const Window& window, const float* in, const float* weights,

@@ -16,19 +16,23 @@ class RowWinograd {
   /// Whether the method applies and is faster. `window` has no padding.
   static bool suits(const Window& window, Index outputChannels);
 
-  /// The number of floats that packWeights writes. `row` is the packing of one row of the filter.
-  static Int weightCount(Index filterRows, const Packing& row);
-  static void packWeights(Index filterRows, const Packing& row, const float* filter, float* packed);
+  /// The number of floats that `transformFilter` writes.
+  static Int transformedCount(const Gemm& plain, Index filterRows);
+
+  /// Makes the method's four packed matrices from a filter that is packed for `plain`.
+  static void transformFilter(const Gemm& plain, Index filterRows, const float* filter,
+                              float* transformed);
 
   RowWinograd(const Window& window, Index outputChannels);
 
-  [[nodiscard]] const Packing& rowPacking() const { return row_; }
+  /// The product that makes plain sums.
+  [[nodiscard]] const Gemm& plain() const { return plain_; }
 
-  /// Leaves the output unfinished if `check` gives up.
-  void convolve(const float* in, const float* weights, WinogradCheck& check, float* out) const;
+  /// Does the check's convolution. If the check gives up, it starts again with plain sums.
+  void convolve(const float* transformed, WinogradCheck& check) const;
 
-  /// A row convolution: of input row `first` plus `sign` times row `second`, with the filter's rows
-  /// from `top` on mixed by `shares`. It is added to one of the method's four sums.
+  /// One row convolution, which is added to one of the method's four sums. Its input is row `first`
+  /// plus `sign` times row `second`. Its filter is the rows from `top` on, weighted by `shares`.
   struct Term {
     int sum;
     Index first, second;
@@ -38,16 +42,18 @@ class RowWinograd {
   };
 
  private:
-  /// Leaves the four sums, for `count` pixels of the two output rows whose input starts at `in`.
+  /// Writes the four sums, for `count` pixels of the two output rows whose input starts at `in`.
   void multiply(const float* in, Index count, const float* weights, float* mixed,
                 float* sums) const;
 
   Window window_;
-  Packing row_;
+  Index rowDepth_;      // the weights of one output channel in a row of the filter
+  Index strip_;         // how many pixels of a row are done at once
+  LeftLayout patches_;  // of a strip, for plain sums
+  Gemm plain_;
   std::vector<Term> terms_;  // in the order of their sums
-  Index strip_;              // how many pixels of a row are done at once
   Index mixedPitch_, sumPitch_;
-  std::vector<LeftLayout> layouts_;  // one for each sum
+  std::vector<std::pair<LeftLayout, Gemm>> products_;  // one for each sum
 };
 
 }  // namespace argand::compute

@@ -1,9 +1,8 @@
-#include "compute/small_product.h"
-
 #include <algorithm>
 #include <array>
 
 #include "compute/epilogue_stage.h"
+#include "compute/micro_kernel.h"
 
 namespace argand::compute {
 namespace {
@@ -17,33 +16,34 @@ using Sums = std::array<Vec<T>, kRows>;
 
 /// Stores any number of rows of `count` sums, or adds them to the output.
 template <class T>
-[[gnu::noinline]] void storeSums(const Product<T>& product, Index place, Index rows, Index count,
+[[gnu::noinline]] void storeSums(T* out, Index stride, Index rows, Index count, bool accumulates,
                                  const Sums<T>& sums) {
-  for (Index r = 0; r < rows; ++r, place += product.packing.columns) {
+  for (Index r = 0; r < rows; ++r, out += stride) {
     Vec<T> sum = sums[r];
-    if (product.epilogue.accumulates) sum += simd::loadUpTo(product.out + place, count);
-    simd::storeUpTo(product.out + place, sum, count);
+    if (accumulates) sum += simd::loadUpTo(out, count);
+    simd::storeUpTo(out, sum, count);
   }
 }
 
 }  // namespace
 
 template <class T>
-void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow, Index rowCount) {
-  const Epilogue& epilogue = product.epilogue;
-  const Index columns = product.packing.columns, end = firstRow + rowCount;
-  // A whole vector may be stored for a shorter row if it spills only into rows that are yet to
-  // come.
+void multiplySmall(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  const Epilogue& epilogue = operands.epilogue;
+  const Index columns = gemm.columns(), firstRow = block.firstRow, end = firstRow + block.rows;
+  const Index rightStride = gemm.packing() == Packing::Panels ? 2 * kLanes<T> : columns;
+  // A whole vector may be stored for a shorter row, if it spills only into rows that are written
+  // later.
   const Index storesWholeBelow =
       columns % kLanes<T> == 0 ? end : (columns < kLanes<T> ? end - 3 : 0);
-  const T* const left = product.left;
-  const Index* const offsets = product.rowOffsets.data();
-  const auto runs = product.runs;
+  const T* const left = static_cast<const T*>(operands.left);
+  const Index* const offsets = operands.rowOffsets.data();
+  const auto runs = operands.runs;
   const EpilogueStage* const stage = epilogue.firstStage();
   const bool accumulates = epilogue.accumulates;
   for (Index column = 0; column < columns; column += kLanes<T>) {
-    const T* const firstWeights = product.packed + column;
-    T* const out = product.out + column;
+    const T* const firstWeights = static_cast<const T*>(operands.weights) + column;
+    T* const out = static_cast<T*>(operands.out) + column;
     for (Index row = firstRow; row < end; row += kRows) {
       Sums<T> sums{};
       std::array<const T*, kRows> rows;
@@ -66,33 +66,33 @@ void multiplySmall(const Product<T>& product, Index rightStride, Index firstRow,
         unrolled<kRows>([&](int r) { simd::store(out + (row + r) * columns, sums[r]); });
       } else {
         const Sums<T> copy = sums;
-        storeSums(product, row * columns + column, std::min<Index>(kRows, end - row),
-                  columns - column, copy);
+        storeSums(out + row * columns, columns, std::min<Index>(kRows, end - row), columns - column,
+                  accumulates, copy);
       }
     }
-  }
-  if constexpr (std::same_as<T, float>) {
-    const Index offset = firstRow * columns;
-    if (!epilogue.isOnlySum())
-      epilogue.from(offset).finish(product.out + offset, {rowCount, columns, 0, columns});
   }
 }
 
 template <class T>
-[[gnu::noinline]] void multiplyTiny(const TinyProducts& batch, Batched<T> left, Batched<T> right,
-                                    T* out) {
-  const auto [count, rows, depth, columns, isRightTransposed, accumulates] = batch;
-  std::array<T, (TinyProducts::kMostElements + 1) * kLanes<T>> inOrder{};
-  for (Index i = 0; i < count; ++i, left.data += left.stride, right.data += right.stride) {
+void multiplyTiny(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  const Index rows = std::ssize(operands.rowOffsets), depth = gemm.depth(),
+              columns = gemm.columns();
+  const Index first = block.firstRow / rows, count = block.rows / rows;
+  const Index leftStep = operands.batch.leftStep, rightStep = operands.batch.weightStep;
+  const bool isRightTransposed = gemm.isTransposed() && columns > 1;
+  const bool accumulates = operands.epilogue.accumulates;
+  const T* left = static_cast<const T*>(operands.left) + first * leftStep;
+  const T* right = static_cast<const T*>(operands.weights) + first * rightStep;
+  T* out = static_cast<T*>(operands.out) + block.firstRow * columns;
+  std::array<T, (kMostTinyElements + 1) * kLanes<T>> inOrder{};
+  for (Index i = 0; i < count; ++i, left += leftStep, right += rightStep) {
     for (Index column = 0; isRightTransposed && column < columns; ++column) {
-      for (Index k = 0; k < depth; ++k)
-        inOrder[k * columns + column] = right.data[column * depth + k];
+      for (Index k = 0; k < depth; ++k) inOrder[k * columns + column] = right[column * depth + k];
     }
-    // Two rows at a time. An odd last one is done twice.
+    // It takes two rows at a time, and does an odd last one twice.
     for (Index row = 0; row < rows; row += 2) {
       const Index apart = row + 1 < rows ? 1 : 0;
-      const T *factors = left.data + row * depth,
-              *weights = isRightTransposed ? inOrder.data() : right.data;
+      const T *factors = left + row * depth, *weights = isRightTransposed ? inOrder.data() : right;
       Vec<T> first{}, second{};
       for (const T* end = factors + depth; factors != end; ++factors, weights += columns) {
         first = simd::madd(simd::splat(factors[0]), simd::load(weights), first);
@@ -110,9 +110,9 @@ template <class T>
   }
 }
 
-template void multiplyTiny(const TinyProducts&, Batched<float>, Batched<float>, float*);
-template void multiplyTiny(const TinyProducts&, Batched<double>, Batched<double>, double*);
-template void multiplySmall(const Product<float>&, Index, Index, Index);
-template void multiplySmall(const Product<double>&, Index, Index, Index);
+template void multiplySmall<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplySmall<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyTiny<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyTiny<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 
 }  // namespace argand::compute

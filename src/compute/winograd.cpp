@@ -1,25 +1,22 @@
 #include "compute/winograd.h"
 
-#include "compute/gemm.h"
+#include "compute/copy_run.h"
 #include "core/parallel.h"
+#include "simd/vec.h"
 
 namespace argand::compute {
 namespace {
 
 using simd::Floats, simd::unrolled;
 
-constexpr int kProducts = 16;
+constexpr int kTaps = 9, kProducts = 16;
 
 bool winogradIsAllowed = true;
 
 // Tiles are transformed, multiplied and transformed back this many at a time, within the cache.
 constexpr Index kTilesAtOnce = 24;
 
-Packing packingOf(Index inputChannels, Index outputChannels) {
-  return {inputChannels, outputChannels, false};
-}
-
-/// Room for one matrix of tiles, and a little more so that the 16 share no cache sets.
+/// The room for one matrix of tiles. It has a little to spare, so that the 16 share no cache sets.
 Int pitchOf(Index channels) { return roundUp(Int{kTilesAtOnce} * channels, 16) + 16; }
 
 [[gnu::noinline]] void transformInput(const std::array<const float*, kProducts>& pixels,
@@ -59,6 +56,22 @@ Int pitchOf(Index channels) { return roundUp(Int{kTilesAtOnce} * channels, 16) +
     unrolled<2>([&](int x) { put(x, first[x] + second[x] + third[x]); });
     const auto fourth = acrossRow(3);
     unrolled<2>([&](int x) { put(2 + x, second[x] - third[x] - fourth[x]); });
+  }
+}
+
+[[gnu::noinline]] void gatherPixels(const std::array<const float*, kProducts>& pixels,
+                                    Index channels, float* to) {
+  for (const float* pixel : pixels) {
+    copyRun(to, pixel, channels);
+    to += channels;
+  }
+}
+
+[[gnu::noinline]] void scatterPixels(const float* from, Index channels,
+                                     const std::array<float*, 4>& pixels) {
+  for (float* pixel : pixels) {
+    if (pixel != nullptr) copyRun(pixel, from, channels);
+    from += channels;
   }
 }
 
@@ -122,7 +135,7 @@ void allowWinograd(bool isAllowed) { winogradIsAllowed = isAllowed; }
 
 bool isWinogradAllowed() { return winogradIsAllowed; }
 
-bool winogradSuits(const Window& window, Index outputChannels) {
+bool Winograd::suits(const Window& window, Index outputChannels) {
   const auto isPlain = [](const WindowAxis& axis) {
     return axis.filter == 3 && axis.stride == 1 && axis.dilation == 1;
   };
@@ -135,86 +148,101 @@ bool winogradSuits(const Window& window, Index outputChannels) {
          TileGrid{window}.count() >= 12;
 }
 
-Int winogradWeightCount(Index inputChannels, Index outputChannels) {
-  return kProducts * packingOf(inputChannels, outputChannels).count<float>();
+Int Winograd::transformedCount(const Gemm& plain) {
+  return plain.packedBytes() / Int{sizeof(float)} / kTaps * kProducts;
 }
 
-LeftLayout winogradLayout(Index inputChannels) {
-  return {{kTilesAtOnce}, {roundUp(inputChannels, 4)}, {}, {}, inputChannels};
-}
-
-void packWinogradWeights(const float* filter, Index inputChannels, Index outputChannels,
-                         float* packed) {
+void Winograd::transformFilter(const Gemm& plain, const float* filter, float* transformed) {
   // Row i makes element i of the four from the three taps of a filter row or column.
   constexpr float kMix[4][3] = {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
-  const Packing packing = packingOf(inputChannels, outputChannels);
-  const Index tapSize = inputChannels * outputChannels;
-
-  const Array<float> mixed(tapSize);
-  for (int product = 0; product < kProducts; ++product) {
-    std::ranges::fill(mixed, 0.0F);
-    for (int tap = 0; tap < 9; ++tap) {
-      const float share = kMix[product / 4][tap / 3] * kMix[product % 4][tap % 3];
-      for (Index i = 0; i < tapSize && share != 0; i += 4) {
-        simd::storeUpTo(&mixed[i],
-                        simd::load(&mixed[i]) + share * simd::load(filter + tap * tapSize + i),
-                        tapSize - i);
+  const Index panels = ceilDiv(plain.columns(), kFloatPanel);
+  const Index tapSize = plain.depth() / kTaps * kFloatPanel;
+  for (Index panel = 0; panel < panels; ++panel, filter += kTaps * tapSize) {
+    for (int product = 0; product < kProducts; ++product) {
+      float* const to = transformed + (product * panels + panel) * tapSize;
+      std::fill_n(to, tapSize, 0.0F);
+      for (int tap = 0; tap < kTaps; ++tap) {
+        const float share = kMix[product / 4][tap / 3] * kMix[product % 4][tap % 3];
+        for (Index i = 0; i < tapSize && share != 0; i += 4)
+          simd::store(to + i, simd::load(to + i) + share * simd::load(filter + tap * tapSize + i));
       }
     }
-    pack<float>(packing, {mixed.data(), outputChannels, 1},
-                packed + product * packing.count<float>());
   }
 }
 
-void winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
-                      const float* weights, Index outputChannels, WinogradCheck& check,
-                      float* out) {
-  const Index channels = window.channels;
+Winograd::Winograd(Index inputChannels, Index outputChannels)
+    : tiles_({kTilesAtOnce}, {roundUp(inputChannels, 4)}, {}, {}, inputChannels),
+      patches_({kTilesAtOnce, 2, 2},
+               {kProducts * Int{inputChannels}, 4 * Int{inputChannels}, inputChannels}, {3},
+               {4 * Int{inputChannels}}, 3 * inputChannels),
+      product_(GemmProblem::ofConvolution(tiles_, outputChannels)),
+      plain_(GemmProblem::ofConvolution(patches_, outputChannels)) {}
+
+void Winograd::convolve(const float* transformed, WinogradCheck& check) const {
+  const WinogradCheck::Convolution& job = check.convolution();
+  const Window& window = job.window;
+  const Index channels = window.channels, outputChannels = job.channels;
   const Index paddedChannels = roundUp(channels, 4);
   const TileGrid grid{window};
-  const Packing packing = packingOf(channels, outputChannels);
-
   const Int inPitch = pitchOf(paddedChannels), outPitch = pitchOf(outputChannels);
+  const Int matrixSize = product_.packedBytes() / Int{sizeof(float)};
 
+  // Plain sums use the same scratch, with copies of the tiles' pixels for their transforms.
+  bool isPlain = false;
   const auto doTiles = [&](Index first, Index count, float* inputs) {
-    if (check.hasGivenUp()) return;
+    if (!isPlain && check.hasGivenUp()) return;
     float* products = inputs + kProducts * inPitch;
     float* zeros = products + kProducts * outPitch;
     std::fill_n(zeros, paddedChannels, 0.0F);
     grid.forEachRow(first, count, [&](const TileRow& row, Index done) {
       for (Index i = 0; i < row.tiles; ++i) {
-        transformInput(grid.pixels<4, const float>(row, i, in, channels, zeros), channels,
-                       inputs + (done + i) * paddedChannels, inPitch);
+        const auto pixels = grid.pixels<4, const float>(row, i, job.in, channels, zeros);
+        if (isPlain) {
+          gatherPixels(pixels, channels, inputs + (done + i) * kProducts * channels);
+        } else {
+          transformInput(pixels, channels, inputs + (done + i) * paddedChannels, inPitch);
+        }
       }
     });
-    for (int product = 0; product < kProducts; ++product) {
-      gemm<float>({inputs + product * inPitch,
-                   left.rowOffsets().first(count),
-                   left.runs(),
-                   weights + product * packing.count<float>(),
-                   packing,
-                   products + product * outPitch,
-                   {}});
+    if (isPlain) {
+      plain_.run(
+          {inputs, patches_.rowOffsets().first(4 * count), patches_.runs(), job.filter, products});
+    } else {
+      for (int product = 0; product < kProducts; ++product) {
+        product_.run({inputs + product * inPitch, tiles_.rowOffsets().first(count), tiles_.runs(),
+                      transformed + product * matrixSize, products + product * outPitch});
+      }
     }
     grid.forEachRow(first, count, [&](const TileRow& row, Index done) {
       for (Index i = 0; i < row.tiles; ++i) {
-        transformOutput(products + (done + i) * outputChannels, outPitch, outputChannels,
-                        grid.pixels<2, float>(row, i, out, outputChannels, nullptr));
+        const auto pixels = grid.pixels<2, float>(row, i, job.out, outputChannels, nullptr);
+        if (isPlain) {
+          scatterPixels(products + (done + i) * 4 * outputChannels, outputChannels, pixels);
+        } else {
+          transformOutput(products + (done + i) * outputChannels, outPitch, outputChannels, pixels);
+        }
       }
       const Index pixels = std::min(2 * row.tiles, window.width().output - row.left);
-      for (Index y = row.top; y < std::min(row.top + 2, window.height().output); ++y)
-        check.finish(row.image, y, row.left, pixels);
+      for (Index y = row.top; y < std::min(row.top + 2, window.height().output); ++y) {
+        isPlain ? check.finishUnchecked(row.image, y, row.left, pixels)
+                : check.finish(row.image, y, row.left, pixels);
+      }
     });
   };
-  const double cycles = 2.5 * kTilesAtOnce * channels * outputChannels;
-  parallelFor<float>(ceilDiv(grid.count(), kTilesAtOnce), cycles,
-                     kProducts * (inPitch + outPitch) + paddedChannels,
-                     [&](Index begin, Index end, float* scratch) {
-                       for (Index first = begin * kTilesAtOnce; first < end * kTilesAtOnce;
-                            first += kTilesAtOnce) {
-                         doTiles(first, std::min(kTilesAtOnce, grid.count() - first), scratch);
-                       }
-                     });
+  const auto doAllTiles = [&] {
+    const double cycles = 2.5 * kTilesAtOnce * channels * outputChannels;
+    parallelFor<float>(ceilDiv(grid.count(), kTilesAtOnce), cycles,
+                       kProducts * (inPitch + outPitch) + paddedChannels,
+                       [&](Index begin, Index end, float* scratch) {
+                         for (Index first = begin * kTilesAtOnce; first < end * kTilesAtOnce;
+                              first += kTilesAtOnce) {
+                           doTiles(first, std::min(kTilesAtOnce, grid.count() - first), scratch);
+                         }
+                       });
+  };
+  doAllTiles();
+  isPlain = check.hasGivenUp();
+  if (isPlain) doAllTiles();
 }
 
 }  // namespace argand::compute

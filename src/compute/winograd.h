@@ -12,21 +12,29 @@ namespace argand::compute {
 void allowWinograd(bool isAllowed);
 bool isWinogradAllowed();
 
-/// Whether the filter is a plain 3x3 one, with enough channels and pixels to repay the transforms.
-bool winogradSuits(const Window& window, Index outputChannels);
+class Winograd {
+ public:
+  /// Whether the filter is a plain 3x3 one, with enough channels and pixels to repay the
+  /// transforms.
+  static bool suits(const Window& window, Index outputChannels);
 
-/// The number of floats that packWinogradWeights writes.
-Int winogradWeightCount(Index inputChannels, Index outputChannels);
+  /// The number of floats that `transformFilter` writes.
+  static Int transformedCount(const Gemm& plain);
 
-/// Turns a [3, 3, inputChannels, outputChannels] filter into 16 packed matrices.
-void packWinogradWeights(const float* filter, Index inputChannels, Index outputChannels,
-                         float* packed);
+  /// Makes the method's 16 packed matrices from a filter that is packed for `plain`.
+  static void transformFilter(const Gemm& plain, const float* filter, float* transformed);
 
-/// The layout of the transformed tiles, which winogradConvolve takes as `left`.
-LeftLayout winogradLayout(Index inputChannels);
+  Winograd(Index inputChannels, Index outputChannels);
 
-/// Leaves the output unfinished if `check` gives up.
-void winogradConvolve(const Window& window, const LeftLayout& left, const float* in,
-                      const float* weights, Index outputChannels, WinogradCheck& check, float* out);
+  /// The product that makes plain sums.
+  [[nodiscard]] const Gemm& plain() const { return plain_; }
+
+  /// Does the check's convolution. If the check gives up, it starts again with plain sums.
+  void convolve(const float* transformed, WinogradCheck& check) const;
+
+ private:
+  LeftLayout tiles_, patches_;  // of the transformed tiles, and of copies of their pixels
+  Gemm product_, plain_;
+};
 
 }  // namespace argand::compute

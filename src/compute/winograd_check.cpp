@@ -1,6 +1,6 @@
 #include "compute/winograd_check.h"
 
-#include "core/block.h"
+#include "compute/gemm.h"
 #include "core/parallel.h"
 #include "simd/vec.h"
 
@@ -9,17 +9,17 @@ namespace {
 
 using simd::Floats, simd::Int32s, simd::load;
 
-// Of the peak times the norm. A larger share would lower the worst error, but cast doubt on more
-// results of ordinary data.
+// The fraction of the peak times the norm that a result's sum of |x||w| must reach. A larger one
+// would lower the worst error, but more results of ordinary data would need a closer look.
 constexpr double kLeastShare = 1.0 / 128;
 
 // Below this, neither a window's total nor a channel's norm can make the method overflow.
 constexpr float kLargest = 0x1p60;
 
 // A term of a plain sum costs several times more here than in a matrix product.
-constexpr Int kTermsForEachMended = 16;
+constexpr Int kTermsPerRecomputedTerm = 16;
 
-// Most doubts end within this many terms, and are not worth counting.
+// Most checks of a single result end within this many terms, and are not worth counting.
 constexpr Index kUncountedTerms = 32;
 
 /// The length of an axis with the padding that its windows reach.
@@ -86,33 +86,38 @@ void measureWindows(const Window& window, const float* in, float* peaks, float* 
   joinAlong(width.filter, 1, window.batch * rows * columns, peaks, totals);
 }
 
+/// The first weights of four channels. Those of each further term follow kFloatPanel apart.
+const float* weightsOf(const float* filter, Index depth, Index channel) {
+  return filter + (channel - channel % kFloatPanel) * depth + channel % kFloatPanel;
+}
+
 /// Writes each channel's threshold: the sum of |x||w| that a result needs under a peak of 1.
 /// Returns whether the filter suits the method at all.
 bool findThresholds(const float* filter, Index depth, Index channels, float* thresholds) {
-  // In double, where no square of a float overflows or vanishes.
-  const Array<simd::Doubles> squares(2 * ceilDiv(channels, 4));
-  std::ranges::fill(squares, simd::Doubles{});
   Int32s nonZeros{};
-  for (Index term = 0; term < depth; ++term, filter += channels) {
-    for (Index channel = 0; channel < channels; channel += 4) {
-      const Floats weights = simd::loadUpTo(filter + channel, channels - channel);
+  for (Index channel = 0; channel < channels; channel += 4) {
+    // The squares are in double, where that of a float neither overflows nor vanishes.
+    std::array<simd::Doubles, 2> squares{};
+    const float* at = weightsOf(filter, depth, channel);
+    for (Index term = 0; term < depth; ++term, at += kFloatPanel) {
+      const Floats weights = load(at);
       const simd::Doubles low{weights[0], weights[1]}, high{weights[2], weights[3]};
-      squares[channel / 2] += low * low;
-      squares[channel / 2 + 1] += high * high;
+      squares[0] += low * low;
+      squares[1] += high * high;
       nonZeros -= weights != 0;
     }
-  }
-  for (Index channel = 0; channel < channels; ++channel) {
-    const double norm = std::sqrt(squares[channel / 2][channel % 2]);
-    if (!(norm <= kLargest)) return false;
-    thresholds[channel] = static_cast<float>(kLeastShare * norm);
+    for (Index lane = 0; lane < std::min<Index>(4, channels - channel); ++lane) {
+      const double norm = std::sqrt(squares[lane / 2][lane % 2]);
+      if (!(norm <= kLargest)) return false;
+      thresholds[channel + lane] = static_cast<float>(kLeastShare * norm);
+    }
   }
   // A filter of so few weights picks or shifts pixels, which plain sums do exactly.
   constexpr Int kFewWeights = 4;
   return simd::sumOfLanes(nonZeros) > kFewWeights * channels;
 }
 
-/// The ratio of a window's total to its peak from which all of its results stand.
+/// The ratio of a window's total to its peak from which all of its results are accepted.
 ///
 /// Call a weight small if `spare` of it do not reach the threshold. At worst each small weight
 /// meets a peak, and then the others reach the threshold if the total has `spare` peaks more.
@@ -121,21 +126,20 @@ float leastSpreadOf(const float* filter, Index depth, Index channels, const floa
   constexpr float kPart = 0.5;
   // For normally distributed weights, this makes the result about the least that it can be.
   const float spare = std::sqrt(static_cast<float>(depth)) / 2;
-  const Array<Int32s> smalls(ceilDiv(channels, 4));
-  std::ranges::fill(smalls, Int32s{});
-  for (Index term = 0; term < depth; ++term, filter += channels) {
-    for (Index channel = 0; channel < channels; channel += 4)
-      smalls[channel / 4] -=
-          spare / kPart * simd::abs(load(filter + channel)) < load(thresholds + channel);
-  }
   std::int32_t most = 0;
-  for (Index channel = 0; channel < channels; ++channel)
-    most = std::max<std::int32_t>(most, smalls[channel / 4][channel % 4]);
+  for (Index channel = 0; channel < channels; channel += 4) {
+    const Floats threshold = simd::loadUpTo(thresholds + channel, channels - channel);
+    Int32s smalls{};
+    const float* at = weightsOf(filter, depth, channel);
+    for (Index term = 0; term < depth; ++term, at += kFloatPanel)
+      smalls -= spare / kPart * simd::abs(load(at)) < threshold;
+    for (int lane = 0; lane < 4; ++lane) most = std::max<std::int32_t>(most, smalls[lane]);
+  }
   return static_cast<float>(most) + spare;
 }
 
-/// The least sum of |x||w| that lets results stand. It is NaN for one that is not finite, because
-/// the method subtracts infinities that the plain sum only adds.
+/// The least sum of |x||w| with which results are accepted. It is NaN for one that is not finite,
+/// because the method subtracts infinities that the plain sum only adds.
 ARGAND_INLINE Floats leastSumFor(Floats results, Floats peak, const float* thresholds) {
   return simd::madd(peak, load(thresholds), results * Floats{});
 }
@@ -167,20 +171,20 @@ WinogradCheck::WinogradCheck(const Convolution& convolution, float* scratch)
   if (std::isnan(convolution.measures[convolution.channels])) return;
   const Window& window = convolution.window;
   const Int sums = ceilDiv(convolution.channels, 4) * window.outputRows() * window.width().output;
-  termsLeft_ =
-      sums * window.height().filter * window.width().filter * window.channels / kTermsForEachMended;
+  termsLeft_ = sums * window.height().filter * window.width().filter * window.channels /
+               kTermsPerRecomputedTerm;
   measureWindows(window, convolution.in, peaks_, totals_);
 }
 
-[[gnu::noinline]] Index WinogradCheck::mendVector(const Pixel& pixel, Index channel) const {
+[[gnu::noinline]] Index WinogradCheck::recomputeVector(const Pixel& pixel, Index channel) const {
   const Window& window = convolution_.window;
   const WindowAxis &height = window.height(), &width = window.width();
   const Index channels = convolution_.channels, count = channels - channel;
   const Floats results = simd::loadUpTo(pixel.results + channel, count);
   const Floats least =
       leastSumFor(results, simd::splat(pixel.peak), convolution_.measures + channel);
-  const Int32s isDoubted = ~(simd::abs(results) >= least) & simd::firstLanes<Floats>(count);
-  if (!simd::any(isDoubted)) return 0;
+  const Int32s isAtRisk = ~(simd::abs(results) >= least) & simd::firstLanes<Floats>(count);
+  if (!simd::any(isAtRisk)) return 0;
 
   // Zeros count as terms whether they are padding or input, so that both give the same results.
   const Index rowLength = width.filter * window.channels;
@@ -192,17 +196,18 @@ WinogradCheck::WinogradCheck(const Convolution& convolution, float* scratch)
     const Index y = height.position(pixel.y, row);
     if (y < 0 || y >= height.input) continue;
     const Index corner = ((pixel.image * height.input + y) * width.input + left) * window.channels;
-    const float* weights = convolution_.filter + row * rowLength * channels + channel;
+    const float* weights = weightsOf(convolution_.filter, height.filter * rowLength, channel) +
+                           row * rowLength * kFloatPanel;
     for (Index term = begin; term < end;) {
       // A test after each term would be a branch that no processor could predict.
       constexpr Index kTermsPerTest = 8;
       const Index stop = term - term % kTermsPerTest + kTermsPerTest;
       for (; term < std::min(stop, end); ++term) {
-        const Floats products = convolution_.in[corner + term] * load(weights + term * channels);
+        const Floats products = convolution_.in[corner + term] * load(weights + term * kFloatPanel);
         sums += products;
         magnitudes += simd::abs(products);
       }
-      if (!simd::any(isDoubted & ~(magnitudes >= least)))
+      if (!simd::any(isAtRisk & ~(magnitudes >= least)))
         return row * rowLength + std::min(stop, rowLength);
     }
   }
@@ -210,7 +215,7 @@ WinogradCheck::WinogradCheck(const Convolution& convolution, float* scratch)
   return height.filter * rowLength;
 }
 
-[[gnu::noinline]] Int WinogradCheck::mendPixel(const Pixel& pixel) const {
+[[gnu::noinline]] Int WinogradCheck::recomputePixel(const Pixel& pixel) const {
   const Index channels = convolution_.channels;
   const float *const results = pixel.results, *const thresholds = convolution_.measures;
   const Floats peak = simd::splat(pixel.peak);
@@ -220,7 +225,7 @@ WinogradCheck::WinogradCheck(const Convolution& convolution, float* scratch)
     const Index first = std::min(channel, channels - 4);
     const Floats values = load(results + first);
     if (simd::any(~(simd::abs(values) >= leastSumFor(values, peak, thresholds + first))))
-      terms += std::max<Index>(mendVector(pixel, channel) - kUncountedTerms, 0);
+      terms += std::max<Index>(recomputeVector(pixel, channel) - kUncountedTerms, 0);
   }
   return terms;
 }
@@ -237,10 +242,19 @@ WinogradCheck::WinogradCheck(const Convolution& convolution, float* scratch)
   for (Index i = 0; i < pixels; ++i) {
     const float peak = peaks[i * stride], total = totals[i * stride];
     if (total >= leastSpread * peak && total <= kLargest) continue;
-    terms += mendPixel({image, y, left + i, peak, results + i * channels});
+    terms += recomputePixel({image, y, left + i, peak, results + i * channels});
   }
   if (terms > 0) termsLeft_.fetch_sub(terms, std::memory_order_relaxed);
-  convolution_.epilogue.from(offset).applyTo(results, {pixels, channels, 0, channels});
+  finishUnchecked(image, y, left, pixels);
+}
+
+void WinogradCheck::finishUnchecked(Index image, Index y, Index left, Index pixels) const {
+  const Window& window = convolution_.window;
+  const Index channels = convolution_.channels;
+  const Index offset =
+      ((image * window.height().output + y) * window.width().output + left) * channels;
+  convolution_.epilogue.from(offset).finish(convolution_.out + offset,
+                                            {pixels, channels, 0, channels}, false);
 }
 
 }  // namespace argand::compute

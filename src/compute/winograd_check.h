@@ -11,14 +11,16 @@ namespace argand::compute {
 ///
 /// The method mixes the pixels of an output's window, and the taps, before it multiplies. Its error
 /// therefore grows with the window's peak times the norm of the output channel's weights, even if
-/// the peak has no weight. A result stands if its sum of |x||w| reaches a fraction of that product.
+/// the peak has no weight. A result is accepted if its sum of |x||w| reaches a fraction of that
+/// product.
 ///
-/// Mostly the window as a whole proves that, because it has more large values than the filter has
+/// Usually the window as a whole proves that, because it has more large values than the filter has
 /// small weights. Otherwise a result's own magnitude may prove it, or else its first few terms. A
 /// result that falls short is replaced by the plain sum.
 class WinogradCheck {
  public:
-  /// An undilated convolution of images, whose filter is [depth, channels].
+  /// An undilated convolution of images. Its filter is a [depth, channels] matrix, packed in
+  /// panels.
   struct Convolution {
     const Window& window;
     const float *in, *filter;
@@ -38,20 +40,25 @@ class WinogradCheck {
   /// Measures each window of the input.
   WinogradCheck(const Convolution& convolution, float* scratch);
 
+  [[nodiscard]] const Convolution& convolution() const { return convolution_; }
+
   /// Checks the sums that the method has stored for `pixels` pixels of a row, and then applies the
   /// epilogue. Threads may call it at once.
   void finish(Index image, Index y, Index left, Index pixels);
 
-  /// Whether so many results need plain sums that another engine should make them all. In the end
-  /// that depends only on the values, and not on the order of the calls.
+  /// Applies only the epilogue, to pixels whose sums are plain.
+  void finishUnchecked(Index image, Index y, Index left, Index pixels) const;
+
+  /// Whether so many results need plain sums that a matrix product should make them all. After the
+  /// last call of `finish`, that depends only on the values, and not on the order of the calls.
   [[nodiscard]] bool hasGivenUp() const { return termsLeft_.load(std::memory_order_relaxed) < 0; }
 
  private:
   struct Pixel;
 
   /// These return how many terms of plain sums they went through.
-  [[nodiscard]] Int mendPixel(const Pixel& pixel) const;
-  [[nodiscard]] Index mendVector(const Pixel& pixel, Index channel) const;
+  [[nodiscard]] Int recomputePixel(const Pixel& pixel) const;
+  [[nodiscard]] Index recomputeVector(const Pixel& pixel, Index channel) const;
 
   Convolution convolution_;
 

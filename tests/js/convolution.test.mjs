@@ -1,7 +1,7 @@
 // Each result of a convolution must depend only on its own terms, whatever lies beside them.
 import assert from 'node:assert/strict';
 import { listOf, sizeOf } from './support/arrays.mjs';
-import { tf } from './support/backend.mjs';
+import { ag, tf } from './support/backend.mjs';
 import { assertClose, test } from './support/check.mjs';
 import { convolvePlainly, outputShapeOf } from './support/convolution.mjs';
 import { seeded } from './support/random.mjs';
@@ -167,4 +167,134 @@ test('an infinite weight of a transposed convolution reaches only its own output
   const filter = tf.tensor([Infinity, 1], [1, 2, 1, 1]);
   const y = tf.conv2dTranspose(tf.ones([1, 1, 2, 1]), filter, [1, 1, 3, 1], 1, 'valid');
   assertClose(y, [Infinity, Infinity, 1]);
+});
+
+/** Calls `check(kernel, tensors, attributes, expected)` for a layer and for its two gradients. */
+function forEachKernel(layer, { x, w, y }, check) {
+  const attributes = {
+    strides: layer.stride ?? 1,
+    dilations: layer.dilation ?? 1,
+    pad: layer.pad,
+    inputShape: layer.input,
+    filterShape: layer.filter,
+  };
+  const input = tf.tensor(x, layer.input);
+  const filter = tf.tensor(w, layer.filter);
+  const dy = tf.tensor(y, outputShapeOf(layer));
+  const forward = layer.isDepthwise ? 'DepthwiseConv2dNative' : `Conv${layer.input.length - 2}D`;
+  const [toInput, toFilter] = gradientKernelsOf(layer);
+  check(forward, { x: input, filter }, attributes, convolvePlainly(layer, { x, w }));
+  check(toInput, { dy, filter }, attributes, convolvePlainly(layer, { w, y }));
+  check(toFilter, { x: input, dy }, attributes, convolvePlainly(layer, { x, y }));
+}
+
+function randomOperands(layer, random) {
+  const shapes = [layer.input, layer.filter, outputShapeOf(layer)];
+  const [x, w, y] = shapes.map((shape) => random.values(sizeOf(shape)));
+  return { x, w, y };
+}
+
+/** Replays a kernel on its tensors, with only the first `varying` of them as arguments. */
+function assertReplaysAlike(kernel, tensors, attributes, varying) {
+  const call = (given) => tf.engine().runKernel(kernel, { ...tensors, ...given }, attributes);
+  const given = Object.fromEntries(Object.entries(tensors).slice(0, varying));
+  const f = ag.compile(call, { strict: true });
+  const expected = call({}).dataSync();
+  for (let run = 0; run < 3; run++) assert.deepEqual(f(given).dataSync(), expected, kernel);
+  assert.doesNotMatch(f.explain(), /opaque/, kernel);
+  f.dispose();
+}
+
+test('a grouped convolution and its gradients keep the groups apart', () => {
+  const random = seeded(4);
+  for (let trial = 0; trial < 60; trial++) {
+    const { input, filter, ...rest } = randomLayer(random);
+    const [groups, inputs, outputs] = [
+      random.integer(2, 3),
+      ...listOf(2, () => random.pick([1, 2, 12])),
+    ];
+    const layer = {
+      ...rest,
+      isDepthwise: false,
+      input: [...input.slice(0, -1), groups * inputs],
+      filter: [...filter.slice(0, -2), inputs, groups * outputs],
+    };
+    const label = JSON.stringify(layer);
+    forEachKernel(layer, randomOperands(layer, random), (kernel, tensors, attributes, expected) => {
+      const result = tf.engine().runKernel(kernel, tensors, attributes);
+      assert(worstError(result, expected, label) < 1e-5, `${kernel} of ${label}`);
+      assertReplaysAlike(kernel, tensors, attributes, 1 + (trial % 2));
+    });
+  }
+});
+
+test('a grouped convolution takes channels first, a bias and an activation', () => {
+  const random = seeded(5);
+  for (const inputs of [1, 2]) {
+    const layer = { input: [1, 4, 5, 3 * inputs], filter: [2, 2, inputs, 6], pad: 'same' };
+    const { x, w } = randomOperands(layer, random);
+    const bias = random.values(6);
+    const y = tf.engine().runKernel(
+      'FusedConv2D',
+      {
+        x: tf.transpose(tf.tensor(x, layer.input), [0, 3, 1, 2]),
+        filter: tf.tensor(w, layer.filter),
+        bias: tf.tensor(bias),
+      },
+      { strides: 1, pad: 'same', dataFormat: 'NCHW', activation: 'relu' },
+    );
+    const expected = convolvePlainly(layer, { x, w }).sums.map((sum, i) =>
+      Math.max(sum + bias[i % 6], 0),
+    );
+    assertClose(tf.transpose(y, [0, 2, 3, 1]), expected, 1e-5);
+  }
+});
+
+test('groups must divide the channels of the input and of the output', () => {
+  const convolve = (filter) => () =>
+    tf
+      .engine()
+      .runKernel(
+        'Conv2D',
+        { x: tf.ones([1, 2, 2, 6]), filter: tf.ones(filter) },
+        { strides: 1, pad: 'same' },
+      );
+  assert.throws(convolve([1, 1, 4, 4]), /does not suit an input/);
+  assert.throws(convolve([1, 1, 2, 4]), /3 groups must divide its output channels/);
+});
+
+test('a replay has the bits of the call, whether or not its values are finite', () => {
+  const random = seeded(6);
+  const layers = [...WINOGRAD_LAYERS, ...WINOGRAD_LAYERS, ...listOf(40, () => randomLayer(random))];
+  for (const [trial, layer] of layers.entries()) {
+    const operands = randomOperands(layer, random);
+    for (const values of trial % 3 === 0 ? [] : Object.values(operands))
+      values[random.integer(0, values.length - 1)] = random.pick([Infinity, -Infinity]);
+    forEachKernel(layer, operands, (kernel, tensors, attributes) => {
+      for (const varying of [1, 2]) assertReplaysAlike(kernel, tensors, attributes, varying);
+    });
+  }
+});
+
+test("the plain sums that replace Winograd's get the bias and the activation", () => {
+  const random = seeded(7);
+  for (const layer of WINOGRAD_LAYERS) {
+    const x = drawn(layer.input, () => 1e30 * random.unit());
+    const { w } = randomOperands(layer, random);
+    const bias = drawn(layer.filter.slice(-1), () => 1e30 * random.unit());
+    const y = tf.fused.conv2d({
+      x: tf.tensor(x.fill(Number.NaN, 0, x.length / 3), layer.input),
+      filter: tf.tensor(w, layer.filter),
+      strides: 1,
+      pad: layer.pad,
+      bias: tf.tensor(bias),
+      activation: 'leakyrelu',
+      leakyreluAlpha: 0.5,
+    });
+    const { sums, magnitudes } = convolvePlainly(layer, { x, w });
+    const finished = sums
+      .map((sum, i) => sum + bias[i % bias.length])
+      .map((sum) => (sum < 0 ? sum / 2 : sum));
+    assert(worstError(y, { sums: finished, magnitudes }, `[${layer.filter}]`) < 1e-5);
+  }
 });

@@ -3,7 +3,8 @@
 #include "ops/network/fusion.h"
 #include "ops/network/window.h"
 
-/// Convolution over one to three spatial axes, with a filter of [spatial..., in, out].
+/// Convolution over one to three spatial axes, with a filter of [spatial..., in, out]. As in
+/// TensorFlow, an input with a multiple of `in` channels makes it a grouped convolution.
 namespace argand::ops {
 
 /// Cross-correlates `x` with the filter in float32, and then applies `fusion`.

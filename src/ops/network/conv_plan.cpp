@@ -1,6 +1,5 @@
 #include "ops/network/conv_plan.h"
 
-#include "compute/winograd.h"
 #include "core/cache.h"
 #include "ops/network/window.h"
 
@@ -38,65 +37,47 @@ Walk overTaps(const Window& window, const Ints& strides, int axes) {
   return walk;
 }
 
-ConvPlan::ConvPlan(const Window& window, Index outputChannels)
-    : ConvPlan(window, outputChannels, true) {}
-
-ConvPlan::ConvPlan(const Window& window, Index outputChannels, bool mayUseWinograd)
-    : window_(window) {
+ConvPlan::ConvPlan(const Window& window, Index outputChannels) : window_(window) {
   using Kind = WeightFormat::Kind;
-  if (mayUseWinograd && compute::winogradSuits(window, outputChannels)) {
-    layout_ = compute::winogradLayout(window.channels);
-    format_ = {Kind::Winograd, DType::Float32, {window.channels, outputChannels, false}};
+  if (compute::Winograd::suits(window, outputChannels)) {
+    format_ = {Kind::Winograd, tiles_.emplace(window.channels, outputChannels).plain()};
     return;
   }
   const Window& padded = padding_.emplace(window).window();
-  if (mayUseWinograd && compute::RowWinograd::suits(padded, outputChannels)) {
-    format_ = {.kind = Kind::RowWinograd,
-               .packing = rows_.emplace(padded, outputChannels).rowPacking(),
-               .filterRows = window.height().filter};
+  if (compute::RowWinograd::suits(padded, outputChannels)) {
+    format_ = {Kind::RowWinograd, rows_.emplace(padded, outputChannels).plain(),
+               window.height().filter};
     return;
   }
-  const compute::LeftLayout& patches = layout_.emplace(layoutOfPatches(padded));
-  format_ = WeightFormat::forGemm(DType::Float32, compute::Packing::choose(patches, outputChannels),
-                                  false);
+  format_.gemm = compute::Gemm(compute::GemmProblem::ofConvolution(
+      patches_.emplace(layoutOfPatches(padded)), outputChannels));
 }
 
 Int ConvPlan::scratchBytes() const {
-  const Int forCheck = readsFilter() ? compute::WinogradCheck::scratchCount(engineWindow()) : 0;
+  const Int forCheck = patches_ ? 0 : compute::WinogradCheck::scratchCount(engineWindow());
   return (paddedCount() + forCheck) * Int{sizeof(float)};
 }
 
 bool ConvPlan::roundsAs(const ConvPlan& other) const {
   if (format_.kind != other.format_.kind) return false;
-  const Index channels = format_.packing.columns;
-  if (readsFilter())
-    return ConvPlan(window_, channels, false).roundsAs(ConvPlan(other.window_, channels, false));
+  // Winograd's methods order their terms by the filter and the output alone.
+  if (!patches_) return true;
   constexpr auto kLength = &compute::LeftLayout::Run::length;
-  return std::ranges::equal(layout_->runs(), other.layout_->runs(), {}, kLength, kLength);
+  return std::ranges::equal(patches_->runs(), other.patches_->runs(), {}, kLength, kLength);
 }
 
-void ConvPlan::run(const float* x, const float* filter, const void* packed,
-                   const compute::Epilogue& epilogue, float* out, void* scratch) const {
-  const auto* weights = static_cast<const float*>(packed);
+void ConvPlan::run(const float* x, const void* packed, const compute::Epilogue& epilogue,
+                   float* out, void* scratch) const {
   const float* input = padding_ ? padding_->apply(x, static_cast<float*>(scratch)) : x;
-  const Index channels = format_.packing.columns;
-  if (!readsFilter()) {
-    return compute::gemm<float>(
-        {input, layout_->rowOffsets(), layout_->runs(), weights, format_.packing, out, epilogue});
-  }
-  compute::WinogradCheck check({engineWindow(), input, filter, weights + format_.transformedCount(),
-                                channels, epilogue, out},
+  if (patches_)
+    return format_.gemm.run(
+        {input, patches_->rowOffsets(), patches_->runs(), packed, out, epilogue});
+  const auto* filter = static_cast<const float*>(packed);
+  compute::WinogradCheck check({engineWindow(), input, filter, filter + format_.measuresOffset(),
+                                format_.gemm.columns(), epilogue, out},
                                static_cast<float*>(scratch) + paddedCount());
-  if (rows_) {
-    rows_->convolve(input, weights, check, out);
-  } else {
-    compute::winogradConvolve(window_, *layout_, input, weights, channels, check, out);
-  }
-  if (!check.hasGivenUp()) return;
-  const ConvPlan direct(window_, channels, false);
-  const Block room(direct.format_.bytes()), padded(direct.scratchBytes());
-  direct.run(x, filter, direct.format_.pack(filter, room.as<void>()), epilogue, out,
-             padded.as<void>());
+  const float* transformed = filter + format_.transformedOffset();
+  rows_ ? rows_->convolve(transformed, check) : tiles_->convolve(transformed, check);
 }
 
 std::shared_ptr<const ConvPlan> ConvPlan::cached(const Window& window, Index outputChannels) {
@@ -104,6 +85,7 @@ std::shared_ptr<const ConvPlan> ConvPlan::cached(const Window& window, Index out
   Cache::Key key{0,
                  CacheKind::ConvPlan,
                  {window.batch, window.channels, outputChannels, compute::isWinogradAllowed()}};
+  // The key has ten bits for each field of an axis, so only windows that fit those are cached.
   Int pixels = window.batch, allFields = 0;
   for (int i = 0; i < 3; ++i) {
     const auto& [input, filter, stride, dilation, before, output] = window.axes[i];

@@ -2,6 +2,7 @@
 
 #include "compute/conv_padding.h"
 #include "compute/row_winograd.h"
+#include "compute/winograd.h"
 #include "ops/network/packed_weights.h"
 
 namespace argand::ops {
@@ -36,23 +37,17 @@ class ConvPlan {
   /// Roughly what the plan itself holds.
   [[nodiscard]] Int bytes() const {
     return Int{sizeof(Index)} *
-           (window_.outputRows() * window_.width().output + format_.packing.depth);
+           (window_.outputRows() * window_.width().output + format_.gemm.depth());
   }
-
-  /// Whether `run` reads `filter` too, as the check of Winograd's method does.
-  [[nodiscard]] bool readsFilter() const { return !padding_ || rows_; }
 
   /// Whether two plans for one filter and output shape add the same terms in the same order.
   [[nodiscard]] bool roundsAs(const ConvPlan& other) const;
 
-  /// `packed` is the filter in `format()`. It allocates only if Winograd's method does not suit the
-  /// values, and the matrix product takes over.
-  void run(const float* x, const float* filter, const void* packed,
-           const compute::Epilogue& epilogue, float* out, void* scratch) const;
+  /// `packed` is the filter in `format()`.
+  void run(const float* x, const void* packed, const compute::Epilogue& epilogue, float* out,
+           void* scratch) const;
 
  private:
-  ConvPlan(const compute::Window& window, Index outputChannels, bool mayUseWinograd);
-
   /// The window over what the engine reads: the input, or its padded copy.
   [[nodiscard]] const compute::Window& engineWindow() const {
     return padding_ ? padding_->window() : window_;
@@ -60,9 +55,13 @@ class ConvPlan {
   [[nodiscard]] Int paddedCount() const { return padding_ ? padding_->count() : 0; }
 
   compute::Window window_;
-  std::optional<compute::ConvPadding> padding_;  // none for Winograd's method in two dimensions
+  std::optional<compute::ConvPadding> padding_;  // `tiles_` needs none
+
+  // Exactly one of these is present.
+  std::optional<compute::Winograd> tiles_;
   std::optional<compute::RowWinograd> rows_;
-  std::optional<compute::LeftLayout> layout_;  // unless there are `rows_`
+  std::optional<compute::LeftLayout> patches_;
+
   WeightFormat format_;
 };
 

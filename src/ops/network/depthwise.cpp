@@ -35,20 +35,29 @@ Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& opt
       options.format);
 }
 
+Tensor spreadOverWindows(Inputs inputs, const Window& window) {
+  const Shape shape = inputShapeOf(window, inputs[0]->rank());
+  if (inputs[0]->size() == 0 || elementCount(shape) == 0)
+    return Tensor::zeros(DType::Float32, shape);
+  const Int weightBytes = inputs.size() > 1 ? inputs[1]->size() * Int{sizeof(float)} : 0;
+  const auto run = [window, weightBytes](const Memory& memory) {
+    compute::inputGradient(window, memory.input<float>(0),
+                           weightBytes > 0 ? memory.input<float>(1) : nullptr,
+                           memory.output<float>(), static_cast<float*>(memory.scratch));
+  };
+  return applyPlan(inputs, {DType::Float32, shape}, {run, weightBytes});
+}
+
 Tensor depthwiseInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                               const WindowOptions& options) {
   const Ints size = filterSizeOf(filter.shape(), inputShape, options.format);
   Window window =
       windowForGradient(dy, outputChannelsOf(filter.shape()), inputShape, size, options);
-  Tensor repeated =
-      Tensor::zeros(DType::Float32, joined(inputShapeOf(window, dy.rank()), {filter.dim(-1)}));
+  const Shape byMultiplier = joined(inputShapeOf(window, dy.rank()), {filter.dim(-1)});
   window.channels = outputChannelsOf(filter.shape());
-  const Tensor gradient = toFloatChannelsLast(dy, options.format),
-               weights = toFloatChannelsLast(filter);
-  if (dy.size() > 0)
-    compute::addInputGradient(window, gradient.data<float>(), weights.data<float>(),
-                              repeated.writable<float>());
-  return fromChannelsLast(sum(repeated, Ints{-1}, false), options.format);
+  const Tensor repeated = spreadOverWindows(
+      {toFloatChannelsLast(dy, options.format), toFloatChannelsLast(filter)}, window);
+  return fromChannelsLast(sum(repeated.withShape(byMultiplier), Ints{-1}, false), options.format);
 }
 
 Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,
@@ -56,13 +65,15 @@ Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& f
   const Ints size = filterSizeOf(filterShape, x.shape(), options.format);
   Window window = windowForGradient(dy, outputChannelsOf(filterShape), x.shape(), size, options);
   window.channels = outputChannelsOf(filterShape);
-  Tensor dw = Tensor::zeros(DType::Float32, filterShape);
   const Tensor input = repeatChannels(toFloatChannelsLast(x, options.format), filterShape.back());
   const Tensor gradient = toFloatChannelsLast(dy, options.format);
-  if (dy.size() > 0)
-    compute::filterGradient(window, gradient.data<float>(), input.data<float>(),
-                            dw.writable<float>());
-  return dw;
+  if (dy.size() == 0) return Tensor::zeros(DType::Float32, filterShape);
+  const auto run = [window](const Memory& memory) {
+    compute::filterGradient(window, memory.input<float>(0), memory.input<float>(1),
+                            memory.output<float>(), static_cast<double*>(memory.scratch));
+  };
+  return applyPlan({gradient, input}, {DType::Float32, filterShape},
+                   {run, compute::weightCountOf(window) * Int{sizeof(double)}});
 }
 
 }  // namespace argand::ops

@@ -10,7 +10,11 @@ namespace argand::ops {
 Tensor depthwise(const Tensor& x, const Tensor& filter, const WindowOptions& options,
                  const Fusion& fusion);
 
-/// Its gradients with respect to the input and the filter, given that of the output.
+/// The gradient of the input of a depthwise convolution or, without a second input for the weights,
+/// of a window's sum. The first input is `dy`. All are float32 with channels last.
+Tensor spreadOverWindows(Inputs inputs, const compute::Window& window);
+
+/// The gradients of `depthwise` with respect to the input and the filter, given that of the output.
 Tensor depthwiseInputGradient(const Tensor& dy, const Tensor& filter, const Shape& inputShape,
                               const WindowOptions& options);
 Tensor depthwiseFilterGradient(const Tensor& x, const Tensor& dy, const Shape& filterShape,

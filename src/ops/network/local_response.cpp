@@ -7,6 +7,7 @@
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
 #include "ops/image/images.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 namespace {
@@ -14,12 +15,12 @@ namespace {
 Tensor sumOfNearChannels(const Tensor& x, Int radius) {
   require(radius >= 0, "depthRadius must not be negative, but is ", radius);
   const Index channels = Images(x, "x").channels;
-  Tensor sums = Tensor::allocate(x.dtype(), x.shape());
-  if (x.size() > 0) {
-    compute::movingSum(x.dtype(), x.size() / channels, channels, std::min<Int>(radius, channels),
-                       x.data<void>(), sums.writable<void>());
-  }
-  return sums;
+  if (x.size() == 0) return x;
+  const auto run = [dtype = x.dtype(), rows = x.size() / channels, channels,
+                    reach = std::min<Int>(radius, channels)](const Memory& memory) {
+    compute::movingSum(dtype, rows, channels, reach, memory.input(0), memory.output());
+  };
+  return applyPlan({x}, {x.dtype(), x.shape()}, {run});
 }
 
 Tensor normOf(const Tensor& x, Int radius, double bias, double alpha) {

@@ -1,5 +1,6 @@
 #include "ops/network/matmul.h"
 
+#include "compute/negate.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/elementwise/cast.h"
@@ -23,23 +24,36 @@ Tensor multiplyReal(const Tensor& a, const Tensor& b, bool transposeB, const Fus
 Tensor multiplyComplex(const Tensor& a, const Tensor& b, bool transposeB) {
   const DType part = realOf(a.dtype());
   const Shape shape = productShape(a.shape(), b.shape(), transposeB);
-  Tensor imag = Tensor::allocate(part, shape);
-  const MatMulPlan plan(part, a.shape(), b.shape(), transposeB);
-  const std::array right{PackedWeights(b.plane(0), plan.format()),
-                         PackedWeights(b.plane(1), plan.format())};
-  const auto multiply = [&](int ofA, int ofB, Tensor& out, bool accumulates) {
-    plan.run(a.data<void>(ofA), right[ofB].data(), {.accumulates = accumulates},
-             out.writable<void>());
+  const auto engine = std::make_shared<const MatMulPlan>(part, a.shape(), b.shape(), transposeB);
+  const auto pack = [&](const Tensor& plane) {
+    return PackedWeights(b.hasValues() ? &plane : nullptr, engine->format());
   };
-  multiply(1, 1, imag, false);
-  Tensor real = neg(imag);
-  multiply(0, 1, imag, false);
-  multiply(0, 0, real, true);
-  multiply(1, 0, imag, true);
-  return Tensor::fromPlanes(real, imag);
+  const std::array right{pack(b.plane(0)), pack(b.plane(1))};
+  const auto run = [engine, right, part, size = elementCount(shape)](const Memory& memory) {
+    // With each plane of `b`, one product goes to the real part and one to the imaginary part.
+    for (const int ofB : {1, 0}) {
+      const void* weights = right[ofB].data(memory.input(1, ofB), memory.scratch);
+      for (const int ofA : {0, 1}) {
+        engine->run(memory.input(0, ofA), weights, {.accumulates = ofB == 0},
+                    memory.output(0, ofA == ofB ? 0 : 1));
+      }
+      if (ofB == 1) compute::negate(part, size, memory.output(0, 0));
+    }
+  };
+  return applyPlan({a, b}, {a.dtype(), shape},
+                   {run, right[0].scratchBytes(), 2 * right[0].keptBytes(),
+                    right[0].isKept() ? std::optional(1) : std::nullopt});
 }
 
-constexpr Int kPartDepth = 1 << 14;
+/// Whether a product with a transposed left operand is better done as the transpose of b' a, which
+/// moves only the small `b` and the result.
+bool isBetterReversed(const Tensor& a, const Tensor& b, bool transposeB) {
+  const Int columns = b.dim(transposeB ? -2 : -1);
+  return columns > 0 && 8 * columns <= std::min(a.dim(-2), a.dim(-1));
+}
+
+// A product that is deeper than the first is done in parts no deeper than the second.
+constexpr Int kDeepestWholeProduct = 1 << 18, kPartDepth = 1 << 14;
 
 /// Sums the products of parts of the depth, pairwise. Done at once, a very deep product would copy
 /// whole operands for a small result, and its sums would drift.
@@ -70,12 +84,12 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
           " must match, with transposeA=", transposeA, " and transposeB=", transposeB);
   const DType dtype = promote(promote(a.dtype(), b.dtype()), promote(fusion.dtype(), DType::Int32));
   if (const Int depth = a.dim(transposeA ? -2 : -1);
-      depth > kDeepestPlannedProduct && a.size() > 0 && b.size() > 0) {
+      depth > kDeepestWholeProduct && a.size() > 0 && b.size() > 0) {
     const Tensor product =
         multiplyInParts(widened(a, fusion.dtype()), b, transposeA, transposeB, 0, depth);
     return applyFusion(product, fusion);
   }
-  if (transposeA && isBetterReversed(a.shape(), b.shape(), transposeB)) {
+  if (transposeA && isBetterReversed(a, b, transposeB)) {
     const Tensor product = swapAxes(matMul(widened(b, dtype), a, !transposeB, false), -1, -2);
     return applyFusion(product, fusion);
   }

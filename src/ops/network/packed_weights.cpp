@@ -10,93 +10,64 @@ namespace {
 using Kind = WeightFormat::Kind;
 
 /// A training step multiplies by each matrix once plain and once transposed, which is not reuse.
-bool isWantedAgain(const Tensor& weights, const WeightFormat& format) {
-  return weights.buffer().isWantedAgain(format.isTransposed ? 1 : 0);
-}
-
-void packForWinograd(const WeightFormat& format, const float* filter, float* room) {
-  const auto [depth, columns, byColumns] = format.packing;
-  const bool isByRows = format.kind == Kind::RowWinograd;
-  if (isByRows) {
-    compute::RowWinograd::packWeights(format.filterRows, format.packing, filter, room);
-  } else {
-    compute::packWinogradWeights(filter, depth, columns, room);
-  }
-  compute::WinogradCheck::measureFilter(filter, depth * (isByRows ? format.filterRows : 9), columns,
-                                        room + format.transformedCount());
+bool isWantedAgain(const Tensor& weights, bool isTransposed) {
+  return weights.buffer().isWantedAgain(isTransposed ? 1 : 0);
 }
 
 }  // namespace
 
-WeightFormat WeightFormat::forGemm(DType dtype, const compute::Packing& packing,
-                                   bool isTransposed) {
-  const bool isInOrder = packing.byColumns && (isTransposed || packing.columns == 1);
-  return {isInOrder ? Kind::AsGiven : Kind::Packed, dtype, packing, isTransposed};
-}
-
-Int WeightFormat::transformedCount() const {
-  return kind == Kind::Winograd ? compute::winogradWeightCount(packing.depth, packing.columns)
-                                : compute::RowWinograd::weightCount(filterRows, packing);
+Int WeightFormat::measuresOffset() const {
+  return transformedOffset() + (kind == Kind::Winograd
+                                    ? compute::Winograd::transformedCount(gemm)
+                                    : compute::RowWinograd::transformedCount(gemm, filterRows));
 }
 
 Int WeightFormat::bytes() const {
-  switch (kind) {
-    case Kind::AsGiven:
-      return 0;
-    case Kind::Packed:
-      return dispatchNumber(dtype, [&]<class T> { return packing.count<T>() * Int{sizeof(T)}; });
-    case Kind::Winograd:
-    case Kind::RowWinograd:
-      return (transformedCount() + compute::WinogradCheck::measureCount(packing.columns)) *
-             Int{sizeof(float)};
-  }
-  __builtin_unreachable();
+  if (kind == Kind::Gemm) return gemm.packedBytes();
+  return (measuresOffset() + compute::WinogradCheck::measureCount(gemm.columns())) *
+         Int{sizeof(float)};
 }
 
 const void* WeightFormat::pack(const void* weights, void* room) const {
-  switch (kind) {
-    case Kind::AsGiven:
-      return weights;
-    case Kind::Packed:
-      dispatchNumber(dtype, [&]<class T> {
-        compute::pack<T>(packing, packing.sourceAt(static_cast<const T*>(weights), isTransposed),
-                         static_cast<T*>(room));
-      });
-      return room;
-    case Kind::Winograd:
-    case Kind::RowWinograd:
-      packForWinograd(*this, static_cast<const float*>(weights), static_cast<float*>(room));
-      return room;
+  const void* packed = gemm.pack(weights, room);
+  if (kind == Kind::Gemm) return packed;
+  auto* const plain = static_cast<float*>(room);
+  if (kind == Kind::Winograd) {
+    compute::Winograd::transformFilter(gemm, plain, plain + transformedOffset());
+  } else {
+    compute::RowWinograd::transformFilter(gemm, filterRows, plain, plain + transformedOffset());
   }
-  __builtin_unreachable();
+  compute::WinogradCheck::measureFilter(plain, gemm.depth(), gemm.columns(),
+                                        plain + measuresOffset());
+  return room;
 }
 
-PackedWeights::PackedWeights(const Tensor& weights, const WeightFormat& format) {
-  if (format.kind == Kind::AsGiven) {
-    given_ = weights.buffer();
+PackedWeights::PackedWeights(const Tensor* known, const WeightFormat& format) : format_(format) {
+  const Int bytes = format.bytes();
+  if (known == nullptr || bytes == 0) {
+    scratchBytes_ = scratchPart(bytes);
     return;
   }
   const auto make = [&] {
-    Block packed(format.bytes());
-    format.pack(weights.data<void>(), packed.as<void>());
+    Block packed(bytes);
+    format.pack(known->data<void>(), packed.as<void>());
     return packed;
   };
-  if (!isWantedAgain(weights, format)) {
+  const compute::Gemm& gemm = format.gemm;
+  if (!isWantedAgain(*known, gemm.isTransposed())) {
     packed_ = std::make_shared<const Block>(make());
     return;
   }
-  const CacheKind kind =
-      format.kind == Kind::Packed ? CacheKind::PackedMatrix : CacheKind::WinogradFilter;
   const Cache::Key key{
-      weights.buffer().cacheIdentity(),
-      kind,
-      {format.packing.depth, format.packing.byColumns, format.isTransposed, format.filterRows}};
+      known->buffer().cacheIdentity(),
+      format.kind == Kind::Gemm ? CacheKind::PackedMatrix : CacheKind::WinogradFilter,
+      {gemm.depth(), static_cast<Int>(gemm.packing()), gemm.isTransposed(), format.filterRows}};
   packed_ = weightCache().obtain<Block>(key, make);
 }
 
 void PackedWeights::expectReuse(const Tensor& weights) {
   for (const bool isTransposed : {false, true})
-    static_cast<void>(isWantedAgain(weights, {.isTransposed = isTransposed}));
+    static_cast<void>(isWantedAgain(weights, isTransposed));
 }
 
 }  // namespace argand::ops

@@ -7,6 +7,7 @@
 #include "ops/elementwise/cast.h"
 #include "ops/movement/create.h"
 #include "ops/movement/gather.h"
+#include "ops/network/depthwise.h"
 #include "ops/reduction/reduce.h"
 
 namespace argand::ops {
@@ -59,20 +60,19 @@ Tensor sumWindows(const Tensor& input, const Window& window) {
   return add(sumWindows(input, first), sumWindows(input, second));
 }
 
-struct Maxima {
-  Tensor inInput, inFilter;
-};
-
-Maxima locate(const Tensor& input, const Window& window, const OptionalTensor& filter) {
-  const Shape shape = outputShapeOf(window, input.rank(), window.channels);
-  Maxima maxima{Tensor::allocate(DType::Int32, shape),
-                Tensor::allocate(DType::Int32, filter ? shape : Shape{})};
-  if (maxima.inInput.size() > 0) {
-    compute::locateMaxima(window, input.data<float>(), filter ? filter->data<float>() : nullptr,
-                          maxima.inInput.writable<std::int32_t>(),
-                          maxima.inFilter.writable<std::int32_t>());
-  }
-  return maxima;
+/// The flat index of each window's maximum in the input. A dilation has its filter as a second
+/// input, and the index in that as a second result.
+Tensors locateMaxima(Inputs inputs, const Window& window) {
+  const Shape shape = outputShapeOf(window, inputs[0]->rank(), window.channels);
+  if (elementCount(shape) == 0)
+    return Tensors(inputs.size(), Tensor::allocate(DType::Int32, shape));
+  const auto run = [window, hasFilter = inputs.size() > 1](const Memory& memory) {
+    compute::locateMaxima(
+        window, memory.input<float>(0), hasFilter ? memory.input<float>(1) : nullptr,
+        memory.output<std::int32_t>(0), hasFilter ? memory.output<std::int32_t>(1) : nullptr);
+  };
+  return applyPlanForMany(inputs, std::vector<TensorType>(inputs.size(), {DType::Int32, shape}),
+                          {run});
 }
 
 /// Sends each output's gradient to where its maximum came from: in the input, or in the filter.
@@ -82,12 +82,12 @@ Tensor gradientOfMaxima(const Tensor& dy, const Tensor& x, const Ints& size,
   Window window = windowForGradient(dy, channels, x.shape(), size, options);
   if (!filter) window = forPooling(window, x.shape(), options);
   const Tensor input = toFloatChannelsLast(x, options.format);
-  const Maxima maxima = locate(input, window, filter);
+  const Tensors places =
+      filter ? locateMaxima({input, *filter}, window) : locateMaxima({input}, window);
   const Tensor& target = toFilter ? *filter : input;
-  const Tensor gradient =
-      unsortedSegmentSum(toFloatChannelsLast(dy, options.format),
-                         toFilter ? maxima.inFilter : maxima.inInput, target.size())
-          .withShape(target.shape());
+  const Tensor gradient = unsortedSegmentSum(toFloatChannelsLast(dy, options.format),
+                                             places[toFilter ? 1 : 0], target.size())
+                              .withShape(target.shape());
   return toFilter ? gradient : fromChannelsLast(gradient, options.format);
 }
 
@@ -139,9 +139,9 @@ Tensors maxPoolWithArgmax(const Tensor& x, const Ints& size, const WindowOptions
   requireRank(x, 4, "x");
   const Tensor values = maxPool(x, size, options);
   const Window window = poolingWindowFor(x.shape(), size, options);
-  Tensor indices = locate(toFloatChannelsLast(x, options.format), window, {}).inInput;
+  Tensor indices = locateMaxima({toFloatChannelsLast(x, options.format)}, window)[0];
   if (!countsBatch && x.size() > 0) {
-    // Less the offset of its image; -1, for a window that is all padding, stays.
+    // Each index loses the offset of its image, but the -1 of a window that is all padding stays.
     const Tensor offsets = range(0, x.size(), productOf(x.shape(), 1, 4), DType::Int32);
     indices = maximum(sub(indices, offsets.withShape({x.dim(0), 1, 1, 1})), -1.0);
   }
@@ -165,10 +165,7 @@ Tensor avgPoolGradient(const Tensor& dy, const Tensor& x, const Ints& size,
       forPooling(windowForGradient(dy, channels, x.shape(), size, options), x.shape(), options);
   const Tensor shares =
       divide(toFloatChannelsLast(dy, options.format), tapCountsOf(window, x.rank()));
-  Tensor dx = Tensor::zeros(DType::Float32, inputShapeOf(window, x.rank()));
-  if (dy.size() > 0)
-    compute::addInputGradient(window, shares.data<float>(), nullptr, dx.writable<float>());
-  return fromChannelsLast(dx, options.format);
+  return fromChannelsLast(spreadOverWindows({shares}, window), options.format);
 }
 
 Tensor dilate(const Tensor& x, const Tensor& filter, const WindowOptions& options) {

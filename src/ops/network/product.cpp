@@ -32,37 +32,11 @@ class BoundEpilogue {
   compute::Epilogue epilogue_;
 };
 
-/// A product's weights in its engine's format. They are packed once if their values are known, and
-/// otherwise at each run, into the start of the scratch.
-class Weights {
- public:
-  Weights(const Tensor* known, const WeightFormat& format) : format_(format) {
-    if (format.bytes() == 0) return;
-    if (known != nullptr) {
-      packed_.emplace(*known, format);
-    } else {
-      scratchBytes_ = roundUp(format.bytes() + kReadSlack, kCacheLine);
-    }
-  }
-
-  /// A plan around `run`, which needs `engineScratch` bytes of its own.
-  [[nodiscard]] Plan planOf(decltype(Plan::run) run, Int engineScratch, bool readsOriginal) const {
-    return {std::move(run), scratchBytes_ + engineScratch, packed_ ? format_.bytes() : 0,
-            packed_ && !readsOriginal ? std::optional(1) : std::nullopt};
-  }
-
-  [[nodiscard]] const void* packed(const Memory& memory) const {
-    return packed_ ? packed_->data() : format_.pack(memory.input(1), memory.scratch);
-  }
-  [[nodiscard]] void* engineScratch(const Memory& memory) const {
-    return static_cast<std::byte*>(memory.scratch) + scratchBytes_;
-  }
-
- private:
-  WeightFormat format_;
-  std::optional<PackedWeights> packed_;
-  Int scratchBytes_ = 0;
-};
+/// A plan whose scratch starts with what its weights need, and then has `engineScratch` bytes.
+Plan planWith(const PackedWeights& weights, decltype(Plan::run) run, Int engineScratch) {
+  return {std::move(run), weights.scratchBytes() + engineScratch, weights.keptBytes(),
+          weights.isKept() ? std::optional(1) : std::nullopt};
+}
 
 Plan planDepthwise(const Product& product) {
   return {[product](const Memory& memory) {
@@ -74,13 +48,13 @@ Plan planDepthwise(const Product& product) {
 
 Plan planConvolution(const Product& product, Index channels, const Tensor* known) {
   const auto engine = ConvPlan::cached(product.window, channels);
-  const Weights weights(known, engine->format());
+  const PackedWeights weights(known, engine->format());
   const auto run = [engine, weights, epilogue = product.epilogue](const Memory& memory) {
-    engine->run(memory.input<float>(0), memory.input<float>(1), weights.packed(memory),
+    engine->run(memory.input<float>(0), weights.data(memory.input(1), memory.scratch),
                 BoundEpilogue(epilogue, memory).get(), memory.output<float>(),
-                weights.engineScratch(memory));
+                static_cast<std::byte*>(memory.scratch) + weights.scratchBytes());
   };
-  return weights.planOf(run, engine->scratchBytes(), engine->readsFilter());
+  return planWith(weights, run, engine->scratchBytes());
 }
 
 }  // namespace
@@ -90,12 +64,12 @@ Plan Product::plan(DType dtype, const Shape& left, const Shape& right,
   if (kind == Kind::Depthwise) return planDepthwise(*this);
   if (kind == Kind::Convolution) return planConvolution(*this, right.back(), weights);
   const auto engine = std::make_shared<const MatMulPlan>(dtype, left, right, transposeB);
-  const Weights matrix(weights, engine->format());
+  const PackedWeights matrix(weights, engine->format());
   const auto run = [engine, matrix, epilogue = epilogue](const Memory& memory) {
-    engine->run(memory.input(0), matrix.packed(memory), BoundEpilogue(epilogue, memory).get(),
-                memory.output());
+    engine->run(memory.input(0), matrix.data(memory.input(1), memory.scratch),
+                BoundEpilogue(epilogue, memory).get(), memory.output());
   };
-  return matrix.planOf(run, 0, false);
+  return planWith(matrix, run, 0);
 }
 
 Tensor applyProduct(const Product& product, Inputs inputs, Shape result) {

@@ -2,11 +2,13 @@
 
 #include <cmath>
 
+#include "compute/convert.h"
 #include "compute/indices.h"
 #include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/reshape.h"
+#include "ops/plan.h"
 
 namespace argand::ops {
 namespace {
@@ -99,14 +101,18 @@ WindowAxis windowAxisOf(int axis, Int input, const Shape& shape, const Ints& fil
           narrow(dilation), narrow(before), narrow(output)};
 }
 
-void requireExactInFloat(const Tensor& x) {
-  if (x.dtype() != DType::Int32) return;
-  constexpr Int kLargest = 1 << 24;
-  if (const auto* value =
-          compute::firstOutside(x.values<std::int32_t>(), -kLargest, kLargest + 1)) {
-    fail("it computes in float32, so int32 values must be within 2^24 of zero, but one is ",
-         *value);
-  }
+/// Converts int32 to float32, and refuses a value that would be rounded.
+Tensor toExactFloat(const Tensor& x) {
+  const auto run = [count = x.size()](const Memory& memory) {
+    constexpr Int kLargest = 1 << 24;
+    const compute::Indices values(memory.input<std::int32_t>(0), count);
+    if (const auto* value = compute::firstOutside(values, -kLargest, kLargest + 1)) {
+      fail("it computes in float32, so int32 values must be within 2^24 of zero, but one is ",
+           *value);
+    }
+    compute::convert(count, DType::Float32, memory.output(), DType::Int32, values.data());
+  };
+  return applyPlan({x}, {DType::Float32, x.shape()}, {run});
 }
 
 Shape shapeOf(const Window& window, int rank, Index WindowAxis::* extent, Int channels) {
@@ -118,9 +124,9 @@ Shape shapeOf(const Window& window, int rank, Index WindowAxis::* extent, Int ch
 
 }  // namespace
 
-Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format) {
+Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format, Int groups) {
   const Int channels = spatialShapeOf(input, format).channels;
-  require(filter.size() == input.size() && filter[filter.size() - 2] == channels,
+  require(filter.size() == input.size() && filter[filter.size() - 2] == channels / groups,
           "a filter of shape ", filter, " does not suit an input of shape ", input, " with ",
           channels, " channels");
   elementCount(filter);
@@ -164,8 +170,7 @@ Shape outputShapeOf(const Window& window, int rank, Int channels) {
 
 Tensor toFloatChannelsLast(const Tensor& x, DataFormat format) {
   if (!promotesToFloat32(x.dtype())) refuse(x.dtype());
-  requireExactInFloat(x);
-  const Tensor values = cast(x, DType::Float32);
+  const Tensor values = x.dtype() == DType::Int32 ? toExactFloat(x) : cast(x, DType::Float32);
   return format == DataFormat::NHWC ? values : convertLayout(values, format, DataFormat::NHWC);
 }
 

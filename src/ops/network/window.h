@@ -23,8 +23,9 @@ struct WindowOptions {
   std::optional<std::string> rounding;
 };
 
-/// The spatial sizes of a [spatial..., in, out] filter, after checking it against an input.
-Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format);
+/// The spatial sizes of a [spatial..., in, out] filter, after checking that an input has `groups`
+/// times its input channels.
+Ints filterSizeOf(const Shape& filter, const Shape& input, DataFormat format, Int groups = 1);
 
 /// Checks the options, and works out the padding and output size. `input` is in the options'
 /// format.

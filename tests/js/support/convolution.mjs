@@ -23,6 +23,7 @@ function forEachTerm(layer, visit) {
   const { before } = geometryOf(layer);
   const output = outputShapeOf(layer);
   const [inputs, last] = filter.slice(-2);
+  const outputsInGroup = last / (input.at(-1) / inputs);
   mapIndices(output.slice(0, -1), ([image, ...place], pixel) =>
     mapIndices(filter.slice(0, -2), (tap, tapNumber) => {
       const source = place.map((at, axis) => at * stride + tap[axis] * dilation - before[axis]);
@@ -30,8 +31,10 @@ function forEachTerm(layer, visit) {
       const x = offsetOf(input, [image, ...source, 0]);
       const [w, y] = [tapNumber * inputs * last, pixel * output.at(-1)];
       for (let c = 0; c < inputs; c++) {
-        for (let k = 0; k < last; k++)
-          visit(x + c, w + c * last + k, y + (isDepthwise ? c * last : 0) + k);
+        for (let k = 0; k < last; k++) {
+          const channel = Math.floor(k / outputsInGroup) * inputs + c;
+          visit(x + channel, w + c * last + k, y + (isDepthwise ? c * last : 0) + k);
+        }
       }
     }),
   );

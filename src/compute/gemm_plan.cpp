@@ -1,0 +1,260 @@
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "compute/copy.h"
+#include "compute/micro_kernel.h"
+#include "core/parallel.h"
+#include "simd/vec.h"
+
+namespace argand::compute {
+namespace {
+
+using simd::kLanes;
+using Kind = GemmProblem::Kind;
+
+// A block of the weights stays in the second-level cache while tiles of rows pass over it.
+constexpr Index kBlockBytes = 192 * 1024;
+constexpr Index kMostCachedColumns = 256;
+
+constexpr Index kAllColumns = kMaxElements;
+constexpr Index kProductsPerBlock = 256;
+
+/// Whether a product is one row by a matrix that is wide enough to fill the vectors that stream it.
+bool isRowByMatrix(const GemmProblem& problem) {
+  return problem.kind != Kind::Convolution && problem.rows == 1 && problem.columns >= 16;
+}
+
+bool suitsColumns(const GemmProblem& problem) {
+  // These are cycles for four rows. A panel takes four for each step of depth. A column's dot
+  // products take fewer, but more at the end of each run.
+  const double dotCycles = 0.7 * problem.depth + 8.0 * problem.runs + 30;
+  return problem.columns < 8 && problem.columns * dotCycles < 4.0 * problem.depth;
+}
+
+template <class T>
+constexpr MicroKernel::ElementBytes kAllOfType{sizeof(T), sizeof(T), sizeof(T)};
+
+template <class T>
+constexpr MicroKernel kTiny{.bytes = kAllOfType<T>,
+                            .tileColumns = kLanes<T>,
+                            .blockColumns = kAllColumns,
+                            .packing = Packing::AsGiven,
+                            .cyclesPerTerm = 0.6F,
+                            .takesBatch = true,
+                            .suits =
+                                [](const GemmProblem& problem) {
+                                  return problem.kind == Kind::EvenBatch &&
+                                         problem.columns <= kLanes<T> &&
+                                         problem.rows * problem.depth <= kMostTinyElements;
+                                },
+                            .multiply = multiplyTiny<T>};
+
+template <class T>
+constexpr MicroKernel kSmall{
+    .bytes = kAllOfType<T>,
+    .tileColumns = kLanes<T>,
+    .blockColumns = kAllColumns,
+    .packing = Packing::Rows,
+    .appliesFirstStage = true,
+    .suits =
+        [](const GemmProblem& problem) {
+          // A product with more steps than this repays packing its weights.
+          constexpr Int kMostSteps = 200;
+          const Int tiles = Int{ceilDiv(problem.rows, 4)} * ceilDiv(problem.columns, kLanes<T>);
+          return problem.kind >= Kind::Batch && tiles <= kMostSteps / problem.depth;
+        },
+    .multiply = multiplySmall<T>};
+
+template <class T>
+constexpr MicroKernel kRowByColumns{
+    .bytes = kAllOfType<T>,
+    .tileColumns = 4,
+    .blockColumns = kBlockRows,
+    .packing = Packing::Columns,
+    .cyclesPerTerm = 0.25F,
+    .suits =
+        [](const GemmProblem& problem) { return isRowByMatrix(problem) && problem.isTransposed; },
+    .multiply = multiplyRowByColumns<T>};
+
+template <class T>
+constexpr MicroKernel kRowByRows{.bytes = kAllOfType<T>,
+                                 .tileColumns = 4 * kLanes<T>,
+                                 .blockColumns = kStreamedBytes / sizeof(T),
+                                 .packing = Packing::Rows,
+                                 .cyclesPerTerm = 0.25F,
+                                 .suits = isRowByMatrix,
+                                 .multiply = multiplyRowByRows<T>};
+
+template <class T>
+constexpr MicroKernel kColumns{.bytes = kAllOfType<T>,
+                               .tileColumns = 1,
+                               .packing = Packing::Columns,
+                               .cyclesPerTerm = 0.3F,
+                               .appliesFirstStage = true,
+                               .suits = suitsColumns,
+                               .multiply = multiplyByColumns<T>};
+
+/// For a single panel that is mostly empty, or whose edge would take most of the time to store.
+template <class T>
+constexpr MicroKernel kNarrow{.bytes = kAllOfType<T>,
+                              .tileColumns = 2 * kLanes<T>,
+                              .blockColumns = kAllColumns,
+                              .packing = Packing::Panels,
+                              .appliesFirstStage = true,
+                              .suits =
+                                  [](const GemmProblem& problem) {
+                                    const Index most =
+                                        problem.depth <= 32 ? 2 * kLanes<T> - 1 : kLanes<T>;
+                                    return problem.columns <= most && problem.depth <= kBlockDepth;
+                                  },
+                              .multiply = multiplySmall<T>};
+
+template <class T>
+constexpr MicroKernel kPanels{.bytes = kAllOfType<T>,
+                              .tileColumns = 2 * kLanes<T>,
+                              .packing = Packing::Panels,
+                              .appliesFirstStage = true,
+                              .suits = [](const GemmProblem&) { return true; },
+                              .multiply = multiplyByPanels<T>};
+static_assert(kPanels<float>.tileColumns == kFloatPanel);
+
+template <class T>
+constexpr std::array kFloatKernels{kTiny<T>,    kSmall<T>,  kRowByColumns<T>, kRowByRows<T>,
+                                   kColumns<T>, kNarrow<T>, kPanels<T>};
+constexpr std::array kInt32Kernels{kColumns<std::int32_t>, kPanels<std::int32_t>};
+
+/// The first kernel of the dtype that suits the problem. The last of each list suits any.
+const MicroKernel* kernelFor(const GemmProblem& problem) {
+  const MicroKernel* kernel = kInt32Kernels.data();
+  if (problem.dtype == DType::Float32) kernel = kFloatKernels<float>.data();
+  if (problem.dtype == DType::Float64) kernel = kFloatKernels<double>.data();
+  while (!kernel->suits(problem)) ++kernel;
+  return kernel;
+}
+
+Index blockColumnsOf(const MicroKernel& kernel, const GemmProblem& problem) {
+  if (kernel.blockColumns > 0) return std::min(kernel.blockColumns, problem.columns);
+  const Index fitting = std::min(
+      kBlockBytes / kernel.bytes.weight / std::min(problem.depth, kBlockDepth), kMostCachedColumns);
+  return roundUp(ceilDiv(problem.columns, ceilDiv(problem.columns, fitting)), kernel.tileColumns);
+}
+
+Int packedCountOf(const MicroKernel& kernel, const GemmProblem& problem) {
+  if (kernel.packing == Packing::Panels)
+    return problem.depth * roundUp(Int{problem.columns}, kernel.tileColumns);
+  const Packing given = problem.isTransposed ? Packing::Columns : Packing::Rows;
+  const bool isInOrder =
+      kernel.packing == Packing::AsGiven || kernel.packing == given || problem.columns == 1;
+  return isInOrder ? 0 : Int{problem.depth} * problem.columns;
+}
+
+}  // namespace
+
+GemmProblem GemmProblem::ofConvolution(const LeftLayout& left, Index columns) {
+  Index depth = 0;
+  for (const LeftLayout::Run& run : left.runs()) depth += run.length;
+  return {Kind::Convolution,
+          DType::Float32,
+          static_cast<Index>(left.rowOffsets().size()),
+          depth,
+          columns,
+          static_cast<Index>(left.runs().size())};
+}
+
+Gemm::Gemm(const GemmProblem& problem)
+    : kernel_(kernelFor(problem)),
+      depth_(problem.depth),
+      columns_(problem.columns),
+      blockRows_(kernel_->takesBatch ? kProductsPerBlock * problem.rows : kBlockRows),
+      blockColumns_(blockColumnsOf(*kernel_, problem)),
+      packedBytes_(packedCountOf(*kernel_, problem) * kernel_->bytes.weight),
+      isTransposed_(problem.isTransposed) {}
+
+Packing Gemm::packing() const { return kernel_->packing; }
+
+double Gemm::cycles(Index rows) const {
+  return static_cast<double>(kernel_->cyclesPerTerm) * rows * depth_ * columns_;
+}
+
+const void* Gemm::pack(const void* weights, void* room) const {
+  if (packedBytes_ == 0) return weights;
+  const int bytes = kernel_->bytes.weight;
+  const Index rowStride = isTransposed_ ? 1 : columns_, columnStride = isTransposed_ ? depth_ : 1;
+  if (packing() == Packing::Rows) {
+    copyMatrix(bytes, depth_, columns_, {room, columns_, 1}, {weights, rowStride, columnStride});
+    return room;
+  }
+  if (packing() == Packing::Columns) {
+    copyMatrix(bytes, columns_, depth_, {room, depth_, 1}, {weights, columnStride, rowStride});
+    return room;
+  }
+  const Index panel = kernel_->tileColumns;
+  const auto packedAt = [&](Index row, Index column) {
+    return static_cast<std::byte*>(room) + (Int{column} * depth_ + Int{row} * panel) * bytes;
+  };
+  if (const Index rest = columns_ % panel; rest != 0)
+    std::memset(packedAt(0, columns_ - rest), 0, static_cast<std::size_t>(depth_) * panel * bytes);
+  // It takes a few rows at a time, so that each cache line of the source is fetched once.
+  const Index rowsAtOnce = columnStride == 1 ? 32 : depth_;
+  for (Index row = 0; row < depth_; row += rowsAtOnce) {
+    for (Index column = 0; column < columns_; column += panel) {
+      const Int first = row * rowStride + column * columnStride;
+      copyMatrix(bytes, std::min(rowsAtOnce, depth_ - row), std::min(panel, columns_ - column),
+                 {packedAt(row, column), panel, 1},
+                 {static_cast<const std::byte*>(weights) + first * bytes, rowStride, columnStride});
+    }
+  }
+  return room;
+}
+
+void Gemm::run(const GemmOperands& operands) const {
+  const auto doBlock = [&](const GemmBlock& block) {
+    kernel_->multiply(*this, operands, block);
+    const Epilogue& epilogue = operands.epilogue;
+    if (epilogue.stages.empty() && epilogue.activation == Activation::None) return;
+    const Index offset = block.firstRow * columns_;
+    epilogue.from(offset).finish(static_cast<float*>(operands.out) + offset,
+                                 {block.rows, columns_, block.firstColumn, block.columns},
+                                 kernel_->appliesFirstStage);
+  };
+  const Index rows = std::ssize(operands.rowOffsets) * operands.batch.count;
+  if (rows <= blockRows_ && columns_ <= blockColumns_) return doBlock({0, rows, 0, columns_});
+  const Index down = ceilDiv(rows, blockRows_), blocks = down * ceilDiv(columns_, blockColumns_);
+  parallelFor(blocks, cycles(rows) / blocks, [&](Index begin, Index end) {
+    for (Index block = begin; block < end; ++block) {
+      const Index row = block % down * blockRows_, column = block / down * blockColumns_;
+      doBlock({row, std::min(blockRows_, rows - row), column,
+               std::min(blockColumns_, columns_ - column)});
+    }
+  });
+}
+
+void Gemm::runBatch(const GemmOperands& first, const LoopNest& batch) const {
+  const Index rows = std::ssize(first.rowOffsets);
+  const Index leftSize = rows * depth_, weightSize = depth_ * columns_, outSize = rows * columns_;
+  if (kernel_->takesBatch) {
+    const auto steps = batch.offsetsAt(1);
+    GemmOperands all = first;
+    all.batch = {batch.steps(), steps[0] * leftSize, steps[1] * weightSize};
+    return run(all);
+  }
+  const auto doProducts = [&](Index begin, Index end, std::byte* scratch) {
+    const MicroKernel::ElementBytes bytes = kernel_->bytes;
+    const auto* const left = static_cast<const std::byte*>(first.left);
+    const auto* const weights = static_cast<const std::byte*>(first.weights);
+    GemmOperands one = first;
+    for (Index i = begin; i < end; ++i) {
+      const auto which = batch.offsetsAt(i);
+      one.left = left + Int{which[0]} * leftSize * bytes.left;
+      one.weights = pack(weights + Int{which[1]} * weightSize * bytes.weight, scratch);
+      one.out = static_cast<std::byte*>(first.out) + Int{i} * outSize * bytes.result;
+      one.epilogue = first.epilogue.from(i * outSize);
+      run(one);
+    }
+  };
+  parallelFor<std::byte>(batch.steps(), cycles(rows) + 0.5 * weightSize + 100, packedBytes_,
+                         doProducts);
+}
+
+}  // namespace argand::compute
