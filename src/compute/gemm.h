@@ -81,6 +81,7 @@ struct GemmOperands {
   } batch{};
 };
 
+struct GemmBlock;
 struct MicroKernel;
 
 /// The plan of a matrix product: its micro-kernel, and the blocks into which its result is cut.
@@ -93,13 +94,15 @@ class Gemm {
   [[nodiscard]] Index depth() const { return depth_; }
   [[nodiscard]] Index columns() const { return columns_; }
   [[nodiscard]] bool isTransposed() const { return isTransposed_; }
-  [[nodiscard]] Packing packing() const;
+  [[nodiscard]] Packing packing() const { return packing_; }
 
   /// The size of the packed weights. It is 0 if they are in the right order as they are given.
   [[nodiscard]] Int packedBytes() const { return packedBytes_; }
 
   /// Returns the packed weights, which it writes to `room`, or else `weights` itself.
-  const void* pack(const void* weights, void* room) const;
+  const void* pack(const void* weights, void* room) const {
+    return packedBytes_ == 0 ? weights : rearrange(weights, room);
+  }
 
   /// Writes the product and applies its epilogue. There may be fewer rows than were planned.
   void run(const GemmOperands& operands) const;
@@ -109,12 +112,16 @@ class Gemm {
   void runBatch(const GemmOperands& first, const LoopNest& batch) const;
 
  private:
+  const void* rearrange(const void* weights, void* room) const;
+  void runBlock(const GemmOperands& operands, const GemmBlock& block) const;
+
   /// Roughly what this many rows of the result cost.
   [[nodiscard]] double cycles(Index rows) const;
 
   const MicroKernel* kernel_ = nullptr;
   Index depth_ = 0, columns_ = 0, blockRows_ = 0, blockColumns_ = 0;
   Int packedBytes_ = 0;
+  Packing packing_ = Packing::AsGiven;
   bool isTransposed_ = false;
 };
 

@@ -169,23 +169,21 @@ Gemm::Gemm(const GemmProblem& problem)
       blockRows_(kernel_->takesBatch ? kProductsPerBlock * problem.rows : kBlockRows),
       blockColumns_(blockColumnsOf(*kernel_, problem)),
       packedBytes_(packedCountOf(*kernel_, problem) * kernel_->bytes.weight),
+      packing_(kernel_->packing),
       isTransposed_(problem.isTransposed) {}
-
-Packing Gemm::packing() const { return kernel_->packing; }
 
 double Gemm::cycles(Index rows) const {
   return static_cast<double>(kernel_->cyclesPerTerm) * rows * depth_ * columns_;
 }
 
-const void* Gemm::pack(const void* weights, void* room) const {
-  if (packedBytes_ == 0) return weights;
+const void* Gemm::rearrange(const void* weights, void* room) const {
   const int bytes = kernel_->bytes.weight;
   const Index rowStride = isTransposed_ ? 1 : columns_, columnStride = isTransposed_ ? depth_ : 1;
-  if (packing() == Packing::Rows) {
+  if (packing_ == Packing::Rows) {
     copyMatrix(bytes, depth_, columns_, {room, columns_, 1}, {weights, rowStride, columnStride});
     return room;
   }
-  if (packing() == Packing::Columns) {
+  if (packing_ == Packing::Columns) {
     copyMatrix(bytes, columns_, depth_, {room, depth_, 1}, {weights, columnStride, rowStride});
     return room;
   }
@@ -208,24 +206,26 @@ const void* Gemm::pack(const void* weights, void* room) const {
   return room;
 }
 
+ARGAND_INLINE void Gemm::runBlock(const GemmOperands& operands, const GemmBlock& block) const {
+  kernel_->multiply(*this, operands, block);
+  const Epilogue& epilogue = operands.epilogue;
+  if (epilogue.stages.empty() && epilogue.activation == Activation::None) return;
+  const Index offset = block.firstRow * columns_;
+  epilogue.from(offset).finish(static_cast<float*>(operands.out) + offset,
+                               {block.rows, columns_, block.firstColumn, block.columns},
+                               kernel_->appliesFirstStage);
+}
+
 void Gemm::run(const GemmOperands& operands) const {
-  const auto doBlock = [&](const GemmBlock& block) {
-    kernel_->multiply(*this, operands, block);
-    const Epilogue& epilogue = operands.epilogue;
-    if (epilogue.stages.empty() && epilogue.activation == Activation::None) return;
-    const Index offset = block.firstRow * columns_;
-    epilogue.from(offset).finish(static_cast<float*>(operands.out) + offset,
-                                 {block.rows, columns_, block.firstColumn, block.columns},
-                                 kernel_->appliesFirstStage);
-  };
   const Index rows = std::ssize(operands.rowOffsets) * operands.batch.count;
-  if (rows <= blockRows_ && columns_ <= blockColumns_) return doBlock({0, rows, 0, columns_});
+  if (rows <= blockRows_ && columns_ <= blockColumns_)
+    return runBlock(operands, {0, rows, 0, columns_});
   const Index down = ceilDiv(rows, blockRows_), blocks = down * ceilDiv(columns_, blockColumns_);
   parallelFor(blocks, cycles(rows) / blocks, [&](Index begin, Index end) {
     for (Index block = begin; block < end; ++block) {
       const Index row = block % down * blockRows_, column = block / down * blockColumns_;
-      doBlock({row, std::min(blockRows_, rows - row), column,
-               std::min(blockColumns_, columns_ - column)});
+      runBlock(operands, {row, std::min(blockRows_, rows - row), column,
+                          std::min(blockColumns_, columns_ - column)});
     }
   });
 }
@@ -239,6 +239,7 @@ void Gemm::runBatch(const GemmOperands& first, const LoopNest& batch) const {
     all.batch = {batch.steps(), steps[0] * leftSize, steps[1] * weightSize};
     return run(all);
   }
+  const bool isOneBlock = rows <= blockRows_ && columns_ <= blockColumns_;
   const auto doProducts = [&](Index begin, Index end, std::byte* scratch) {
     const MicroKernel::ElementBytes bytes = kernel_->bytes;
     const auto* const left = static_cast<const std::byte*>(first.left);
@@ -249,8 +250,8 @@ void Gemm::runBatch(const GemmOperands& first, const LoopNest& batch) const {
       one.left = left + Int{which[0]} * leftSize * bytes.left;
       one.weights = pack(weights + Int{which[1]} * weightSize * bytes.weight, scratch);
       one.out = static_cast<std::byte*>(first.out) + Int{i} * outSize * bytes.result;
-      one.epilogue = first.epilogue.from(i * outSize);
-      run(one);
+      one.epilogue.residual = first.epilogue.from(i * outSize).residual;
+      isOneBlock ? runBlock(one, {0, rows, 0, columns_}) : run(one);
     }
   };
   parallelFor<std::byte>(batch.steps(), cycles(rows) + 0.5 * weightSize + 100, packedBytes_,
