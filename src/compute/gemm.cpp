@@ -12,7 +12,8 @@ namespace {
 using simd::kLanes, simd::unrolled, simd::Vec;
 using Run = LeftLayout::Run;
 
-// V8 has fifteen vector registers on x64: eight sums, two of the panel, one factor and one product.
+// V8 has fifteen vector registers on x64. Four rows need twelve: eight for the sums, two for the
+// panel, one for a factor and one for a product.
 constexpr int kTileRows = 4;
 
 /// Some rows of the result, over one block of the weights.

@@ -10,8 +10,8 @@ namespace {
 using simd::Floats;
 using Term = RowWinograd::Term;
 
-// The upper output row is the sum of the first three, and the lower one the second less the last
-// two.
+// The method makes four sums, s0 to s3. The upper output row is s0 + s1 + s2, and the lower one is
+// s1 - s2 - s3.
 constexpr int kSums = 4;
 
 constexpr std::array kGroupOfThree{

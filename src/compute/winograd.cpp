@@ -101,8 +101,8 @@ struct TileGrid {
     }
   }
 
-  /// The Side x Side pixels of a tile in the input or the output, with `outside` for those it
-  /// lacks.
+  /// The pixels of a tile: 4x4 in the input, or 2x2 in the output. Those beyond the image's edge
+  /// point to `outside`.
   template <int Side, class Pixel>
   std::array<Pixel*, Side * Side> pixels(const TileRow& row, Index tile, Pixel* images,
                                          Index channels, Pixel* outside) const {
@@ -187,7 +187,7 @@ void Winograd::convolve(const float* transformed, WinogradCheck& check) const {
   const Int inPitch = pitchOf(paddedChannels), outPitch = pitchOf(outputChannels);
   const Int matrixSize = product_.packedBytes() / Int{sizeof(float)};
 
-  // Plain sums use the same scratch, with copies of the tiles' pixels for their transforms.
+  // Plain sums fit the same scratch: it then holds the tiles' pixels in place of their transforms.
   bool isPlain = false;
   const auto doTiles = [&](Index first, Index count, float* inputs) {
     if (!isPlain && check.hasGivenUp()) return;

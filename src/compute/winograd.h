@@ -14,8 +14,8 @@ bool isWinogradAllowed();
 
 class Winograd {
  public:
-  /// Whether the filter is a plain 3x3 one, with enough channels and pixels to repay the
-  /// transforms.
+  /// Whether the filter is a 3x3 one without strides or dilations, and there are enough channels
+  /// and pixels to repay the transforms.
   static bool suits(const Window& window, Index outputChannels);
 
   /// The number of floats that `transformFilter` writes.

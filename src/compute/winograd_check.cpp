@@ -119,8 +119,9 @@ bool findThresholds(const float* filter, Index depth, Index channels, float* thr
 
 /// The ratio of a window's total to its peak from which all of its results are accepted.
 ///
-/// Call a weight small if `spare` of it do not reach the threshold. At worst each small weight
-/// meets a peak, and then the others reach the threshold if the total has `spare` peaks more.
+/// Call a weight small if `spare` times its magnitude is below the threshold. At worst, each small
+/// weight meets a value as large as the peak. If the total exceeds those values by `spare` peaks,
+/// then the other weights still bring the sum of |x||w| to the threshold.
 float leastSpreadOf(const float* filter, Index depth, Index channels, const float* thresholds) {
   // Hardly any window is near that worst case, so it need reach only this part of the threshold.
   constexpr float kPart = 0.5;
@@ -152,8 +153,8 @@ struct WinogradCheck::Pixel {
   float* results;
 };
 
-/// The measures are the thresholds and then the least spread, which is NaN for an unsuitable
-/// filter.
+/// The measures are each channel's threshold, and then the result of `leastSpreadOf`. That last one
+/// is NaN if the filter does not suit the method.
 void WinogradCheck::measureFilter(const float* filter, Index depth, Index channels,
                                   float* measures) {
   measures[channels] = findThresholds(filter, depth, channels, measures)

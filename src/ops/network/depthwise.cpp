@@ -11,7 +11,7 @@ using compute::Window;
 
 Int outputChannelsOf(const Shape& filter) { return filter.back() * filter[filter.size() - 2]; }
 
-/// Repeats each channel `multiplier` times, so that each has one filter. The shape is not kept.
+/// Repeats each channel `multiplier` times, so that each has one filter. The result is a matrix.
 Tensor repeatChannels(const Tensor& x, Int multiplier) {
   if (multiplier == 1) return x;
   return broadcastTo(x.withShape({x.size(), 1}), {x.size(), multiplier});

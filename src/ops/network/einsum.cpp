@@ -53,14 +53,14 @@ struct Labelled {
     return elementCount(shapeOf(wanted));
   }
 
-  /// With an axis for each of `all`, which has length 1 where this lacks the label.
+  /// The tensor with an axis for each label of `all`. One that it lacks has length 1.
   [[nodiscard]] Tensor alignedTo(std::string_view all) const {
     Shape shape;
     for (const char label : all) shape.push_back(has(labels, label) ? sizeOf({&label, 1}) : 1);
     return transpose(tensor, axesOf(filtered(all, labels, true))).withShape(shape);
   }
 
-  /// With each of three groups of labels merged into one axis.
+  /// The tensor with each of three groups of labels merged into one axis.
   [[nodiscard]] Tensor asMatrices(const std::string& batch, const std::string& rows,
                                   const std::string& columns) const {
     return transpose(tensor, axesOf(batch + rows + columns))
@@ -68,7 +68,7 @@ struct Labelled {
   }
 };
 
-/// tfjs's kernel takes less than NumPy's notation, and its specs ask for these errors.
+/// tfjs's kernel accepts only a part of NumPy's notation, and its specs ask for these errors.
 EinsumEquation parseForKernel(std::string_view equation, const Tensors& operands) {
   require(std::ranges::count(equation, '>') == 1 && has(equation, '-'),
           "Expecting exactly one \"->\" in '", equation, "'");
@@ -110,7 +110,7 @@ Labelled contract(Labelled a, Labelled b, const std::string& output) {
                     columns = filtered(b.labels, shared, false);
   if (isElementwise(a.sizeOf(batch), a.sizeOf(rows), a.sizeOf(summed), b.sizeOf(columns)) &&
       a.labels.size() + columns.size() <= kMaxRank) {
-    // In the larger operand's order, so that it is not moved. The caller does the sum.
+    // The product keeps the larger operand's order, so that it is not moved. The caller sums it.
     if (b.tensor.size() > a.tensor.size()) std::swap(a, b);
     const std::string all = a.labels + filtered(b.labels, a.labels, false);
     return {multiply(widened(a.alignedTo(all), DType::Int32), b.alignedTo(all)), all};

@@ -11,7 +11,7 @@
 namespace argand::ops {
 namespace {
 
-/// Real operands of one dtype, with the left one not transposed.
+/// The product of real operands of one dtype, of which the left one is not transposed.
 Tensor multiplyReal(const Tensor& a, const Tensor& b, bool transposeB, const Fusion& fusion) {
   Shape shape = productShape(a.shape(), b.shape(), transposeB);
   if (a.dim(-1) == 0 || elementCount(shape) == 0)
