@@ -311,7 +311,12 @@ void checkEveryAllocationFailure(const Call& call) {
   const Outcome usual = perform(call);
   REQUIRE(usual.error.empty());
   const std::string shortage = std::string(call.kernel->name) + ": out of memory";
+  // Building a program of a composite op makes thousands of small allocations, and trying them all
+  // would take quadratic time. Those of the replay come last, and are all tried.
+  constexpr Int kMostOfBuilding = 150, kOfReplay = 40;
+  const Int stride = call.route == Route::Direct ? 1 : ceilDiv(usual.allocations, kMostOfBuilding);
   for (Int first = 0; first < usual.allocations; ++first) {
+    if (first % stride != 0 && first < usual.allocations - kOfReplay) continue;
     for (const Int last : {first, HeapRules::kNever}) {
       INFO("allocations " << first << " to " << last << " fail");
       const auto outcomes = performInTurn(call, {{.firstFailure = first, .lastFailure = last}, {}});

@@ -67,7 +67,8 @@ struct ReplayCost {
 ReplayCost replayCostOf(const Call& call);
 
 /// Fails each allocation of a valid call in turn, both alone and with all later ones. The call must
-/// give its usual result or say that memory ran out, and then work when made again.
+/// give its usual result or say that memory ran out, and then work when made again. Of those
+/// that build a large program, an even sample is tried.
 void checkEveryAllocationFailure(const Call& call);
 
 }  // namespace argand::testing
