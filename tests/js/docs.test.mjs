@@ -43,7 +43,8 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
   }
 
   test(`${page} points to files that exist`, () => {
-    const links = [...text.matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, link]) =>
+    const prose = text.replace(/```.*?```/gs, '');
+    const links = [...prose.matchAll(/\]\((?!http|#)([^)#]+)/g)].map(([, link]) =>
       path.join(path.dirname(page), link),
     );
     const sources = text.match(/(?<=`)(src|js|bindings|tests)\/[\w/.]+(?=`)/g) ?? [];

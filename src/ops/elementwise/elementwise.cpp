@@ -54,6 +54,7 @@ Tensor mapElements(const compute::Elementwise& functor, std::span<const TensorOr
   const compute::RowLoop& loop = functor.loopFor(dtype);
   if (!hasValues) {
     std::vector<Input> symbols;
+    symbols.reserve(operands.size());
     for (std::size_t k = 0; k < operands.size(); ++k) symbols.emplace_back(*tensors[k]);
     return tracerOf(symbols)->map(&functor, symbols, {loop.result, shape});
   }
