@@ -88,11 +88,12 @@ std::string Arguments::text() {
 }
 
 Tensor Arguments::takeTensor() {
-  handles_.push_back(toInteger(take()));
-  const Int handle = handles_.back();
+  const Int handle = toInteger(take());
   require(handle >= 0 && handle < std::ssize(tensors_) && tensors_[handle],
           "the tensor is disposed");
   const Tensor& stored = *tensors_[handle];
+  lastTensor_ = &stored;
+  ++tensorCount_;
   const Int dtype = toInteger(take());
   require(dtype >= 0 && dtype < kDTypeCount, current_, " has an unknown dtype");
   const Int rank = toInteger(take());

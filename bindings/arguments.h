@@ -25,15 +25,15 @@ class Arguments {
   /// A tensor's handle is its position in `tensors`.
   Arguments(std::span<const double> message, std::string_view names,
             std::span<const OptionalTensor> tensors)
-      : message_(message), names_(names), tensors_(tensors) {
-    handles_.reserve(4);
-  }
+      : message_(message), names_(names), tensors_(tensors) {}
 
   [[nodiscard]] Tag nextTag() const;
   [[nodiscard]] bool isFinished() const { return message_.empty() && names_.empty(); }
 
-  /// The handles of the tensors read so far.
-  [[nodiscard]] const Ints& handles() const { return handles_; }
+  /// The stored tensor behind the one that has been read, or null if there were none or several.
+  [[nodiscard]] const Tensor* onlyTensor() const {
+    return tensorCount_ == 1 ? lastTensor_ : nullptr;
+  }
 
   void skip();
   double number();
@@ -58,7 +58,8 @@ class Arguments {
   std::string_view names_;
   std::string_view current_;
   std::span<const OptionalTensor> tensors_;
-  Ints handles_;
+  const Tensor* lastTensor_ = nullptr;
+  int tensorCount_ = 0;
 };
 
 /// How a parameter of type T is read. A type made of several arguments specialises this.

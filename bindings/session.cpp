@@ -42,7 +42,7 @@ int Session::run(const Kernel& kernel, int length) noexcept {
     Arguments arguments(std::span(message_).first(length), kernel.parameters, store_.slots());
     Result result = kernel.run(arguments);
     require(arguments.isFinished(), "the table names more parameters than the function has");
-    return reply(std::move(result), arguments.handles());
+    return reply(std::move(result), arguments.onlyTensor());
   });
 }
 
@@ -62,7 +62,7 @@ std::vector<const Tensor*> Session::inputsInMessage(int length) {
 
 int Session::replay(int program, int length) noexcept {
   return guarded("compile",
-                 [&] { return reply(programAt(program).run(inputsInMessage(length)), {}); });
+                 [&] { return reply(programAt(program).run(inputsInMessage(length)), nullptr); });
 }
 
 int Session::profile(int program, int length, const std::function<double()>& now) noexcept {
@@ -105,7 +105,7 @@ void Session::releaseStream(int number) noexcept {
   if (isInUse(streams_, number)) streams_[number].reset();
 }
 
-int Session::reply(Result result, const Ints& inputHandles) {
+int Session::reply(Result result, const Tensor* onlyInput) {
   std::span<Tensor> tensors;
   std::span<const Int> numbers;
   Reply kind = Reply::Numbers;
@@ -126,6 +126,9 @@ int Session::reply(Result result, const Ints& inputHandles) {
     length += 3 + tensor.rank();
   }
   if (message_.size() < length) message_.resize(length);
+  // Making room in the store may move the input, so its planes are noted first.
+  const Buffer real = onlyInput != nullptr ? onlyInput->buffer(0) : Buffer(),
+               imag = onlyInput != nullptr ? onlyInput->buffer(1) : Buffer();
   store_.reserve(tensors.size());
 
   // Nothing below can fail, so the host gets all of the results or none.
@@ -139,8 +142,7 @@ int Session::reply(Result result, const Ints& inputHandles) {
     put(indexOf(tensor.dtype()));
     put(tensor.rank());
     std::ranges::for_each(tensor.shape(), put);
-    const bool isView =
-        inputHandles.size() == 1 && store_.at(inputHandles[0]).sharesDataWith(tensor);
+    const bool isView = tensor.buffer(0) == real && tensor.buffer(1) == imag;
     handle = isView ? kView : store_.add(std::move(tensor));
   }
   return static_cast<int>(length);

@@ -78,7 +78,7 @@ class Session {
 
  private:
   std::vector<const Tensor*> inputsInMessage(int length);
-  int reply(Result result, const Ints& inputHandles);
+  int reply(Result result, const Tensor* onlyInput);
   void record(std::string_view name, std::string_view cause) noexcept;
 
   TensorStore store_;

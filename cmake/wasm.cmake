@@ -11,7 +11,8 @@ set(hot_options -O2 -fno-slp-vectorize -fno-unroll-loops "SHELL:-mllvm -disable-
 set(warm_sources
   bindings/arguments.cpp bindings/kernels/elementwise.cpp bindings/session.cpp bindings/tensor_store.cpp
   src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
-  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp src/program/program.cpp)
+  src/core/tensor.cpp src/ops/elementwise/elementwise.cpp src/ops/movement/region.cpp
+  src/ops/plan.cpp src/program/program.cpp)
 list(TRANSFORM warm_sources PREPEND ${PROJECT_SOURCE_DIR}/)
 list(REMOVE_ITEM cold_sources ${warm_sources})
 

@@ -235,7 +235,7 @@ void copyMatrix(int elementBytes, Index rows, Index columns, MatrixAt<void> to,
 void copyStrided(int elementBytes, const Shape& shape, void* to, const Layout& toLayout,
                  const void* from, const Layout& fromLayout) {
   if (elementCount(shape) == 0) return;
-  const LoopNest nest(shape, std::array{toLayout.strides, fromLayout.strides});
+  const LoopNest nest(shape, toLayout.strides, fromLayout.strides);
   copyByLoops(elementBytes, nest.loops(), advanced(to, toLayout.offset, elementBytes),
               advanced(from, fromLayout.offset, elementBytes));
 }

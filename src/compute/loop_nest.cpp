@@ -3,12 +3,23 @@
 namespace argand::compute {
 
 LoopNest::LoopNest(const Shape& shape, std::span<const Ints> strides) {
+  std::array<const Ints*, kMaxOperands> each{};
+  for (std::size_t operand = 0; operand < strides.size(); ++operand)
+    each[operand] = &strides[operand];
+  addLoops(shape, std::span(each).first(strides.size()));
+}
+
+LoopNest::LoopNest(const Shape& shape, const Ints& first, const Ints& second) {
+  addLoops(shape, std::array{&first, &second});
+}
+
+void LoopNest::addLoops(const Shape& shape, std::span<const Ints* const> strides) {
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == 1) continue;
     Loop loop{static_cast<Index>(shape[axis]), {}};
     bool merges = depth_ > 0;
     for (std::size_t operand = 0; operand < strides.size(); ++operand) {
-      const Int stride = strides[operand][axis];
+      const Int stride = (*strides[operand])[axis];
       loop.strides[operand] = stride;
       merges = merges && loops_[depth_ - 1].strides[operand] == stride * shape[axis];
     }

@@ -23,6 +23,9 @@ class LoopNest {
   /// `shape` has at least one element and at most kMaxElements.
   LoopNest(const Shape& shape, std::span<const Ints> strides);
 
+  /// The same for two operands.
+  LoopNest(const Shape& shape, const Ints& first, const Ints& second);
+
   /// From the `loops()` of another.
   explicit LoopNest(std::span<const Loop> loops) : depth_(static_cast<int>(loops.size())) {
     std::ranges::copy(loops, loops_.begin());
@@ -43,6 +46,8 @@ class LoopNest {
   [[nodiscard]] Offsets offsetsAt(Index step) const;
 
  private:
+  void addLoops(const Shape& shape, std::span<const Ints* const> strides);
+
   // Every loop has at least two steps and there are under 2^31 elements, so 31 loops are enough.
   std::array<Loop, 31> loops_;
   int depth_ = 0;

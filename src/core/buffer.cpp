@@ -25,10 +25,7 @@ Buffer Buffer::symbol(Tracer& tracer, int number) {
   return symbol;
 }
 
-void* Buffer::data() const {
-  if (shared_->tracer != nullptr) throw UnknownValues();
-  return shared_->data;
-}
+void Buffer::refuseSymbol() { throw UnknownValues(); }
 
 Buffer::~Buffer() {
   if (shared_ == nullptr || --shared_->owners > 0) return;

@@ -37,7 +37,8 @@ class Buffer {
 
   template <class T>
   [[nodiscard]] T* as() const {
-    return static_cast<T*>(data());
+    if (shared_->tracer != nullptr) refuseSymbol();
+    return static_cast<T*>(shared_->data);
   }
 
   /// Null unless it is a symbol.
@@ -68,7 +69,7 @@ class Buffer {
     int symbolNumber = 0;
   };
 
-  [[nodiscard]] void* data() const;
+  [[noreturn]] static void refuseSymbol();
 
   Shared* shared_ = nullptr;
 };

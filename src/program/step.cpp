@@ -13,7 +13,7 @@ ops::Plan planCopy(const Copy& copy, int elementBytes) {
   };
   std::vector<Piece> pieces;
   for (const auto& [shape, to, from, input] : copy.pieces) {
-    const compute::LoopNest nest(shape, std::array{to.strides, from.strides});
+    const compute::LoopNest nest(shape, to.strides, from.strides);
     // The pointer to an input is at its first element already.
     pieces.push_back({{nest.loops().begin(), nest.loops().end()},
                       static_cast<std::size_t>(to.offset * elementBytes),

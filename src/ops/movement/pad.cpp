@@ -23,17 +23,18 @@ void checkPaddings(const Tensor& x, const Ints& paddings) {
 template <class LayoutFor>
 Tensor withMargins(const Tensor& x, const Ints& paddings, const OptionalTensor& source,
                    const LayoutFor& layoutFor) {
-  Shape shape, box;
-  Ints corner, sourceCorner;
+  Shape shape(x.rank()), box(x.rank());
+  Ints corner(x.rank()), sourceCorner(x.rank());
   for (int axis = 0; axis < x.rank(); ++axis) {
     const Int before = paddings[2 * axis];
-    shape.push_back(before + x.dim(axis) + paddings[2 * axis + 1]);
-    corner.push_back(std::min(std::max<Int>(before, 0), shape.back()));
-    sourceCorner.push_back(std::max<Int>(-before, 0));
-    box.push_back(std::max<Int>(std::min(before + x.dim(axis), shape.back()) - corner.back(), 0));
+    shape[axis] = before + x.dim(axis) + paddings[2 * axis + 1];
+    corner[axis] = std::min(std::max<Int>(before, 0), shape[axis]);
+    sourceCorner[axis] = std::max<Int>(-before, 0);
+    box[axis] = std::max<Int>(std::min(before + x.dim(axis), shape[axis]) - corner[axis], 0);
   }
   elementCount(shape);
   std::vector<Piece> pieces;
+  pieces.reserve(1 + paddings.size());
   pieces.push_back({box, layoutFrom(shape, corner), x, layoutFrom(x.shape(), sourceCorner)});
   for (int axis = x.rank() - 1; axis >= 0; --axis) {
     const Int before = corner[axis], end = before + box[axis];
@@ -41,8 +42,8 @@ Tensor withMargins(const Tensor& x, const Ints& paddings, const OptionalTensor& 
       corner[axis] = isFirst ? 0 : end;
       box[axis] = isFirst ? before : shape[axis] - end;
       if (box[axis] == 0) continue;
-      const Layout margin = layoutFrom(shape, corner);
-      pieces.push_back({box, margin, source, layoutFor(axis, margin, isFirst)});
+      Layout margin = layoutFrom(shape, corner), from = layoutFor(axis, margin, isFirst);
+      pieces.push_back({box, std::move(margin), source, std::move(from)});
     }
     corner[axis] = 0;
     box[axis] = shape[axis];

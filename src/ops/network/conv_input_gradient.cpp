@@ -88,7 +88,7 @@ std::optional<Phase> planPhase(const Window& forward, const Ints& remainders, Te
   const PackedWeights weights(taps.hasValues() ? &taps : nullptr, engine->format());
   if (!weights.isKept()) inputs.push_back(taps);
   const Shape shape = outputShapeOf(window, kFullRank, forward.channels);
-  const compute::LoopNest nest(shape, std::array{places.strides, stridesOf(shape)});
+  const compute::LoopNest nest(shape, places.strides, stridesOf(shape));
   return Phase{engine,
                weights,
                static_cast<int>(inputs.size()) - 1,

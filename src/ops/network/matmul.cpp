@@ -93,6 +93,8 @@ Tensor fusedMatMul(const Tensor& a, const Tensor& b, bool transposeA, bool trans
     const Tensor product = swapAxes(matMul(widened(b, dtype), a, !transposeB, false), -1, -2);
     return applyFusion(product, fusion);
   }
+  if (!transposeA && a.dtype() == dtype && b.dtype() == dtype && !isComplex(dtype))
+    return multiplyReal(a, b, transposeB, fusion);
   const Tensor left = widened(transposeA ? swapAxes(a, -1, -2) : a, dtype);
   const Tensor right = widened(b, dtype);
   if (!isComplex(dtype)) return multiplyReal(left, right, transposeB, fusion);

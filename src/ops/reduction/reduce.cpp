@@ -51,7 +51,7 @@ Tensor reduceMiddle(Reduction kind, const Tensor& x, const AxisView& view) {
 Tensor reduce(Reduction kind, const Tensor& x, const Axes& axes, bool keepDims) {
   const bool needsOrder = kind == Reduction::Max || kind == Reduction::Min;
   if (x.dtype() == DType::String || (needsOrder && isComplex(x.dtype()))) refuse(x.dtype());
-  const Ints reduced = normalizeAxes(axes.value_or(iota(x.rank())), x.rank());
+  const Ints reduced = axes ? normalizeAxes(*axes, x.rank()) : iota(x.rank());
   const auto isReduced = [&](Int axis) { return std::ranges::count(reduced, axis) > 0; };
   Tensor result = x;
   Shape withOnes = x.shape(), kept;

@@ -99,8 +99,9 @@ Tensor cropped(const Tensor& x, const std::vector<AxisTransform>& plan) {
   return slice(x, {}, read);
 }
 
-Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
-  Tensor x = withLength(given, step.axis, step.inputLength());
+Tensor transformAxis(const Tensor& x, const AxisTransform& step) {
+  if (x.dim(step.axis) != step.inputLength())
+    return transformAxis(withLength(x, step.axis, step.inputLength()), step);
   if (step.length == 1 && !isReal(step.kind)) return x;
   AxisView view = viewAround(x.shape(), step.axis);
   if (x.size() > 0 && !(isReal(step.kind) ? view.inner == 1 : compute::fftSuits(view))) {
@@ -115,11 +116,11 @@ Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
   view.length = static_cast<Index>(step.length);
   Plan plan = dispatchFloat(realOf(x.dtype()), [&]<class T> {
     const compute::BatchFft<T> batch(step.kind, view, static_cast<T>(step.scale));
-    const auto run = [batch](const Memory& memory) {
+    auto run = [batch](const Memory& memory) {
       batch.run({memory.input<T>(0, 0), memory.input<T>(0, 1)},
                 {memory.output<T>(0, 0), memory.output<T>(0, 1)});
     };
-    return Plan{.run = run, .keptBytes = batch.bytes()};
+    return Plan{.run = std::move(run), .keptBytes = batch.bytes()};
   });
   return applyPlan({x}, std::move(result), std::move(plan));
 }
@@ -127,7 +128,8 @@ Tensor transformAxis(const Tensor& given, const AxisTransform& step) {
 Tensor transformAll(FftKind kind, const Tensor& x, const FftOptions& options) {
   const DType dtype = fftInputDType(kind, x.dtype());
   const std::vector<AxisTransform> plan = planFft(kind, x.shape(), options);
-  Tensor result = cast(cropped(x, plan), dtype);
+  Tensor result = cropped(x, plan);
+  if (result.dtype() != dtype) result = cast(result, dtype);
   for (const AxisTransform& step : plan) result = transformAxis(result, step);
   return result;
 }
