@@ -42,7 +42,8 @@ Tensor withMargins(const Tensor& x, const Ints& paddings, const OptionalTensor& 
       corner[axis] = isFirst ? 0 : end;
       box[axis] = isFirst ? before : shape[axis] - end;
       if (box[axis] == 0) continue;
-      Layout margin = layoutFrom(shape, corner), from = layoutFor(axis, margin, isFirst);
+      Layout margin = layoutFrom(shape, corner);
+      Layout from = layoutFor(axis, margin, isFirst);
       pieces.push_back({box, std::move(margin), source, std::move(from)});
     }
     corner[axis] = 0;
