@@ -47,8 +47,7 @@ class OpaqueRun {
     }
     for (int k = 0; const Tensor& x : callKernel({call_.kernel, message_, call_.results}, inputs)) {
       for (int plane = 0; plane < x.planes(); ++plane) {
-        std::memcpy(memory.output(k, plane), x.data<void>(plane),
-                    static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype()));
+        std::memcpy(memory.output(k, plane), x.data<void>(plane), x.planeBytes());
       }
       ++k;
     }

@@ -88,8 +88,7 @@ val describe(int program) {
 
 val bytesOf(int handle, int plane) {
   const Tensor& x = session.store().at(handle);
-  return viewOf(x.data<std::uint8_t>(plane),
-                static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype()));
+  return viewOf(x.data<std::uint8_t>(plane), x.planeBytes());
 }
 
 /// Complex values cross the boundary interleaved, in pieces that fit the staging buffer.

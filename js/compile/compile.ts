@@ -1,8 +1,8 @@
-import { dispose, env, type Tensor } from '@tensorflow/tfjs-core';
+import { dispose, type Tensor } from '@tensorflow/tfjs-core';
 import { checked } from '../arguments.js';
 import { BackendWasm } from '../backend.js';
 import { activeBackend } from '../current_backend.js';
-import { currentBackend, isUnderTape } from '../tfjs/engine.js';
+import { currentBackend, isUnderTape, needsEachKernel } from '../tfjs/engine.js';
 import { type OptimizerUses, watchingOptimizers } from '../tfjs/optimizers.js';
 import { type Entry, SignatureCache } from './cache.js';
 import { EagerFunction, isInCompiledFunction, type Outcome } from './eager.js';
@@ -32,8 +32,8 @@ export interface Compiled<Args extends unknown[], Result, This = unknown> {
 /** The first run makes what is made once, such as an optimiser's variables. The others are recorded. */
 const MAX_RUNS = 3;
 
-/** Gradients and debug mode need to see each kernel, and an outer function records them itself. */
-const mustRunEagerly = () => isUnderTape() || isInCompiledFunction() || env().getBool('DEBUG');
+/** An outer compiled function records the kernels itself. */
+const mustRunEagerly = () => needsEachKernel() || isInCompiledFunction();
 
 function requireRecordable(caller: string): void {
   if (isUnderTape() || isInCompiledFunction())

@@ -1,7 +1,7 @@
-import { dispose, env, reshape, Tensor, tidy } from '@tensorflow/tfjs-core';
+import { dispose, reshape, Tensor, tidy } from '@tensorflow/tfjs-core';
 import { checked, describe } from '../arguments.js';
 import { BackendWasm } from '../backend.js';
-import { currentBackend, isUnderTape, run } from '../tfjs/engine.js';
+import { currentBackend, needsEachKernel, run } from '../tfjs/engine.js';
 import { allVariables } from '../tfjs/variables.js';
 import { EagerFunction } from './eager.js';
 import { StepRecorder } from './step_recorder.js';
@@ -91,8 +91,7 @@ class Loop {
   run(): { tensors: Tensor[]; template: unknown } {
     const backend = currentBackend();
     const hasStrings = [...this.carry, ...this.sequences].some(({ dtype }) => dtype === 'string');
-    // Gradients and debug mode need to see each kernel.
-    const mayRecord = !isUnderTape() && !env().getBool('DEBUG') && !hasStrings;
+    const mayRecord = !needsEachKernel() && !hasStrings;
     const tensors =
       (backend instanceof BackendWasm && mayRecord && this.runInModule(backend)) ||
       this.runPlainly();

@@ -1,5 +1,5 @@
 // What the rest of the package asks of tfjs's engine.
-import type { DataId, KernelBackend, Tensor } from '@tensorflow/tfjs-core';
+import { type DataId, env, type KernelBackend, type Tensor } from '@tensorflow/tfjs-core';
 import { internals } from './internals.js';
 
 export { checkInternals } from './internals.js';
@@ -18,6 +18,9 @@ export function run<Result extends Tensor | Tensor[] = Tensor>(
 
 /** Whether a gradient is being taken, so that the engine may save tensors in the current scope. */
 export const isUnderTape = (): boolean => internals().state.gradientDepth > 0;
+
+/** Gradients and debug mode need to see each kernel, so no program may stand in for them. */
+export const needsEachKernel = (): boolean => isUnderTape() || env().getBool('DEBUG');
 
 /** The backend of that name, if it has been initialised. Unlike `findBackend`, this never starts it. */
 export const initializedBackend = (name: string): KernelBackend | undefined =>

@@ -1,6 +1,9 @@
 #include "compute/finite.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "simd/vec.h"
 
 namespace argand::compute {
 
@@ -19,5 +22,15 @@ void copyFinite(const float* __restrict from, Index count, float* __restrict to)
 
 template bool hasNan(const float*, Index);
 template bool hasNan(const double*, Index);
+
+bool areAllFinite(std::span<const float> values) {
+  simd::Int32s isBroken{};
+  for (; values.size() >= 16; values = values.subspan(16)) {
+    simd::unrolled<4>(
+        [&](int i) { isBroken |= simd::isNan(simd::load(&values[4 * i]) * simd::Floats{}); });
+  }
+  return !simd::any(isBroken) &&
+         std::ranges::all_of(values, [](float value) { return std::isfinite(value); });
+}
 
 }  // namespace argand::compute

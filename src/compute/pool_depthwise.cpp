@@ -2,8 +2,8 @@
 
 #include <tuple>
 
-#include "compute/all_finite.h"
 #include "compute/epilogue_stage.h"
+#include "compute/finite.h"
 #include "core/block.h"
 #include "core/parallel.h"
 #include "simd/schedule.h"

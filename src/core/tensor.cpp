@@ -26,9 +26,8 @@ Tensor Tensor::allocate(DType dtype, Shape shape) {
 
 Tensor Tensor::zeros(DType dtype, Shape shape) {
   Tensor result = allocate(dtype, std::move(shape));
-  const std::size_t bytes = static_cast<std::size_t>(result.size_) * planeElementBytes(dtype);
   for (int plane = 0; plane < result.planes(); ++plane) {
-    std::memset(result.writable<std::byte>(plane), 0, bytes);
+    std::memset(result.writable<std::byte>(plane), 0, result.planeBytes());
   }
   return result;
 }

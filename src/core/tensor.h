@@ -38,6 +38,10 @@ class Tensor {
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] int planes() const { return planeCount(dtype_); }
 
+  [[nodiscard]] std::size_t planeBytes() const {
+    return static_cast<std::size_t>(size_) * planeElementBytes(dtype_);
+  }
+
   /// A negative axis counts from the end.
   [[nodiscard]] Index dim(int axis) const { return shape_[axis < 0 ? axis + rank() : axis]; }
 

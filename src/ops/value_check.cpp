@@ -12,8 +12,8 @@ Tensor withValuesChecked(const Tensor& x, std::function<void(const Memory&)> che
     check({planes.data(), nullptr, nullptr});
     return x;
   }
-  const std::size_t bytes = static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype());
-  const auto run = [check = std::move(check), bytes, planes = x.planes()](const Memory& memory) {
+  const auto run = [check = std::move(check), bytes = x.planeBytes(),
+                    planes = x.planes()](const Memory& memory) {
     check(memory);
     for (int plane = 0; plane < planes; ++plane)
       std::memcpy(memory.output(0, plane), memory.input(0, plane), bytes);

@@ -18,12 +18,8 @@ enum KeyKind : std::uint8_t { kByAddress, kByContent, kCaptured, kDenseCopy };
 // A chain fetches a view one matrix at a time, which costs too much if those are smaller than this.
 constexpr Int kLeastFetchedMatrix = 32;
 
-std::size_t bytesOf(const Tensor& x) {
-  return static_cast<std::size_t>(x.size()) * planeElementBytes(x.dtype());
-}
-
 Int hashOf(const Tensor& x) {
-  const std::size_t bytes = bytesOf(x);
+  const std::size_t bytes = x.planeBytes();
   const auto* data = x.data<std::byte>();
   std::uint64_t hash = 0;
   for (std::size_t done = 0; done < bytes; done += sizeof(hash)) {
@@ -39,7 +35,7 @@ Int hashOf(const Tensor& x) {
 /// Whether all elements have the same bits, as in the result of a `fill`.
 bool isUniform(const Tensor& x) {
   const std::size_t step = planeElementBytes(x.dtype());
-  return std::memcmp(x.data<std::byte>(), x.data<std::byte>() + step, bytesOf(x) - step) == 0;
+  return std::memcmp(x.data<std::byte>(), x.data<std::byte>() + step, x.planeBytes() - step) == 0;
 }
 
 /// A chain reads rows well. What runs backwards, across rows or in tiny pieces is better copied
@@ -114,7 +110,7 @@ View GraphTracer::viewOfConstant(const Tensor& x) {
   const Ints content{kByContent, indexOf(x.dtype()), x.size(), hashOf(x)};
   if (const auto known = knownPlanes_.find(content); known != knownPlanes_.end()) {
     const Tensor& other = *graph_.planes[known->second].constant;
-    if (std::memcmp(other.data<void>(), x.data<void>(), bytesOf(x)) == 0)
+    if (std::memcmp(other.data<void>(), x.data<void>(), x.planeBytes()) == 0)
       return View::dense(known->second, x.size());
   }
   const Value added = graph_.addConstant(x);

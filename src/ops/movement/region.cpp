@@ -5,14 +5,7 @@
 #include "ops/tracer.h"
 
 namespace argand::ops {
-
-Layout layoutFrom(const Shape& shape, const Ints& corner) {
-  Layout layout = layoutOf(shape);
-  for (std::size_t axis = 0; axis < corner.size(); ++axis) {
-    layout.offset += corner[axis] * layout.strides[axis];
-  }
-  return layout;
-}
+namespace {
 
 void copyRegion(const Shape& shape, Tensor& to, const Layout& toLayout, const Tensor& from,
                 const Layout& fromLayout) {
@@ -20,6 +13,16 @@ void copyRegion(const Shape& shape, Tensor& to, const Layout& toLayout, const Te
     compute::copyStrided(planeElementBytes(to.dtype()), shape, to.writable<void>(plane), toLayout,
                          from.data<void>(plane), fromLayout);
   }
+}
+
+}  // namespace
+
+Layout layoutFrom(const Shape& shape, const Ints& corner) {
+  Layout layout = layoutOf(shape);
+  for (std::size_t axis = 0; axis < corner.size(); ++axis) {
+    layout.offset += corner[axis] * layout.strides[axis];
+  }
+  return layout;
 }
 
 Tensor copyOf(const Tensor& x, const Shape& shape, const Layout& layout) {

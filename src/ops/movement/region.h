@@ -14,10 +14,6 @@ inline Layout layoutOf(const Shape& shape) { return {0, stridesOf(shape)}; }
 /// The layout of the box that starts at `corner` in a tensor of this shape.
 Layout layoutFrom(const Shape& shape, const Ints& corner);
 
-/// Copies into a tensor that the caller has just allocated, of the source's dtype.
-void copyRegion(const Shape& shape, Tensor& to, const Layout& toLayout, const Tensor& from,
-                const Layout& fromLayout);
-
 /// A new tensor of the elements that `layout` picks. In a program it is a view, which is copied
 /// only for a reader that needs it dense.
 Tensor copyOf(const Tensor& x, const Shape& shape, const Layout& layout);

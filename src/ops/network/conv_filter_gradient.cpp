@@ -1,5 +1,5 @@
-#include "compute/all_finite.h"
 #include "compute/conv_gradient_repair.h"
+#include "compute/finite.h"
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/region.h"
 #include "ops/movement/slice.h"

@@ -1,8 +1,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "compute/all_finite.h"
 #include "compute/conv_gradient_repair.h"
+#include "compute/finite.h"
 #include "ops/movement/region.h"
 #include "ops/movement/slice.h"
 #include "ops/network/channel_groups.h"

@@ -1,4 +1,4 @@
-#include "compute/all_finite.h"
+#include "compute/finite.h"
 #include "ops/network/conv_plan.h"
 #include "ops/network/window.h"
 #include "program/passes.h"
