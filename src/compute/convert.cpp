@@ -1,5 +1,7 @@
 #include "compute/convert.h"
 
+#include <cstring>
+
 #include "simd/vec.h"
 
 namespace argand::compute {
@@ -24,6 +26,11 @@ void convert(Index count, DType toType, void* to, DType fromType, const void* fr
       }
     });
   });
+}
+
+void convertOrCopy(Index count, DType toType, void* to, DType fromType, const void* from) {
+  if (toType != fromType) return convert(count, toType, to, fromType, from);
+  std::memcpy(to, from, static_cast<std::size_t>(count) * planeElementBytes(toType));
 }
 
 }  // namespace argand::compute

@@ -33,4 +33,7 @@ To convertValue(From value) {
 /// convertValue over a plane, between two different real dtypes.
 void convert(Index count, DType toType, void* to, DType fromType, const void* from);
 
+/// The same, where the dtypes may also be equal.
+void convertOrCopy(Index count, DType toType, void* to, DType fromType, const void* from);
+
 }  // namespace argand::compute

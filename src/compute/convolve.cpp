@@ -109,14 +109,17 @@ struct Tile {
   }
 };
 
-}  // namespace
-
 template <class T>
-void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<T> signals,
-                      Batched<T> kernels, const std::uint8_t* wanted, T* out) {
+void convolveRows(std::span<const ConvolvedAxis> axes, const Rows& signals, const Rows& kernels,
+                  const std::uint8_t* wanted, T* out) {
   const int last = std::ssize(axes) - 1;
   const Index width = axes[last].count, tiles = ceilDiv(width, kTile<T>);
-  Index rows = batch;
+  Index rows = std::max(signals.count, kernels.count);
+  Index signalStride = signals.count > 1 ? 1 : 0, kernelStride = kernels.count > 1 ? 1 : 0;
+  for (const ConvolvedAxis& axis : axes) {
+    signalStride *= axis.samples;
+    kernelStride *= axis.taps;
+  }
   double cycles = 6.0 * std::min(axes[last].samples, axes[last].taps) + 40;
   for (const ConvolvedAxis& axis : axes.first(last)) {
     rows *= axis.count;
@@ -135,8 +138,8 @@ void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<
       Index rest = row;
       for (int level = last - 1; level >= 0; rest /= axes[level--].count)
         tile.axes[level].first = axes[level].first + rest % axes[level].count;
-      tile.signal = signals.data + rest * signals.stride;
-      tile.kernel = kernels.data + rest * kernels.stride;
+      tile.signal = static_cast<const T*>(signals.planes[0]) + rest * signalStride;
+      tile.kernel = static_cast<const T*>(kernels.planes[0]) + rest * kernelStride;
       std::array<T, kTile<T>> totals{};
       tile.add(0, 0, 0, totals.data());
       for (Index i = 0; i < count; i += kLanes<T>)
@@ -145,9 +148,13 @@ void convolveDirectly(Index batch, std::span<const ConvolvedAxis> axes, Batched<
   });
 }
 
-template void convolveDirectly(Index, std::span<const ConvolvedAxis>, Batched<float>,
-                               Batched<float>, const std::uint8_t*, float*);
-template void convolveDirectly(Index, std::span<const ConvolvedAxis>, Batched<double>,
-                               Batched<double>, const std::uint8_t*, double*);
+}  // namespace
+
+void convolveDirectly(std::span<const ConvolvedAxis> axes, const Rows& signals, const Rows& kernels,
+                      const std::uint8_t* wanted, void* out) {
+  dispatchFloat(signals.dtype, [&]<class T> {
+    convolveRows(axes, signals, kernels, wanted, static_cast<T*>(out));
+  });
+}
 
 }  // namespace argand::compute

@@ -2,17 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "compute/convert.h"
 
 namespace argand::compute {
 namespace {
-
-void convertOrCopy(Index count, DType toType, void* to, DType fromType, const void* from) {
-  if (toType != fromType) return convert(count, toType, to, fromType, from);
-  std::memcpy(to, from, count * sizeof(double));
-}
 
 /// The digit at `place` of one plane, counted from the lowest. None exceeds half of the base.
 [[gnu::noinline]] void writeDigit(const WholeOperand& x, int plane, double base, int place,

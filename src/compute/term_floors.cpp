@@ -56,10 +56,13 @@ float worstShortfall(const float* sizes, Index cell, float level) {
 
 }  // namespace
 
-TermFloors::TermFloors(Index kernels, Index taps, Index run)
-    : taps_(taps), cell_(cellFor(run)), kernels_(kernels), stretches_(Int{kernels} * lags_) {}
+TermFloors::TermFloors(ScratchLayout& layout, Index kernels, Index taps, Index run)
+    : taps_(taps),
+      cell_(cellFor(run)),
+      kernels_(layout.take<Kernel>(kernels)),
+      stretches_(layout.take<Stretch>(Int{kernels} * lags_)) {}
 
-void TermFloors::survey(Index kernel, float* sizes) {
+void TermFloors::survey(Index kernel, float* sizes) const {
   auto& [strongest, count] = kernels_[kernel];
   strongest = {};
   for (Index first = 0; first < taps_; first += kLanes) {
@@ -108,7 +111,7 @@ bool TermFloors::trust(Index kernel, const float* samples, Index count, float le
   simd::store(clipped + cells, Floats{});
 
   const Kernel& noted = kernels_[kernel];
-  const Stretch* const stretches = stretches_.data() + kernel * lags_;
+  const Stretch* const stretches = stretches_ + kernel * lags_;
   Index left = 0;
   for (Index c = 0; c * cell < count; c += kLanes) {
     Floats floors{};

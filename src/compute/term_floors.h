@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "core/block.h"
+#include "core/scratch_layout.h"
 #include "core/types.h"
 
 namespace argand::compute {
@@ -17,10 +17,10 @@ namespace argand::compute {
 class TermFloors {
  public:
   /// `run` is how many taps lie side by side: fewer than `taps` if a kernel's rows are padded.
-  TermFloors(Index kernels, Index taps, Index run);
+  TermFloors(ScratchLayout& layout, Index kernels, Index taps, Index run);
 
   /// Takes note of a kernel's magnitudes, and overwrites them.
-  void survey(Index kernel, float* sizes);
+  void survey(Index kernel, float* sizes) const;
 
   /// Clears the doubts of the outputs whose sum is shown to reach `least`. There are `count`
   /// outputs, and the first meets the first `taps` samples. Returns false as soon as more than
@@ -52,8 +52,8 @@ class TermFloors {
   static bool reaches(const StrongTaps& taps, const float* samples, float least);
 
   Index taps_, cell_, lags_ = taps_ / cell_;
-  Array<Kernel> kernels_;
-  Array<Stretch> stretches_;
+  Kernel* kernels_;
+  Stretch* stretches_;
 };
 
 }  // namespace argand::compute

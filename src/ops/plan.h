@@ -32,6 +32,12 @@ struct Memory {
   [[nodiscard]] T* output(int position = 0, int plane = 0) const {
     return static_cast<T*>(outputs[2 * position + plane]);
   }
+  [[nodiscard]] std::array<const void*, 2> planesOfInput(int position) const {
+    return {input(position, 0), input(position, 1)};
+  }
+  [[nodiscard]] std::array<void*, 2> planesOfOutput(int position) const {
+    return {output(position, 0), output(position, 1)};
+  }
 };
 
 /// All that is decided about a computation before it sees values.

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "compute/elementwise.h"
+#include "ops/branch.h"
 #include "ops/movement/region.h"
 #include "ops/network/product.h"
 #include "ops/plan.h"
@@ -19,7 +20,8 @@ class Tracer {
  public:
   using Primitive = std::variant<ops::Plan, ops::Reduce, ops::Product>;
 
-  /// The body of a loop has a tracer of its own, one deeper than that of the program around it.
+  /// The body of a loop or a branch has a tracer of its own, one deeper than that of the program
+  /// around it.
   explicit Tracer(int depth) : depth_(depth) {}
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
@@ -38,6 +40,10 @@ class Tracer {
 
   /// As `ops::assemble`.
   virtual Tensor assemble(const ops::TensorType& result, std::span<const ops::Piece> pieces) = 0;
+
+  /// As `ops::branchOn`, for a condition that is a symbol.
+  virtual Tensor branchOn(const Tensor& condition, const Tensors& operands,
+                          const ops::Branches& branches) = 0;
 
  protected:
   ~Tracer() = default;

@@ -62,7 +62,9 @@ Copy::Piece pieceOf(const Shape& shape, const Layout& to, const Layout& from, in
 }  // namespace
 
 GraphTracer::GraphTracer(GraphTracer* outer)
-    : Tracer(outer != nullptr ? outer->depth() + 1 : 0), outer_(outer) {}
+    : Tracer(outer != nullptr ? outer->depth() + 1 : 0),
+      outer_(outer),
+      kernelName_(outer != nullptr ? outer->kernelName_ : "") {}
 
 GraphTracer* GraphTracer::of(const Tensors& tensors) {
   return static_cast<GraphTracer*>(
@@ -95,6 +97,11 @@ Tensor GraphTracer::symbolOf(const Value& value) {
     symbols_.push_back(value.parts[plane]);
   }
   return Tensor::fromBuffers(value.dtype, value.shape, planes[0], planes[1]);
+}
+
+Tensor GraphTracer::ownSymbolOf(const Tensor& x) {
+  if (x.hasValues()) return x;
+  return symbolOf({x.dtype(), x.shape(), {viewOf(x.plane(0)), viewOf(x.plane(x.planes() - 1))}});
 }
 
 View GraphTracer::viewOf(const Tensor& x) {

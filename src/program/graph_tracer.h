@@ -9,7 +9,7 @@ namespace argand::program {
 /// Builds a graph from the ops that are called on its symbols. Each symbol stands for a view.
 class GraphTracer final : public Tracer {
  public:
-  /// The body of a loop may also use the symbols of the tracer around it.
+  /// The body of a loop or a branch may also use the symbols of the tracer around it.
   explicit GraphTracer(GraphTracer* outer = nullptr);
 
   /// The tracer of a symbol among the tensors, as `ops::tracerOf` gives it.
@@ -27,6 +27,8 @@ class GraphTracer final : public Tracer {
              const ops::TensorType& result) override;
   Tensor view(const Tensor& x, const Shape& shape, const compute::Layout& layout) override;
   Tensor assemble(const ops::TensorType& result, std::span<const ops::Piece> pieces) override;
+  Tensor branchOn(const Tensor& condition, const Tensors& operands,
+                  const ops::Branches& branches) override;
 
   /// Appends numbers that are the same only for tensors that are sure to have the same elements.
   void appendIdentity(const Tensor& x, Ints& key);
@@ -63,12 +65,15 @@ class GraphTracer final : public Tracer {
   Location locate(const View& view, const Shape& shape, const compute::Layout& layout);
   Tensor symbolOf(const Value& value);
 
+  /// An outer symbol as one of this tracer's. A tensor with values stays as it is.
+  Tensor ownSymbolOf(const Tensor& x);
+
   /// The order in memory of the axes of `shape`, where `layout` picks them from `x`.
   Ints orderOf(const Tensor* x, const Shape& shape, const compute::Layout& layout);
   [[nodiscard]] PlaneId computedPlaneOf(const Tensor& x) const;
 
   GraphTracer* outer_;
-  const char* kernelName_ = "";
+  const char* kernelName_;
   Graph graph_;
   std::vector<View> symbols_;
   std::vector<bool> isInput_;

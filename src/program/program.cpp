@@ -122,7 +122,7 @@ void Program::planMemory(const Graph& graph) {
       place(region, region.buffer.as<void>());
       keptBytes_ += region.bytes;
     }
-    if (region.firstWrite < 0 || (isResult && role_ == Role::LoopBody)) continue;
+    if (region.firstWrite < 0 || (isResult && role_ == Role::Nested)) continue;
     if (!isResult && region.bytes <= kMostArenaBytes) {
       lifetimes.push_back({region.bytes, region.firstWrite, region.lastUse});
       inArena.push_back(&region);

@@ -11,8 +11,8 @@ namespace argand::program {
 /// running it is one call.
 class Program {
  public:
-  /// A program allocates its results, unless it is the body of a loop.
-  enum class Role : std::uint8_t { Whole, LoopBody };
+  /// A program allocates its results, unless it is nested: the body of a loop or a branch.
+  enum class Role : std::uint8_t { Whole, Nested };
 
   /// Takes the graph as it is; `optimize` it first.
   explicit Program(const Graph& graph, Role role = Role::Whole);
@@ -36,8 +36,8 @@ class Program {
   /// The size now of the arena that all whole programs share, since only one runs at a time.
   static Int sharedArenaBytes();
 
-  // A loop's body has real inputs and results, and a node computes each result. The loop says where
-  // all of those are, and gives it an arena.
+  // A nested program has real inputs and results, and a node computes each result. Its owner says
+  // where all of those are, and gives it an arena.
   void setInput(int position, const void* data);
   void setResult(int position, void* data);
   [[nodiscard]] void* resultAt(int position) const;

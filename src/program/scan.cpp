@@ -149,7 +149,7 @@ Tensors scan(const ScanStep& step, const Tensors& carry, const Tensors& sequence
   Graph graph = tracer.finish(
       resultsOfBody(tracer, planesOf(std::span(results).first(carry.size())), slices, loop));
   optimize(graph);
-  loop.body = std::make_shared<Program>(graph, Program::Role::LoopBody);
+  loop.body = std::make_shared<Program>(graph, Program::Role::Nested);
   loop.capturedCount = static_cast<int>(tracer.captured().size());
 
   const Tensors planes = planesOf(given);

@@ -135,6 +135,49 @@ for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
   }
 }
 
+test('a compiled convolve has the bits of an uncompiled one, whatever the values come to be', () => {
+  const wholeNumbers = (bits) => (random, shape, dtype) =>
+    ag.cast(tf.round(tf.mul(tf.tensor(random.values(sizeOf(shape)), shape), 2 ** bits)), dtype);
+  const kinds = [wild, wholeNumbers(3), wild, wholeNumbers(12), wholeNumbers(30), wild, wild];
+  const random = seeded(4);
+  for (const dtype of ['float32', 'complex128']) {
+    for (const shapes of Object.values(SIZES).map((sizesOf) => sizesOf(random))) {
+      const f = (x, kernel) => ag.convolve(x, kernel, BOTH_AXES);
+      const compiled = ag.compile(f, { strict: true });
+      for (const make of kinds) {
+        tf.tidy(() => {
+          const operands = shapes.map((shape) => make(random, shape, dtype));
+          assert.deepEqual(compiled(...operands).dataSync(), f(...operands).dataSync());
+        });
+      }
+      assert.doesNotMatch(compiled.explain(), /opaque/);
+      compiled.dispose();
+    }
+  }
+});
+
+test('compiled filters of int32 choose their precision at each call', () => {
+  const random = seeded(5);
+  const taps = tf.tensor(random.values(300));
+  const f = (x) => [ag.convolve(x, taps), ag.upfirdn(taps, x, { up: 2 }), ag.dct(x)];
+  const [compiled, squared] = [f, (x) => ag.convolve(x, x)].map((fn) => ag.compile(fn));
+  const integers = (most) => Int32Array.from(listOf(900, () => random.integer(-most, most)));
+  for (const most of [100, 2 ** 30, 100, 2 ** 30]) {
+    tf.tidy(() => {
+      const x = tf.tensor(integers(most));
+      const valuesOf = (results) => results.map((y) => y.dataSync());
+      assert.deepEqual(valuesOf(compiled(x)), valuesOf(f(x)));
+      if (most > 100) assert.throws(() => squared(x), /Convolve: .*cast an operand to float64/);
+      else assert.deepEqual(squared(x).dataSync(), ag.convolve(x, x).dataSync());
+    });
+  }
+  for (const each of [compiled, squared]) {
+    assert.doesNotMatch(each.explain(), /opaque/);
+    each.dispose();
+  }
+  taps.dispose();
+});
+
 test('convolve errs as little where a dip is near the deepest that float32 can transform', () => {
   for (let seed = 0; seed < 6 * SEEDS; seed++) {
     const random = seeded(seed);

@@ -83,8 +83,8 @@ class BlockConvolver {
 
   void write(const OutputBlock& block, T* outputs) const {
     for (int plane = 0; plane < planeCount(problem_.dtype); ++plane) {
-      copy(block.count, realOf(problem_.dtype), resultAt(plane, block.at), dtypeOf<T>(),
-           planeOf(outputs, plane));
+      convertOrCopy(block.count, realOf(problem_.dtype), resultAt(plane, block.at), dtypeOf<T>(),
+                    planeOf(outputs, plane));
     }
   }
 
@@ -96,11 +96,6 @@ class BlockConvolver {
   [[nodiscard]] T* planeOf(T* slots, int plane) const { return slots + plane * slot_; }
 
  private:
-  static void copy(Index count, DType toType, void* to, DType fromType, const void* from) {
-    if (toType != fromType) return convert(count, toType, to, fromType, from);
-    std::memcpy(to, from, count * sizeof(T));
-  }
-
   [[nodiscard]] void* resultAt(int plane, Index at) const {
     return static_cast<std::byte*>(problem_.out[plane]) +
            Int{at} * planeElementBytes(problem_.dtype);
@@ -124,8 +119,9 @@ class BlockConvolver {
     for (int plane = 0; plane < planeCount(rows.dtype); ++plane) {
       T* const samples = planeOf(slots, plane);
       std::fill(samples, samples + begin, T{0});
-      copy(end - begin, dtypeOf<T>(), samples + begin, realOf(rows.dtype),
-           static_cast<const std::byte*>(rows.planes[plane]) + at * planeElementBytes(rows.dtype));
+      convertOrCopy(
+          end - begin, dtypeOf<T>(), samples + begin, realOf(rows.dtype),
+          static_cast<const std::byte*>(rows.planes[plane]) + at * planeElementBytes(rows.dtype));
       std::fill(samples + end, samples + length, T{0});
     }
   }

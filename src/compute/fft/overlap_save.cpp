@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
 #include "compute/fft/block_convolver.h"
 #include "compute/magnitudes.h"
 #include "compute/term_floors.h"
+#include "core/scratch_layout.h"
 
 namespace argand::compute {
 namespace {
@@ -78,68 +78,98 @@ enum class Probe : std::uint8_t {
   Support,     // counts each output's terms that are not zero
 };
 
+/// Upper bounds on the magnitudes of an operand.
+struct Survey {
+  double norm;  // 0 only if every value is 0
+  double largest;
+  double sum;       // set only for a kernel, in float32
+  bool isPositive;  // no value is negative; set only in float32
+};
+
+/// What a checked convolution keeps in its scratch. Both precisions use it in turn.
+struct CheckArrays {
+  CheckArrays(ScratchLayout& layout, const OverlapSave& problem, const Check& check)
+      : kernelSpectra(layout.take<double>(BlockConvolver<double>::spectraCount(problem))),
+        kernels(layout.take<Survey>(problem.kernels.count)),
+        errors(layout.take<double>(problem.blockCount())),
+        chosen(layout.take<Index>(problem.blockCount())),
+        done(layout.take<bool>(problem.blockCount())),
+        floors(layout, check.inSingle ? problem.kernels.count : 0, problem.axis.taps, check.run) {}
+
+  void* kernelSpectra;
+  Survey* kernels;
+
+  // These have room for each block.
+  double* errors;
+  Index* chosen;
+  bool* done;
+
+  TermFloors floors;
+};
+
 /// Convolves blocks in T, and clears the `doubts` of the outputs that it can show to be accurate.
 template <class T>
 class CheckedConvolver {
  public:
-  CheckedConvolver(const OverlapSave& problem, const Check& check)
-      : problem_(problem), check_(check) {}
+  CheckedConvolver(const OverlapSave& problem, const Check& check, const RealFft<T>& fft,
+                   std::uint8_t* doubts, const CheckArrays& arrays)
+      : problem_(problem),
+        check_(check),
+        doubts_(doubts),
+        arrays_(arrays),
+        blocks_(problem, fft, static_cast<T*>(arrays.kernelSpectra)) {}
 
   /// Writes the outputs of the blocks that are not `done`, and sets `done` for those that need no
   /// more precision. An output is at most the sum of its terms' magnitudes, so one that is large
   /// beside its block's error is accurate, and needs no probe.
-  void convolve(std::uint8_t* done) {
+  void convolve() {
     for (Index number = 0; number < blocks_.count(); ++number) {
-      if (done[number] == 0) chosen_.push_back(number);
+      if (!arrays_.done[number]) arrays_.chosen[chosenCount_++] = number;
     }
-    blocks_.transformKernels(planePitch(problem_.length), [&](Index row, T* slots, int planes,
-                                                              T* scratch) {
-      kernels_[row] = surveyOf(slots, planes, problem_.axis.taps);
-      if constexpr (kIsSingle) {
-        writeSizes(slots, planes, problem_.axis.taps, scratch);
-        floors_.survey(row, scratch);
-        for (int plane = 0; plane < planes; ++plane)
-          kernels_[row].sum += sumOfMagnitudes(blocks_.planeOf(slots, plane), problem_.axis.taps);
-      }
-      return planes;
-    });
-    const Index room = planePitch(problem_.length) + floors_.scratchCount(problem_.length);
-    blocks_.forEach(std::ssize(chosen_), room, [&](Index i, T* slots, T* scratch) {
-      done[chosen_[i]] = convolveBlock(blocks_[chosen_[i]], slots, scratch);
+    blocks_.transformKernels(
+        planePitch(problem_.length), [&](Index row, T* slots, int planes, T* scratch) {
+          arrays_.kernels[row] = surveyOf(slots, planes, problem_.axis.taps);
+          if constexpr (kIsSingle) {
+            writeSizes(slots, planes, problem_.axis.taps, scratch);
+            arrays_.floors.survey(row, scratch);
+            for (int plane = 0; plane < planes; ++plane)
+              arrays_.kernels[row].sum +=
+                  sumOfMagnitudes(blocks_.planeOf(slots, plane), problem_.axis.taps);
+          }
+          return planes;
+        });
+    const Index room = planePitch(problem_.length) + arrays_.floors.scratchCount(problem_.length);
+    blocks_.forEach(chosenCount_, room, [&](Index i, T* slots, T* scratch) {
+      const Index number = arrays_.chosen[i];
+      arrays_.done[number] = convolveBlock(blocks_[number], slots, scratch);
     });
   }
 
   /// Runs a probe on the blocks that have more than `check.few` outputs in or near doubt.
   void probe(Probe probe) {
-    std::erase_if(chosen_, [&](Index number) {
-      return std::isinf(errors_[number]) || nearDoubts(blocks_[number]) <= check_.few;
-    });
-    if (chosen_.empty()) return;
+    const auto needsNoProbe = [&](Index number) {
+      return std::isinf(arrays_.errors[number]) || nearDoubts(blocks_[number]) <= check_.few;
+    };
+    Index* const chosen = arrays_.chosen;
+    chosenCount_ = std::remove_if(chosen, chosen + chosenCount_, needsNoProbe) - chosen;
+    if (chosenCount_ == 0) return;
     blocks_.transformKernels(0, [&](Index, T* slots, int planes, T*) {
       replaceValues(probe, slots, planes);
       return 1;
     });
-    blocks_.forEach(std::ssize(chosen_), 0, [&](Index i, T* slots, T* scratch) {
-      const OutputBlock block = blocks_[chosen_[i]];
+    blocks_.forEach(chosenCount_, 0, [&](Index i, T* slots, T* scratch) {
+      const OutputBlock block = blocks_[chosen[i]];
       blocks_.loadSamples(block, slots);
       replaceValues(probe, slots, planeCount(problem_.signals.dtype));
       const T* const sums = blocks_.convolve(block, slots, 1, 1, scratch);
       if (probe == Probe::Support) return writeEmptySums(block, sums);
-      trustLarge<T>(sums, sums, errors_[block.number] / check_.tolerance, block.count,
-                    check_.doubts + block.at);
+      trustLarge<T>(sums, sums, arrays_.errors[block.number] / check_.tolerance, block.count,
+                    doubts_ + block.at);
     });
   }
 
  private:
   static constexpr bool kIsSingle = std::is_same_v<T, float>;
-
-  /// Upper bounds on the magnitudes of an operand.
-  struct Survey {
-    double norm;  // 0 only if every value is 0
-    double largest;
-    double sum;       // set only for a kernel, in float32
-    bool isPositive;  // no value is negative; set only in float32
-  };
 
   [[nodiscard]] Survey surveyOf(T* slots, int planes, Index count) const {
     Survey survey{};
@@ -172,12 +202,12 @@ class CheckedConvolver {
   /// Convolves and checks one block. Returns true if the block is finished, and false if it is
   /// worth transforming again in more precision.
   bool convolveBlock(const OutputBlock& block, T* slots, T* scratch) {
-    std::uint8_t* const doubts = check_.doubts + block.at;
+    std::uint8_t* const doubts = doubts_ + block.at;
     const int planes = planeCount(problem_.signals.dtype);
     const Index row = block.row % problem_.kernels.count;
     blocks_.loadSamples(block, slots);
     const Survey signal = surveyOf(slots, planes, problem_.length);
-    const double error = errors_[block.number] = errorOf(signal, kernels_[row]);
+    const double error = arrays_.errors[block.number] = errorOf(signal, arrays_.kernels[row]);
     if (error == 0) std::memset(doubts, 0, block.count);
     if (error == 0 || std::isinf(error)) {
       blocks_.writeZeros(block.at, block.count);
@@ -187,13 +217,13 @@ class CheckedConvolver {
     const double few = check_.fewInSingle;
     // Where terms may cancel, most outputs are too small beside float32's error to show that they
     // are accurate. Lower bounds on their sums of |sample| |tap| are used instead.
-    const bool usesFloors = kIsSingle && !(signal.isPositive && kernels_[row].isPositive);
+    const bool usesFloors = kIsSingle && !(signal.isPositive && arrays_.kernels[row].isPositive);
     if constexpr (kIsSingle) {
       if (planes == 2) writeSizes(slots, planes, problem_.length, scratch);
       const T* const samples = planes == 2 ? scratch : slots;
-      if (hasQuietStretch(samples, block.count, least / kernels_[row].sum)) return false;
-      if (usesFloors && !floors_.trust(row, samples, block.count, least, few, doubts,
-                                       scratch + planePitch(problem_.length)))
+      if (hasQuietStretch(samples, block.count, least / arrays_.kernels[row].sum)) return false;
+      if (usesFloors && !arrays_.floors.trust(row, samples, block.count, least, few, doubts,
+                                              scratch + planePitch(problem_.length)))
         return false;
     }
     T* const outputs =
@@ -217,7 +247,7 @@ class CheckedConvolver {
   }
 
   [[nodiscard]] Index nearDoubts(const OutputBlock& block) const {
-    return countNearSet(check_.doubts + block.at, block.count);
+    return countNearSet(doubts_ + block.at, block.count);
   }
 
   void writeSizes(T* slots, int planes, Index count, T* sizes) const {
@@ -239,20 +269,17 @@ class CheckedConvolver {
     for (Index begin = 0, end = 0; begin < block.count; begin = ++end) {
       while (end < block.count && terms[end] < 0.5) ++end;
       if (end == begin) continue;
-      std::memset(check_.doubts + block.at + begin, 0, end - begin);
+      std::memset(doubts_ + block.at + begin, 0, end - begin);
       blocks_.writeZeros(block.at + begin, end - begin);
     }
   }
 
   const OverlapSave& problem_;
   const Check& check_;
-  std::shared_ptr<const RealFft<T>> fft_ = planOf<RealFft, T>(problem_.length);
-  Array<T> kernelSpectra_{BlockConvolver<T>::spectraCount(problem_)};
-  BlockConvolver<T> blocks_{problem_, *fft_, kernelSpectra_.data()};
-  TermFloors floors_{kIsSingle ? problem_.kernels.count : 0, problem_.axis.taps, check_.run};
-  Array<Survey> kernels_{problem_.kernels.count};
-  std::vector<Index> chosen_;
-  Array<double> errors_{blocks_.count()};
+  std::uint8_t* doubts_;
+  const CheckArrays& arrays_;
+  BlockConvolver<T> blocks_;
+  Index chosenCount_ = 0;
 };
 
 }  // namespace
@@ -277,13 +304,23 @@ void FftConvolver::run(const OverlapSave& problem, void* scratch) const {
   });
 }
 
-void convolveByCheckedFft(const OverlapSave& problem, const Check& check) {
-  std::vector<std::uint8_t> done(problem.blockCount());
-  if (check.triesSingle) CheckedConvolver<float>(problem, check).convolve(done.data());
-  if (std::ranges::count(done, 0) == 0) return;
+Int checkedScratchBytes(const OverlapSave& problem, const Check& check) {
+  ScratchLayout layout;
+  [[maybe_unused]] const CheckArrays arrays(layout, problem, check);
+  return layout.bytes();
+}
+
+void convolveByCheckedFft(const OverlapSave& problem, const Check& check, std::uint8_t* doubts,
+                          void* scratch) {
+  ScratchLayout layout(scratch);
+  const CheckArrays arrays(layout, problem, check);
+  const std::span done(arrays.done, problem.blockCount());
+  std::ranges::fill(done, false);
+  if (check.inSingle) CheckedConvolver(problem, check, *check.inSingle, doubts, arrays).convolve();
+  if (std::ranges::count(done, false) == 0) return;
   // Double's error is always the smaller, so an output that float32 got right stays accurate.
-  CheckedConvolver<double> convolver(problem, check);
-  convolver.convolve(done.data());
+  CheckedConvolver convolver(problem, check, *check.inDouble, doubts, arrays);
+  convolver.convolve();
   // The probe that is likelier to help goes first. A float64 result has no spare digits, so it is
   // often in doubt only because its terms cancel. A float32 result is nearly always in doubt
   // because its samples are silent.

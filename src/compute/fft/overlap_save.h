@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include "compute/convolve.h"
@@ -20,12 +21,8 @@ namespace argand::compute {
 /// constants and impulses, is 0.6 of the bound.
 inline constexpr double kTransformError = 0x1p-49;
 
-/// The rows of a convolution's operand. For a real operand, both `planes` are the same pointer.
-struct Rows {
-  DType dtype;
-  Index count;  // 1 if one row is broadcast over the batch
-  std::array<const void*, 2> planes;
-};
+/// The rough time of one block of this length, in direct multiply-adds of float32.
+inline double blockCost(double length) { return 7 * length * std::log2(length); }
 
 struct OverlapSave {
   ConvolvedAxis axis;
@@ -61,25 +58,28 @@ class FftConvolver {
 };
 
 struct Check {
-  /// A flag for each output, which the caller sets for those that it wants. It is cleared where the
-  /// output's error is known to be at most `tolerance` times its own sum of |sample| |tap|.
-  std::uint8_t* doubts;
+  /// An output is accurate if its error is at most this times its own sum of |sample| |tap|.
   double tolerance;
 
   /// A block with at most this many outputs in or near doubt is not worth another transform.
   double few;
 
   /// The same limit for float32. A block that exceeds it is transformed again in double.
-  double fewInSingle;
+  double fewInSingle = 0;
 
   /// The number of adjacent taps: fewer than all if the kernel's rows are padded apart.
-  Index run;
+  Index run = 1;
 
-  bool triesSingle;
+  /// The transforms of a block's length. Without one in float32, that precision is not tried.
+  std::shared_ptr<const RealFft<float>> inSingle{};
+  std::shared_ptr<const RealFft<double>> inDouble{};
 };
 
-/// Convolves in double, and clears `check.doubts` for the accurate outputs. With `triesSingle` it
-/// tries float32 first, and uses double only for the blocks where that leaves many doubts.
-void convolveByCheckedFft(const OverlapSave& problem, const Check& check);
+Int checkedScratchBytes(const OverlapSave& problem, const Check& check);
+
+/// Tries float32 first, and uses double for the blocks where that leaves many doubts. The caller
+/// sets the `doubts` of the outputs that it wants, and those known to be accurate are cleared.
+void convolveByCheckedFft(const OverlapSave& problem, const Check& check, std::uint8_t* doubts,
+                          void* scratch);
 
 }  // namespace argand::compute

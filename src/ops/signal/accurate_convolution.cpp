@@ -1,16 +1,13 @@
-// The outputs that a transform leaves in doubt are computed again, from smaller and smaller parts
-// of the operands. A part leaves out whatever is loud but does not reach its outputs, so that only
-// the parts along the edge of a loud stretch are divided further.
 #include "ops/signal/accurate_convolution.h"
 
 #include <algorithm>
-#include <functional>
+#include <cstring>
 
+#include "compute/fft/plans.h"
+#include "compute/fft/tiled_convolution.h"
 #include "compute/magnitudes.h"
-#include "ops/elementwise/arithmetic.h"
-#include "ops/movement/region.h"
-#include "ops/movement/slice.h"
-#include "ops/reduction/reduce.h"
+#include "ops/branch.h"
+#include "ops/signal/flat_convolution.h"
 
 namespace argand::ops {
 namespace {
@@ -18,177 +15,110 @@ namespace {
 // The most that a transform may add to an output's error, over its sum of |sample| |tap|.
 constexpr double kSingleTolerance = 0x1p-15, kDoubleTolerance = 0x1p-36;
 
-// Another try by FFT costs about this many times one pass, since it may leave doubts again.
-constexpr double kRetryWeight = 3;
+// A transform in float32 costs half as much as one in double, so it pays while direct sums for its
+// doubtful outputs cost less than this share of a block. The share is smaller for images, whose
+// doubtful outputs lie along the edges, where direct sums are slow.
+constexpr double kDirectShare = 0.5, kDirectShareOfImages = 0.02;
 
-// A part whose block is at most this share of the one that failed gets another transform, since it
-// may no longer hold the loud samples.
-constexpr double kShrinkage = 0.7;
+/// Whether the first outputs meet less than half of the kernel, as those of the mode "full" do.
+bool hasRamp(const compute::ConvolvedAxis& axis) { return axis.first < (axis.taps - 1) / 2; }
 
-// Direct sums are redone for at most this many outputs at once, to keep their copies small.
-constexpr Index kMostRedone = 1 << 16;
-
-double wantedCount(const Tensor& wanted) {
-  return compute::countNearSet(wanted.data<std::uint8_t>(), wanted.size());
+compute::Check checkOf(const Convolution& problem, const BlockLayout& layout) {
+  const ConvolvedAxes& axes = problem.axes;
+  const double few = compute::blockCost(layout.length) / problem.directCost(1);
+  compute::Check check{
+      .tolerance = isDouble(problem.dtype()) ? kDoubleTolerance : kSingleTolerance,
+      .few = few,
+      .fewInSingle = few * (axes.size() == 1 ? kDirectShare : kDirectShareOfImages),
+      .run = axes.back().taps,
+      .inDouble = compute::planOf<compute::RealFft, double>(layout.length)};
+  // Float32 is not worth a try if every block has a ramp that is too long for direct sums.
+  const bool isAllRamps = std::any_of(axes.begin() + 1, axes.end(), hasRamp) ||
+                          (hasRamp(axes[0]) && layout.blocks <= 2 && layout.taps > few);
+  if (!isDouble(problem.dtype()) && !isAllRamps)
+    check.inSingle = compute::planOf<compute::RealFft, float>(layout.length);
+  return check;
 }
 
-struct Box {
-  Ints corner;
-  Shape shape;
+/// What both steps know of the convolution. Their inputs 2 and 3 are its operands, and their
+/// results are the padded outputs and a doubt for each.
+struct Outputs {
+  ConvolvedAxes axes;
+  Ints pitches;
+  compute::OverlapSave flat;
+  Index count;
+
+  [[nodiscard]] compute::DoubtfulOutputs in(const Memory& memory) const {
+    return {axes,
+            pitches,
+            flat.signals.at(memory.planesOfInput(2)),
+            flat.kernels.at(memory.planesOfInput(3)),
+            flat.dtype,
+            memory.planesOfOutput(0),
+            memory.output<std::uint8_t>(1)};
+  }
 };
 
-/// The least box that holds all the bools that are set, if any is.
-std::optional<Box> boundsOf(const Tensor& bools) {
-  Box box;
-  for (int axis = 0; axis < bools.rank(); ++axis) {
-    Ints others = iota(bools.rank());
-    others.erase(others.begin() + axis);
-    const Tensor line = any(bools, others, false);
-    const std::string_view set(line.data<char>(), line.size());
-    const std::size_t first = set.find_first_not_of('\0');
-    if (first == std::string_view::npos) return {};
-    box.corner.push_back(first);
-    box.shape.push_back(set.find_last_not_of('\0') + 1 - first);
-  }
-  return box;
+/// Sums the doubtful outputs of real operands directly.
+void sumDirectly(const compute::DoubtfulOutputs& outputs) {
+  std::array<compute::ConvolvedAxis, kMaxRank> all;
+  const std::span padded(all.begin(), std::ranges::copy(outputs.axes, all.begin()).out);
+  for (std::size_t axis = 1; axis < padded.size(); ++axis)
+    padded[axis].count = outputs.pitches[axis];
+  compute::convolveDirectly(padded, outputs.signals, outputs.kernels, outputs.doubts,
+                            outputs.out[0]);
 }
 
-/// Keeps only the samples of one axis that are in [begin, end), and says whether any is left.
-bool keepSamples(Convolution& problem, int axis, Int begin, Int end) {
-  compute::ConvolvedAxis& along = problem.axes[axis];
-  begin = std::max<Int>(begin, 0);
-  end = std::min<Int>(end, along.samples);
-  if (begin >= end) return false;
-  problem.signals = sliceAlong(problem.signals, axis + 1, begin, end);
-  along.samples = end - begin;
-  along.first -= begin;
-  return true;
-}
-
-bool keepTaps(Convolution& problem, int axis, Int begin, Int end) {
-  problem = problem.swapped();
-  const bool hasAny = keepSamples(problem, axis, begin, end);
-  problem = problem.swapped();
-  return hasAny;
-}
-
-/// Without the samples and taps that add nothing to its outputs. Nothing, if none is left.
-std::optional<Convolution> trimmed(Convolution problem) {
-  const int dims = std::ssize(problem.axes);
-  for (int axis = 0; axis < dims; ++axis) {
-    const auto [samples, taps, first, count] = problem.axes[axis];
-    if (!keepSamples(problem, axis, first - taps + 1, first + count)) return {};
-  }
-  Box nonZero{Ints(dims + 1, 0), problem.signals.shape()};
-  // Samples of zero can be left out only if the taps are finite, since zero times infinity is NaN.
-  if (*all(isFinite(problem.kernels), {}, false).data<std::uint8_t>() != 0) {
-    const std::optional<Box> bounds = boundsOf(cast(abs(problem.signals), DType::Bool));
-    if (!bounds) return {};
-    nonZero = *bounds;
-  }
-  for (int axis = 0; axis < dims; ++axis) {
-    const Int begin = nonZero.corner[axis + 1];
-    keepSamples(problem, axis, begin, begin + nonZero.shape[axis + 1]);
-    const auto [samples, taps, first, count] = problem.axes[axis];
-    if (!keepTaps(problem, axis, first - samples + 1, first + count)) return {};
-  }
-  return problem;
-}
-
-/// The same operands, for a box of the outputs.
-Convolution partOf(Convolution problem, const Box& box) {
-  for (int axis = 0; axis < std::ssize(problem.axes); ++axis) {
-    problem.axes[axis].first += box.corner[axis + 1];
-    problem.axes[axis].count = box.shape[axis + 1];
-  }
-  const Int row = box.corner[0];
-  for (Tensor* operand : {&problem.signals, &problem.kernels}) {
-    if (operand->dim(0) > 1) *operand = sliceAlong(*operand, 0, row, row + box.shape[0]);
-  }
-  return problem;
-}
-
-/// The sum of the convolutions with the two halves of the kernel.
-Tensor byHalves(const Convolution& problem, const Tensor& wanted) {
-  const int axis = std::ranges::max_element(problem.axes, {}, &compute::ConvolvedAxis::taps) -
-                   problem.axes.begin();
-  const auto half = [&](Index begin, Index end) {
-    Convolution whole = problem;
-    keepTaps(whole, axis, begin, end);
-    const std::optional<Convolution> part = trimmed(whole);
-    return part ? convolveAccurately(*part, wanted) : Tensor::zeros(whole.dtype(), whole.shape());
+/// The padded outputs by checked transforms, their doubts, and whether any doubt is left. A few are
+/// settled by direct sums.
+Tensors transformed(const Convolution& problem, const FlatConvolution& blocks,
+                    const Outputs& outputs, const compute::Check& check) {
+  const double few = isComplex(problem.dtype()) ? 0 : problem.fftCost() / problem.directCost(1);
+  const auto run = [outputs, check, few](const Memory& memory) {
+    const compute::DoubtfulOutputs doubtful = outputs.in(memory);
+    compute::doubtAll(doubtful);
+    compute::convolveByCheckedFft(FlatConvolution::bound(outputs.flat, memory), check,
+                                  doubtful.doubts, memory.scratch);
+    const Index doubts = compute::countNearSet(doubtful.doubts, outputs.count);
+    if (doubts > 0 && doubts <= few) sumDirectly(doubtful);
+    *memory.output<bool>(2) = doubts > few;
   };
-  const Index taps = problem.axes[axis].taps;
-  return add(half(0, taps / 2), half(taps / 2, taps));
+  const Shape& shape = blocks.paddedShape;
+  return applyPlanForMany(
+      {blocks.flat.signals, blocks.flat.kernels, problem.signals, problem.kernels},
+      {{problem.dtype(), shape}, {DType::Bool, shape}, {DType::Bool, {}}},
+      {run, compute::checkedScratchBytes(outputs.flat, check),
+       check.inDouble->bytes() + (check.inSingle ? check.inSingle->bytes() : 0)});
 }
 
-/// The axis of a box of outputs that is longest beside the kernel, if any is longer than that.
-std::optional<int> axisToDivide(const Convolution& problem, const Shape& box) {
-  if (box[0] > 1) return 0;
-  std::optional<int> longest;
-  double most = 1;
-  for (int axis = 1; axis < std::ssize(box); ++axis) {
-    const double kernels = static_cast<double>(box[axis]) / problem.axes[axis - 1].taps;
-    if (kernels <= most) continue;
-    most = kernels;
-    longest = axis;
-  }
-  return longest;
-}
-
-/// The doubtful outputs of a box, computed again. Nothing, if the box is better divided first.
-OptionalTensor redone(const Convolution& problem, const Box& box, const Tensor& doubts) {
-  const bool isDivisible = axisToDivide(problem, box.shape).has_value();
-  if (isDivisible && doubts.size() > kMostRedone) return {};
-  const std::optional<Convolution> part = trimmed(partOf(problem, box));
-  if (!part) return Tensor::zeros(problem.dtype(), box.shape);
-  if (part->directCost(wantedCount(doubts)) <= kRetryWeight * part->fftCost())
-    return part->directly(doubts);
-  if (isDivisible) return {};
-  const bool hasShrunk = part->blockLength() <= kShrinkage * problem.blockLength();
-  return hasShrunk ? convolveAccurately(*part, doubts) : byHalves(*part, doubts);
-}
-
-/// Recomputes the outputs whose bool in `doubts` is set. Those bools cover a box of `values` that
-/// starts at `corner`.
-void recomputeDoubtful(const Convolution& problem, Ints corner, Tensor doubts, Tensor& values) {
-  if (wantedCount(doubts) == 0) return;
-  const Box bounds = *boundsOf(doubts);
-  const Shape& shape = bounds.shape;
-  doubts = slice(doubts, bounds.corner, shape);
-  std::ranges::transform(corner, bounds.corner, corner.begin(), std::plus());
-  if (const OptionalTensor better = redone(problem, {corner, shape}, doubts)) {
-    const Tensor patch = select(doubts, *better, slice(values, corner, shape));
-    for (int plane = 0; plane < values.planes(); ++plane) {
-      compute::copyStrided(planeElementBytes(values.dtype()), shape, values.writable<void>(plane),
-                           layoutFrom(values.shape(), corner), patch.data<void>(plane),
-                           layoutOf(shape));
-    }
-    return;
-  }
-  const int axis = *axisToDivide(problem, shape);
-  const Int half = shape[axis] / 2;
-  recomputeDoubtful(problem, corner, sliceAlong(doubts, axis, 0, half), values);
-  corner[axis] += half;
-  recomputeDoubtful(problem, corner, sliceAlong(doubts, axis, half, shape[axis]), values);
+/// `given` are the padded outputs, their doubts and the two operands.
+Tensor recomputed(const Tensors& given, const Outputs& outputs, double tolerance) {
+  const compute::TiledConvolver tiles(outputs.flat.length, tolerance);
+  const Tensor &values = given[0], &doubts = given[1];
+  const auto run = [outputs, tiles, bytes = values.planeBytes()](const Memory& memory) {
+    for (int plane = 0; plane < planeCount(outputs.flat.dtype); ++plane)
+      std::memcpy(memory.output(0, plane), memory.input(0, plane), bytes);
+    std::memcpy(memory.output(1), memory.input(1), outputs.count);
+    tiles.run(outputs.in(memory), memory.scratch);
+  };
+  return applyPlanForMany({values, doubts, given[2], given[3]},
+                          {{values.dtype(), values.shape()}, {DType::Bool, values.shape()}},
+                          {run, tiles.scratchBytes(), tiles.tableBytes()})[0];
 }
 
 }  // namespace
 
-Tensor convolveAccurately(const Convolution& problem, const OptionalTensor& wanted) {
-  const Shape shape = problem.shape();
-  const double count = wanted ? wantedCount(*wanted) : elementCount(shape);
-  if (problem.directCost(count) <= problem.fftCost()) return problem.directly(wanted);
-  auto [values, doubts] = problem.byCheckedFft(
-      isDouble(problem.signals.dtype()) ? kDoubleTolerance : kSingleTolerance, wanted);
-  const double doubted = wantedCount(doubts);
-  if (doubted == 0) return values;
-  if (!isComplex(values.dtype()) && problem.directCost(doubted) <= problem.fftCost()) {
-    problem.writeDirectly(doubts, values);
-  } else {
-    recomputeDoubtful(problem, Ints(shape.size(), 0), doubts, values);
-  }
-  return values;
+Tensor convolveAccurately(const Convolution& problem) {
+  const FlatConvolution blocks(problem);
+  const compute::Check check = checkOf(problem, blocks.layout);
+  const Outputs outputs{problem.axes, blocks.layout.pitches, blocks.problem,
+                        elementCount(blocks.paddedShape)};
+  const Tensors first = transformed(problem, blocks, outputs, check);
+  return branchOn(
+      first[2], {first[0], first[1], problem.signals, problem.kernels},
+      [&](bool hasDoubts, const Tensors& given) {
+        return blocks.outputsIn(hasDoubts ? recomputed(given, outputs, check.tolerance) : given[0]);
+      });
 }
 
 }  // namespace argand::ops

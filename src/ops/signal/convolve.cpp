@@ -2,14 +2,17 @@
 
 #include <algorithm>
 
+#include "compute/magnitudes.h"
 #include "core/choice.h"
 #include "core/error.h"
-#include "ops/elementwise/arithmetic.h"
+#include "ops/branch.h"
+#include "ops/elementwise/cast.h"
 #include "ops/movement/region.h"
-#include "ops/reduction/reduce.h"
 #include "ops/signal/accurate_convolution.h"
 #include "ops/signal/exact_convolution.h"
+#include "ops/signal/flat_convolution.h"
 #include "ops/signal/precision.h"
+#include "ops/value_check.h"
 
 namespace argand::ops {
 namespace {
@@ -36,23 +39,46 @@ Ints rangeOf(Mode mode, Int samples, Int taps) {
   __builtin_unreachable();
 }
 
-Tensor solve(const Convolution& problem, Method method) {
+/// Refuses sums of integers, in double, that float32 does not hold exactly.
+Tensor requireExact(const Tensor& sums) {
+  return withValuesChecked(sums, [count = sums.size()](const Memory& memory) {
+    const std::span values(memory.input<double>(0), count);
+    const double largest = compute::magnitudesOf(values.data(), count).largest;
+    const auto fits = [](double sum) { return static_cast<float>(sum) == sum; };
+    require(largest <= kLargestWhole && (largest <= 0x1p24 || std::ranges::all_of(values, fits)),
+            "integers give float32, which would round their sums, of up to ", largest,
+            ": cast an operand to float64");
+  });
+}
+
+/// `given` is the promoted dtype of the operands as the caller gave them.
+Tensor solve(const Convolution& problem, Method method, DType given) {
   const bool usesFft = method == Method::Auto
                            ? problem.fftCost() < problem.directCost(elementCount(problem.shape()))
                            : method == Method::Fft;
-  if (const OptionalTensor exact = convolveExactly(problem, usesFft)) return *exact;
-  if (!usesFft) return problem.directly();
-  return method == Method::Fft ? problem.byFft(compute::Rounding::None)
-                               : convolveAccurately(problem);
-}
-
-/// Refuses sums of integers that their float32 `result` does not hold exactly.
-void requireExact(const Tensor& sums, const Tensor& result) {
-  const auto largestOf = [](const Tensor& x) { return *max(abs(x), {}, false).data<double>(); };
-  const double largest = largestOf(sums);
-  require(largest <= kLargestWhole && largestOf(sub(sums, result)) == 0,
-          "integers give float32, which would round their sums, of up to ", largest,
-          ": cast an operand to float64");
+  const DType dtype = promote(given, DType::Float32);
+  const DType exactDtype = isInteger(given) ? DType::Float64 : dtype;
+  const auto finished = [&](const Tensor& sums) {
+    return cast(isInteger(given) && isDouble(sums.dtype()) ? requireExact(sums) : sums, dtype);
+  };
+  const auto unlessDigits = [&](bool isWhole, const Tensors& operands) {
+    const Convolution own = problem.of(operands);
+    if (!usesFft) return finished(own.directly());
+    if (isWhole)
+      return finished(FlatConvolution(own).byFft(compute::Rounding::ToWhole, exactDtype));
+    return finished(method == Method::Fft
+                        ? FlatConvolution(own).byFft(compute::Rounding::None, own.dtype())
+                        : convolveAccurately(own));
+  };
+  const std::optional<WholeSurvey> survey = surveyWholeNumbers(problem, usesFft);
+  if (!survey) return unlessDigits(false, {problem.signals, problem.kernels});
+  return branchOn(
+      survey->needsDigits, {problem.signals, problem.kernels, survey->digits},
+      [&](bool needsDigits, const Tensors& own) {
+        if (needsDigits)
+          return finished(convolveByDigits(problem.of(own), usesFft, own[2], exactDtype));
+        return usesFft ? branchOn(survey->isWhole, own, unlessDigits) : unlessDigits(false, own);
+      });
 }
 
 Shape batchOf(const Tensor& x, Int dims) { return subrange(x.shape(), 0, x.rank() - dims); }
@@ -100,17 +126,12 @@ Tensor convolve(const Tensor& x, const Tensor& kernel, std::string_view mode,
   }
 
   const DType given = promote(x.dtype(), kernel.dtype());
-  const DType dtype = promote(given, DType::Float32);
-  if (elementCount(shape) == 0) return Tensor::zeros(dtype, shape);
-  // Whether the sums of integers have to be checked depends on their values.
-  if (isInteger(given) && !(x.hasValues() && kernel.hasValues())) throw UnknownValues();
-  const DType precision = promote(losslessOf(x), losslessOf(kernel));
-  const Tensor sums = solve({stacked(widened(larger, precision), batch, count),
-                             stacked(widened(smaller, precision), batch, count), axes},
-                            how);
-  const Tensor result = cast(sums, dtype);
-  if (isInteger(given) && isDouble(sums.dtype())) requireExact(sums, result);
-  return result.withShape(shape);
+  if (elementCount(shape) == 0) return Tensor::zeros(promote(given, DType::Float32), shape);
+  const Tensor sums = inLosslessPrecision({larger, smaller}, [&](const Tensors& wide) {
+    return solve({stacked(wide[0], batch, count), stacked(wide[1], batch, count), axes}, how,
+                 given);
+  });
+  return sums.withShape(shape);
 }
 
 }  // namespace argand::ops

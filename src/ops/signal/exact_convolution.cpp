@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "compute/long_multiplication.h"
 #include "compute/magnitudes.h"
-#include "ops/elementwise/cast.h"
-#include "ops/plan.h"
+#include "ops/signal/flat_convolution.h"
 
 namespace argand::ops {
 namespace {
@@ -22,11 +20,15 @@ constexpr double kLargestSingleSize = 0x1p23;
 // several sums.
 constexpr double kLargestExactSize = 0.25 / compute::kTransformError;
 
-// A program redoes about this many outputs at a time, which keeps its scratch small.
-constexpr Index kOutputsPerPiece = 1 << 14;
+// Digits are convolved in pieces of about this many outputs, or blocks of the FFT, which keeps the
+// scratch small.
+constexpr Index kOutputsPerPiece = 1 << 14, kBlocksPerPiece = 4;
 
-WholeOperand operandOf(const Tensor& x) {
-  return {x.dtype(), x.size(), {x.data<void>(), x.data<void>(x.planes() - 1)}};
+/// Without its pointers.
+WholeOperand operandOf(const Tensor& x) { return {x.dtype(), x.size(), {}}; }
+
+WholeOperand inputOf(const WholeOperand& x, const Memory& memory, int position) {
+  return {x.dtype, x.count, memory.planesOfInput(position)};
 }
 
 /// Bounds for an operand, if it is whole.
@@ -81,45 +83,48 @@ WholeOperand partOf(WholeOperand x, Index first, Index count) {
   return x;
 }
 
-/// The step that follows a program's direct sums, which are its input 2. It passes them on, unless
-/// the operands, inputs 0 and 1, turn out to be whole numbers too large for them to be exact.
-class ExactSums {
+/// A run whose inputs are the two operands and their digits.
+class DigitSums {
  public:
-  explicit ExactSums(const Convolution& problem)
+  /// With `blocks`, the problem has one axis, and is done by rounded transforms.
+  DigitSums(const Convolution& problem, const compute::OverlapSave* blocks, DType dtype)
       : axes_(problem.axes),
-        signals_{problem.signals.dtype(), problem.signals.size(), {}},
-        kernels_{problem.kernels.dtype(), problem.kernels.size(), {}},
-        dtype_(problem.dtype()),
+        signals_(operandOf(problem.signals)),
+        kernels_(operandOf(problem.kernels)),
+        dtype_(dtype),
         batch_(std::max(problem.signals.dim(0), problem.kernels.dim(0))),
         samples_(problem.signals.size() / problem.signals.dim(0)),
         taps_(problem.kernels.size() / problem.kernels.dim(0)),
-        outputs_(elementCount(problem.shape()) / batch_),
-        linesPerPiece_(std::min(axes_[0].count,
-                                std::max(axes_[0].taps, kOutputsPerPiece / outputsPerLine()))) {}
+        outputs_(elementCount(problem.shape()) / batch_) {
+    Int lines = std::max(axes_[0].taps, kOutputsPerPiece / outputsPerLine());
+    if (blocks != nullptr) {
+      length_ = blocks->length;
+      transforms_.emplace(blocksOf(axes_[0], nullptr, nullptr, nullptr),
+                          compute::Rounding::ToWhole);
+      const Int fresh = length_ - taps_ + 1;
+      lines = std::max(kBlocksPerPiece * fresh, roundUp(lines, fresh));
+    }
+    linesPerPiece_ = std::min<Int>(lines, axes_[0].count);
+  }
 
-  [[nodiscard]] Int scratchBytes() const {
+  [[nodiscard]] Plan plan() const {
     const Int lines = std::min<Int>(Int{linesPerPiece_} + axes_[0].taps - 1, axes_[0].samples);
-    return Int{sizeof(double)} * compute::digitScratchCount(lines * samplesPerLine(), taps_,
-                                                            Int{linesPerPiece_} * outputsPerLine());
+    const Int doubles = compute::digitScratchCount(lines * samplesPerLine(), taps_,
+                                                   Int{linesPerPiece_} * outputsPerLine());
+    return {*this, transformBytes() + Int{sizeof(double)} * doubles,
+            transforms_ ? transforms_->tableBytes() : 0};
   }
 
   void operator()(const Memory& memory) const {
-    WholeOperand signals = signals_, kernels = kernels_;
-    signals.planes = {memory.input(0, 0), memory.input(0, 1)};
-    kernels.planes = {memory.input(1, 0), memory.input(1, 1)};
-    const std::optional<Demand> demand = demandOf(signals, kernels, taps_, taps_);
-    if (demand && (isDouble(dtype_) ? demand->needsDigits() : demand->needsDouble)) {
-      for (Index row = 0; row < batch_; ++row) {
-        const WholeOperand signal =
-            partOf(signals, signals.count > samples_ ? row * samples_ : 0, samples_);
-        const WholeOperand kernel = partOf(kernels, kernels.count > taps_ ? row * taps_ : 0, taps_);
-        for (Int line = 0; line < axes_[0].count; line += linesPerPiece_)
-          redoPiece(demand->digits, signal, kernel, row, line, memory);
-      }
-      return;
+    const WholeOperand signals = inputOf(signals_, memory, 0),
+                       kernels = inputOf(kernels_, memory, 1);
+    for (Index row = 0; row < batch_; ++row) {
+      const WholeOperand signal =
+          partOf(signals, signals.count > samples_ ? row * samples_ : 0, samples_);
+      const WholeOperand kernel = partOf(kernels, kernels.count > taps_ ? row * taps_ : 0, taps_);
+      for (Int line = 0; line < axes_[0].count; line += linesPerPiece_)
+        writePiece(*memory.input<Digits>(2), signal, kernel, row, line, memory);
     }
-    for (int plane = 0; plane < planeCount(dtype_); ++plane)
-      std::memcpy(memory.output(0, plane), memory.input(2, plane), bytesOf(batch_ * outputs_));
   }
 
  private:
@@ -130,8 +135,15 @@ class ExactSums {
     return static_cast<std::size_t>(outputs) * planeElementBytes(dtype_);
   }
 
-  void redoPiece(const Digits& digits, const WholeOperand& signal, const WholeOperand& kernel,
-                 Index row, Index line, const Memory& memory) const {
+  [[nodiscard]] Int transformBytes() const { return transforms_ ? transforms_->scratchBytes() : 0; }
+
+  [[nodiscard]] compute::OverlapSave blocksOf(const compute::ConvolvedAxis& axis, const double* x,
+                                              const double* h, double* out) const {
+    return {axis, length_, compute::rowAt(x), compute::rowAt(h), DType::Float64, {out, out}};
+  }
+
+  void writePiece(const Digits& digits, const WholeOperand& signal, const WholeOperand& kernel,
+                  Index row, Index line, const Memory& memory) const {
     const auto [samples, taps, first, count] = axes_[0];
     const Index lines = std::min(linesPerPiece_, count - line);
     const Index begin = std::max<Index>(first + line - taps + 1, 0);
@@ -139,69 +151,59 @@ class ExactSums {
     std::array<compute::ConvolvedAxis, kMaxRank> all;
     const std::span axes(all.begin(), std::ranges::copy(axes_, all.begin()).out);
     axes[0] = {end - begin, taps, first + line - begin, lines};
-    const auto convolve = [&axes](const double* x, const double* h, double* out) {
-      compute::convolveDirectly<double>(1, axes, {x, 0}, {h, 0}, nullptr, out);
+    const auto convolve = [&](const double* x, const double* h, double* out) {
+      if (transforms_) return transforms_->run(blocksOf(axes[0], x, h, out), memory.scratch);
+      compute::convolveDirectly(axes, compute::rowAt(x), compute::rowAt(h), nullptr, out);
     };
     const std::size_t at = bytesOf(row * outputs_ + line * outputsPerLine());
     compute::convolveByDigits(
         digits, partOf(signal, begin * samplesPerLine(), (end - begin) * samplesPerLine()), kernel,
-        convolve, dtype_, lines * outputsPerLine(),
+        std::ref(convolve), dtype_, lines * outputsPerLine(),
         {memory.output<std::byte>(0, 0) + at, memory.output<std::byte>(0, 1) + at},
-        static_cast<double*>(memory.scratch));
+        static_cast<double*>(memory.scratch) + transformBytes() / Int{sizeof(double)});
   }
 
   ConvolvedAxes axes_;
   WholeOperand signals_, kernels_;
   DType dtype_;
-  Index batch_, samples_, taps_, outputs_, linesPerPiece_;
+  Index batch_, samples_, taps_, outputs_, linesPerPiece_ = 0, length_ = 0;
+  std::optional<compute::FftConvolver> transforms_;
 };
-
-/// The same as `convolveExactly`, when an operand is a symbol.
-OptionalTensor traceExactly(const Convolution& problem, bool usesFft) {
-  for (const Tensor* operand : {&problem.kernels, &problem.signals}) {
-    if (operand->hasValues() && !magnitudesIfWhole(operandOf(*operand))) return {};
-  }
-  // The precision of the transforms, and their number, would depend on the values.
-  if (usesFft) throw UnknownValues();
-  const ExactSums step(problem);
-  return applyPlan({problem.signals, problem.kernels, problem.directly()},
-                   {problem.dtype(), problem.shape()}, {step, step.scratchBytes()});
-}
 
 }  // namespace
 
-OptionalTensor convolveExactly(const Convolution& problem, bool usesFft) {
+std::optional<WholeSurvey> surveyWholeNumbers(const Convolution& problem, bool usesFft) {
   const auto& [signals, kernels, axes] = problem;
-  if (!signals.hasValues() || !kernels.hasValues()) return traceExactly(problem, usesFft);
+  if (const Tensor& known = kernels.hasValues() ? kernels : signals; known.hasValues()) {
+    const std::array planes{known.data<void>(), known.data<void>(known.planes() - 1)};
+    if (!magnitudesIfWhole({known.dtype(), known.size(), planes})) return {};
+  }
   const double taps = static_cast<double>(kernels.size()) / kernels.dim(0);
-  const std::optional<Demand> demand = demandOf(operandOf(signals), operandOf(kernels),
-                                                usesFft ? problem.blockLength() : taps, taps);
-  if (!demand) return {};
-
-  const auto convolved = [&](const Tensor& x, const Tensor& h) {
-    const Convolution part{x, h, problem.axes};
-    return usesFft ? part.byFft(compute::Rounding::ToWhole) : part.directly();
+  const auto run = [x = operandOf(signals), h = operandOf(kernels), taps,
+                    samples = usesFft ? BlockLayout(axes).length : taps,
+                    sumsInDouble = usesFft || isDouble(problem.dtype())](const Memory& memory) {
+    const auto demand = demandOf(inputOf(x, memory, 0), inputOf(h, memory, 1), samples, taps);
+    *memory.output<bool>(0) = demand.has_value();
+    *memory.output<bool>(1) =
+        demand && (sumsInDouble ? demand->needsDigits() : demand->needsDouble);
+    *memory.output<Digits>(2) = demand ? demand->digits : Digits{};
   };
-  if (!demand->needsDouble) return convolved(signals, kernels);
-  if (!demand->needsDigits())
-    return convolved(widened(signals, DType::Float64), widened(kernels, DType::Float64));
+  constexpr Int kDoublesOfDigits = sizeof(Digits) / sizeof(double);
+  const Tensors found = applyPlanForMany(
+      {signals, kernels},
+      {{DType::Bool, {}}, {DType::Bool, {}}, {DType::Float64, {kDoublesOfDigits}}}, {run});
+  return WholeSurvey{found[0], found[1], found[2]};
+}
 
-  const auto convolveDigits = [&](const double* x, const double* h, double* out) {
-    const auto shapedAs = [](const Tensor& like, const double* values) {
-      const Buffer buffer = Buffer::borrow(const_cast<double*>(values));
-      return Tensor::fromBuffers(DType::Float64, like.shape(), buffer, buffer);
-    };
-    const Tensor product = convolved(shapedAs(problem.signals, x), shapedAs(problem.kernels, h));
-    std::copy_n(product.data<double>(), product.size(), out);
+Tensor convolveByDigits(const Convolution& problem, bool usesFft, const Tensor& digits,
+                        DType dtype) {
+  const auto sumsOf = [&](const Convolution& given, const compute::OverlapSave* blocks) {
+    return applyPlan({given.signals, given.kernels, digits}, {dtype, given.shape()},
+                     DigitSums(given, blocks, dtype).plan());
   };
-  Tensor result = Tensor::allocate(promote(problem.dtype(), DType::Float64), problem.shape());
-  const Array<double> scratch(
-      compute::digitScratchCount(signals.size(), kernels.size(), result.size()));
-  compute::convolveByDigits(demand->digits, operandOf(signals), operandOf(kernels), convolveDigits,
-                            result.dtype(), result.size(),
-                            {result.writable<void>(), result.writable<void>(result.planes() - 1)},
-                            scratch.data());
-  return result;
+  if (!usesFft) return sumsOf(problem, nullptr);
+  const FlatConvolution blocks(problem);
+  return blocks.outputsIn(sumsOf(blocks.flat, &blocks.problem));
 }
 
 }  // namespace argand::ops

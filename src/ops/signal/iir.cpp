@@ -28,9 +28,7 @@ Tensors runSections(const Tensor& sections, const Tensor& x, const OptionalTenso
   const DType kind = promote(promote(sections.dtype(), x.dtype()), state.value_or(x).dtype());
   // The engine computes in double, so int32 samples give the same result by way of either float
   // dtype.
-  const DType precision =
-      x.dtype() == DType::Int32 && !x.hasValues() ? DType::Float64 : losslessOf(x);
-  const DType dtype = inKindOf(promote(x.dtype(), precision), kind);
+  const DType dtype = inKindOf(promote(x.dtype(), losslessOf(x)), kind);
   const compute::Cascade design{
       sections.dim(0), sections.dim(1) / 2 - 1, nullptr, nullptr, backward, transposed};
   const auto run = [design, dtype, hasComplexSections = isComplex(sections.dtype()),

@@ -82,8 +82,11 @@ Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optio
   const auto filter = [&](const Tensor& signal, const Tensor& weights) {
     return filterPolyphase(shape, signal, weights, outputs);
   };
-  const Tensor y = bilinear(widened(x, losslessOf(x)), widened(taps, DType::Float64), filter);
-  return cast(y, inKindOf(x.dtype(), y.dtype()));
+  const Tensor weights = widened(taps, DType::Float64);
+  return inLosslessPrecision({x}, [&](const Tensors& wide) {
+    const Tensor y = bilinear(wide[0], weights, filter);
+    return cast(y, inKindOf(x.dtype(), y.dtype()));
+  });
 }
 
 Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
@@ -107,8 +110,9 @@ Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
     };
     return applyPlan({inputs, outputs}, {DType::Float64, {length}}, {run});
   };
-  const DType precision = promote(losslessOf(x), losslessOf(y));
-  return cast(bilinear(widened(x, precision), widened(y, precision), correlate), dtype);
+  return inLosslessPrecision({x, y}, [&](const Tensors& wide) {
+    return cast(bilinear(wide[0], wide[1], correlate), dtype);
+  });
 }
 
 }  // namespace argand::ops

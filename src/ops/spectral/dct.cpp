@@ -35,13 +35,15 @@ Tensor dct(const Tensor& x, Int type, Axis axis, double scale, double inputEnds,
   require(type != 1 || x.dim(along) > 1, "type 1 needs two values, not ", x.dim(along));
   if (x.size() == 0) return toInexact(x);
   const compute::CosineTransform how{static_cast<int>(type), scale, inputEnds, outputEnds};
-  const Tensor y = onEachPlane(widened(x, losslessOf(x)), [&](const Tensor& plane) {
+  const auto transform = [&](const Tensor& plane) {
     // This is a statement of its own, so that the transposed input is freed before the next copy is
     // made.
     const Tensor rows = transformRows(swapAxes(plane, along, -1), how);
     return swapAxes(rows, along, -1);
+  };
+  return inLosslessPrecision({x}, [&](const Tensors& wide) {
+    return cast(onEachPlane(wide[0], transform), promote(x.dtype(), DType::Float32));
   });
-  return cast(y, promote(x.dtype(), DType::Float32));
 }
 
 }  // namespace argand::ops

@@ -53,8 +53,7 @@ TEST_CASE("a replay allocates only its results, unless a step is opaque", "[prog
       if (cost.hasOpaqueStep) opaque.insert(call.kernel->name);
     }
   }
-  // Convolve is opaque where it checks a transform, and it and DCT are for int32 signals.
-  CHECK(opaque == std::set<std::string>{"BroadcastArgs", "Convolve", "DCT", "SparseReshape"});
+  CHECK(opaque == std::set<std::string>{"BroadcastArgs", "SparseReshape"});
 }
 
 TEST_CASE("equal constants share a plane", "[program]") {
