@@ -86,7 +86,7 @@ class Session {
   std::vector<std::unique_ptr<program::Stream>> streams_;
   std::vector<double> message_;
 
-  // Of a fixed size, because it must be written when memory has run out.
+  // Its size is fixed, because it must be written when memory has run out.
   std::array<char, 512> error_{};
 };
 

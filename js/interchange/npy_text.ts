@@ -8,7 +8,7 @@ import { utf8Reader } from './utf8.js';
 export interface TextType {
   isUnicode: boolean;
   isBigEndian: boolean;
-  /** Of one element. */
+  /** The size of one element. */
   bytes: number;
 }
 

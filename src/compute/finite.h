@@ -7,7 +7,7 @@
 /// Finds values that are NaN or infinite, and keeps them out of a signal.
 namespace argand::compute {
 
-/// For T float or double.
+/// Whether any value is NaN. T is float or double.
 template <class T>
 bool hasNan(const T* values, Index count);
 

@@ -9,7 +9,7 @@
 namespace argand::compute {
 namespace {
 
-// A float32 sum of this many terms is off by at most about as many roundings.
+// A row with more terms than this is summed in double, since each float32 addition adds an error.
 constexpr Index kMostFloatTerms = 32;
 
 template <class T>
@@ -17,14 +17,15 @@ ARGAND_INLINE void addRow(T* to, const T* from, Index length) {
   Index i = 0;
   for (; i + simd::kLanes<T> <= length; i += simd::kLanes<T>)
     simd::store(to + i, simd::load(to + i) + simd::load(from + i));
-  // The rest is added one by one, since a vector load would wait for the stores to the rows nearby.
+  // The rest is added one by one. A vector would reach into the next row, and loading it would
+  // stall until any recent store to that row had finished.
   simd::unrolled<simd::kLanes<T> - 1>([&](int k) {
     if (i + k < length) to[i + k] += from[i + k];
   });
 }
 
-/// The most rows that can get so many terms that they are summed in double. Those sums therefore
-/// take far less memory than the terms do.
+/// An upper bound on the number of rows that are summed in double. Each has over kMostFloatTerms
+/// terms, so their sums take far less memory than the terms do.
 Index mostDoubleSums(DType dtype, Index rows, Index places) {
   return dtype == DType::Float32 ? std::min(rows, places / (kMostFloatTerms + 1)) : 0;
 }
@@ -32,17 +33,19 @@ Index mostDoubleSums(DType dtype, Index rows, Index places) {
 [[gnu::noinline]] void addWithoutDrift(Index rows, Index rowLength,
                                        std::span<const std::int32_t> places, float* __restrict to,
                                        const float* __restrict from, double* __restrict sums) {
-  // For each row, first the number of its terms, and then the number of its double sum, or -1.
+  // A row's slot first counts its terms. It then becomes the index of the row's sum in `sums`, or
+  // -1 if the row is summed in float32.
   auto* const slots = reinterpret_cast<std::int32_t*>(
       sums + mostDoubleSums(DType::Float32, rows, std::ssize(places)) * rowLength);
   std::fill_n(slots, rows, 0);
   for (const Index place : places) {
     if (place >= 0) ++slots[place];
   }
-  std::int32_t crowded = 0;
-  for (std::int32_t& slot : std::span(slots, rows)) slot = slot > kMostFloatTerms ? crowded++ : -1;
+  std::int32_t doubleSums = 0;
+  for (std::int32_t& slot : std::span(slots, rows))
+    slot = slot > kMostFloatTerms ? doubleSums++ : -1;
 
-  std::fill_n(sums, crowded * rowLength, 0.0);
+  std::fill_n(sums, doubleSums * rowLength, 0.0);
   for (const Index place : places) {
     if (place >= 0 && slots[place] < 0) {
       addRow(to + place * rowLength, from, rowLength);
@@ -52,7 +55,7 @@ Index mostDoubleSums(DType dtype, Index rows, Index places) {
     }
     from += rowLength;
   }
-  for (Index row = 0; row < rows && crowded > 0; ++row) {
+  for (Index row = 0; row < rows && doubleSums > 0; ++row) {
     for (Index i = 0; i < rowLength && slots[row] >= 0; ++i) {
       to[row * rowLength + i] += static_cast<float>(sums[slots[row] * rowLength + i]);
     }

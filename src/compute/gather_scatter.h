@@ -17,17 +17,17 @@ void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t>
 void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t> places, void* to,
                  const void* from);
 
-/// Sets each of the `rows` rows of `to` to the sum of the rows i of `from` whose `places[i]` it is.
-/// A negative place is skipped. A float32 row that gets many terms is summed in double, so that it
-/// does not drift.
+/// Zeroes the `rows` rows of `to`, and then adds row i of `from` to row `places[i]`. A negative
+/// place is skipped. A float32 row that gets many terms is summed in double, so that rounding
+/// errors do not build up.
 void sumRowsAt(DType dtype, Index rows, Index rowLength, std::span<const std::int32_t> places,
                void* to, const void* from, void* scratch);
 
 /// The scratch that `sumRowsAt` needs for this many places.
 Int rowSumScratchBytes(DType dtype, Index rows, Index rowLength, Index places);
 
-/// Fills the `count` elements that a scatter starts from, with as many elements of `from`, or with
-/// its first if it `isScalar`.
+/// Copies `count` elements of `from`, or repeats its first if `isScalar`. A scatter or a one-hot
+/// encoding then overwrites some of them.
 void writeBackground(int elementBytes, Index count, void* to, const void* from, bool isScalar);
 
 }  // namespace argand::compute

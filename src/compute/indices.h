@@ -13,8 +13,8 @@ using Indices = std::span<const std::int32_t>;
 /// The first value that is not in [low, end), or null.
 const std::int32_t* firstOutside(Indices values, Int low, Int end);
 
-/// Turns `count` tuples of indices into the leading `depth` axes of `shape` into row-major offsets.
-/// Throws for an index that is out of range.
+/// Each of `count` tuples indexes the first `depth` axes of `shape`. Writes their row-major offsets
+/// within those axes. Throws for an index that is out of range.
 void ravelIndices(Index count, Index depth, const Shape& shape, const std::int32_t* tuples,
                   std::int32_t* out);
 
@@ -22,7 +22,8 @@ void ravelIndices(Index count, Index depth, const Shape& shape, const std::int32
 /// value: -1 if the value is `size` or more. The values are not negative.
 void binsByRow(Indices values, Index rowLength, Int size, std::int32_t* out);
 
-/// Adds one to `counts`, which is [rows, size], for each value below `size`. None is negative.
+/// Adds each row's histogram to its row of `counts`, which is [rows, size]. Values of `size` or
+/// more are skipped. The values are not negative.
 void countByRow(Indices values, Index rowLength, Index size, std::int32_t* counts);
 
 }  // namespace argand::compute

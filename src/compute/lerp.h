@@ -10,7 +10,7 @@ ARGAND_INLINE V lerp(V from, V to, V fraction) {
   return simd::madd(to - from, fraction, from);
 }
 
-/// The same between the vectors at two addresses.
+/// Interpolates between the vectors at two addresses.
 template <class T>
 ARGAND_INLINE simd::Vec<T> lerpAt(const T* from, const T* to, simd::Vec<T> fraction) {
   return lerp(simd::load(from), simd::load(to), fraction);

@@ -26,7 +26,7 @@ class MelBank {
 
   [[nodiscard]] const Array<Band>& bands() const { return bands_; }
 
-  /// Those of each band in turn.
+  /// The weights of the first band's bins, then those of the second, and so on.
   [[nodiscard]] const Array<double>& weights() const { return weights_; }
 
   /// The bands that fall between two bins, or past the last.

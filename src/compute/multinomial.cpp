@@ -17,7 +17,7 @@ class UniformNumbers {
  public:
   explicit UniformNumbers(double seed) : state_(mixBits(std::bit_cast<std::uint64_t>(seed))) {}
 
-  /// In [0, 1).
+  /// Returns a number in [0, 1).
   double next() {
     state_ += 0x9e3779b97f4a7c15;
     return static_cast<double>(mixBits(state_) >> 11) * 0x1p-53;

@@ -42,12 +42,12 @@ Index suppressNonMaxima(const Suppression& how, const double* boxes, std::span<c
   const Array<Candidate> storage(std::ssize(scores));
   Candidate* const heap = storage.data();
   Candidate* end = heap;
-  const auto offer = [&](const Candidate& candidate) {
+  const auto pushIfAboveThreshold = [&](const Candidate& candidate) {
     if (!(candidate.score > how.scoreThreshold)) return;
     *end++ = candidate;
     std::push_heap(heap, end);
   };
-  for (std::int32_t box = 0; const double score : scores) offer({score, box++, 0});
+  for (std::int32_t box = 0; const double score : scores) pushIfAboveThreshold({score, box++, 0});
 
   std::int32_t count = 0;
   while (count < how.maxCount && end != heap) {
@@ -67,7 +67,7 @@ Index suppressNonMaxima(const Suppression& how, const double* boxes, std::span<c
       pickScores[count] = score;
       picks[count++] = best.box;
     } else {
-      offer({score, best.box, count});
+      pushIfAboveThreshold({score, best.box, count});
     }
   }
   return count;

@@ -62,7 +62,8 @@ Int splitsOfRanges(const Ranges& ranges, DType dtype, std::int32_t* splits) {
   for (Index row = 0; row < ranges.rows; ++row) {
     if (ranges.steps[row] == 0) failVerbatim("Requires delta != 0");
     double steps = (ranges.limits[row] - ranges.starts[row]) / ranges.steps[row];
-    // Rounded as the inputs were, or a range from 0 to 0.3 by 0.1 would reach its limit.
+    // The quotient is rounded to the inputs' precision. Otherwise a float32 range from 0 to 0.3 by
+    // 0.1 would have just over 3 steps, and so include its limit.
     if (dtype == DType::Float32) steps = static_cast<float>(steps);
     if (!(steps <= kMaxElements))
       failVerbatim("Requires ((limit - start) / delta) <= ", kMaxElements);

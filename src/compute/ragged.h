@@ -17,14 +17,15 @@ void rowIdsFromSplits(Indices splits, std::int32_t* rowIds);
 /// are meaningless if that exceeds int32.
 Int gatherSplits(const std::int32_t* splits, Indices rows, std::int32_t* out);
 
-/// Writes the numbers of the items in the picked rows.
+/// Writes the indices of the items in the picked rows.
 void itemsOfRows(const std::int32_t* splits, Indices rows, std::int32_t* items);
 
 /// The number of items in the longest row.
 Index longestRow(Indices rowIds);
 
-/// Writes where each item goes in a dense tensor with rows of `width`, or -1 if it is cropped.
-/// `rowPlaces` says the same of the rows. If it is null, the first `rows` rows stay where they are.
+/// Writes each item's position in a dense tensor with rows of `width`, or -1 if it is cropped.
+/// `rowPlaces` is this function's result for the dimension before, whose items are these rows. It
+/// is null for the outermost rows, of which the first `rows` are kept.
 void placeItems(Indices rowIds, const std::int32_t* rowPlaces, Int rows, Int width,
                 std::int32_t* places);
 

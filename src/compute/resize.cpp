@@ -12,8 +12,8 @@ namespace {
 using simd::kLanes;
 using simd::Vec;
 
-/// Resizes one row. It stores whole vectors, so each pixel overwrites the excess of the one before,
-/// and `out` needs room for the excess of the last.
+/// Resizes one row. It stores whole vectors, which may reach past a pixel's channels. The next
+/// pixel overwrites those lanes, and `out` needs room for one vector after the last pixel.
 template <class T>
 [[gnu::noinline]] void resizeRow(const T* in, std::span<const LinearTap> columns, Index channels,
                                  T* out) {
@@ -51,12 +51,13 @@ void resize(Index batch, const ImageSize& size, std::span<const LinearTap> rows,
   const Index length = std::ssize(columns) * size.channels;
   const Int padded = roundUp(Int{length} + kLanes<T>, kLanes<T>);
   parallelFor<T>(batch * height, length, 2 * padded, [&](Index begin, Index end, T* scratch) {
-    // The last two source rows, resized: neighbouring output rows mostly share them.
+    // The last two source rows are kept at their new width, because neighbouring output rows mostly
+    // need the same two.
     struct ResizedRow {
       T* values;
       Index row;
     } top{scratch, -1}, bottom{scratch + padded, -1};
-    const auto hold = [&](ResizedRow& slot, Index row) {
+    const auto resizeInto = [&](ResizedRow& slot, Index row) {
       if (std::exchange(slot.row, row) == row) return;
       resizeRow(in + row * size.width * size.channels, columns, size.channels, slot.values);
     };
@@ -64,8 +65,8 @@ void resize(Index batch, const ImageSize& size, std::span<const LinearTap> rows,
       const LinearTap& row = rows[i % height];
       const Index first = i / height * size.height;
       if (bottom.row == first + row.low) std::swap(top, bottom);
-      hold(top, first + row.low);
-      if (row.high != row.low) hold(bottom, first + row.high);
+      resizeInto(top, first + row.low);
+      if (row.high != row.low) resizeInto(bottom, first + row.high);
       lerpRows(top.values, row.high == row.low ? top.values : bottom.values,
                static_cast<T>(row.fraction), length, out + i * length);
     }
@@ -108,8 +109,8 @@ void splitTaps(std::span<const LinearTap> taps, TapSide side, std::int32_t* pixe
 }
 
 void nearestPixels(const ResizeGrid& grid, Index original, Index resized, std::int32_t* out) {
-  // This computes in float32, so that a position on the border of two pixels falls as it does in
-  // TensorFlow.
+  // This computes in float32, so that a position on the border of two pixels picks the same one as
+  // in TensorFlow.
   const auto step = static_cast<float>(scaleOf(grid, original, resized));
   for (Index i = 0; i < resized; ++i) {
     const float at = (static_cast<float>(i) + (grid.halfPixelCenters ? 0.5F : 0)) * step;

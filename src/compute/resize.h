@@ -22,7 +22,7 @@ struct LinearTap {
   double fraction;
 };
 
-/// The position of each pixel of a resized axis. Both lengths are positive.
+/// Where each pixel of a resized axis lies on the original one. Both lengths must be positive.
 Array<LinearTap> linearTaps(const ResizeGrid& grid, Index original, Index resized);
 
 enum class TapSide : std::uint8_t { Low, High };
@@ -31,7 +31,7 @@ enum class TapSide : std::uint8_t { Low, High };
 void splitTaps(std::span<const LinearTap> taps, TapSide side, std::int32_t* pixels,
                double* weights);
 
-/// Writes the nearest original pixel to each of `resized` pixels.
+/// For each of `resized` pixels, writes the index of the nearest original pixel.
 void nearestPixels(const ResizeGrid& grid, Index original, Index resized, std::int32_t* out);
 
 /// Samples each of `batch` float32 or float64 images on the grid of `rows` and `columns`.

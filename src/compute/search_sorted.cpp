@@ -6,8 +6,8 @@ void searchSorted(Side side, Index rows, Index length, Index perRow, const doubl
                   const double* values, std::int32_t* out) {
   for (Index i = 0; i < rows * perRow; ++i) {
     const double* row = sorted + i / perRow * length;
-    // The search uses positions, since in WebAssembly pointers 2 GiB apart have a negative
-    // difference.
+    // This is not std::lower_bound, which subtracts pointers. In WebAssembly, that overflows for a
+    // row of 2 GiB or more.
     Index low = 0;
     for (Index high = length; low < high;) {
       const Index middle = low + (high - low) / 2;

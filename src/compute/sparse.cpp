@@ -26,7 +26,7 @@ void fillEmptyRows(const SparseIndices& entries, Index rows, std::int32_t* perRo
   for (std::int32_t row = 0, place = 0; row < rows; ++row) {
     const std::int32_t inRow = std::exchange(next[row], place);
     out.wasEmpty[row] = inRow == 0 ? 1 : 0;
-    // The default entry, which a row's own first entry overwrites.
+    // Every row starts with a default entry. If it has entries of its own, the first replaces that.
     out.indices[place * rank] = row;
     out.sources[place] = static_cast<std::int32_t>(count);
     place += std::max(inRow, 1);

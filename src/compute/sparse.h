@@ -21,10 +21,11 @@ struct FilledRows {
   std::int32_t* indices;  // zeroed by the caller
   std::int32_t* sources;  // the entry that each result comes from; `count` for a default one
   std::uint8_t* wasEmpty;
-  std::int32_t* places;  // where each entry went
+  std::int32_t* places;  // the position of each given entry in the result
 };
 
-/// Sorts the entries by row, stably, and gives each empty row one. Uses up `perRow`.
+/// Sorts the entries by row, stably, and adds a default entry to each empty row. `perRow` comes
+/// from `countEntriesPerRow`, and is overwritten.
 void fillEmptyRows(const SparseIndices& entries, Index rows, std::int32_t* perRow,
                    const FilledRows& out);
 

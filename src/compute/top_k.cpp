@@ -21,7 +21,7 @@ struct Entry {
   }
 };
 
-/// An integer that orders as the value does, with both zeros alike and NaN on top.
+/// An integer that sorts as the value does. Both zeros have the same key, and NaN has the largest.
 std::int64_t keyOf(double value) {
   if (std::isnan(value)) return std::numeric_limits<std::int64_t>::max();
   const auto magnitude = std::bit_cast<std::int64_t>(std::abs(value));
@@ -29,7 +29,7 @@ std::int64_t keyOf(double value) {
 }
 
 /// Puts `entry` at `slot` or under it, in a heap whose root ranks lowest.
-[[gnu::noinline]] void sink(Entry* heap, Index size, Index slot, Entry entry) {
+[[gnu::noinline]] void siftDown(Entry* heap, Index size, Index slot, Entry entry) {
   for (Index child = 2 * slot + 1; child < size; child = 2 * slot + 1) {
     if (child + 1 < size && heap[child + 1].ranksBelow(heap[child])) ++child;
     if (!heap[child].ranksBelow(entry)) break;
@@ -39,14 +39,15 @@ std::int64_t keyOf(double value) {
   heap[slot] = entry;
 }
 
+/// Fills `heap` with the `k` largest values of the row. Its root is the smallest of them.
 template <class T>
 [[gnu::noinline]] void keepLargest(const T* row, Index length, Index k, Entry* heap) {
   const auto entryAt = [&](Index i) { return Entry{keyOf(row[i]), static_cast<std::int32_t>(i)}; };
-  for (Index i = k - 1; i >= 0; --i) sink(heap, k, i, entryAt(i));
+  for (Index i = k - 1; i >= 0; --i) siftDown(heap, k, i, entryAt(i));
   T lowest = row[heap->position];
   for (Index i = k; i < length; ++i) {
     if (row[i] <= lowest || !heap->ranksBelow(entryAt(i))) continue;
-    sink(heap, k, 0, entryAt(i));
+    siftDown(heap, k, 0, entryAt(i));
     lowest = row[heap->position];
   }
 }
@@ -73,20 +74,25 @@ Entry* sortByRank(Entry* entries, Entry* spare, Index count) {
 constexpr Index kSampleSize = 512;
 constexpr Index kLongestUnsampled = 8 * kSampleSize;
 
-/// How many candidates to have room for, if sorting them beats a heap. Otherwise 0.
+/// For a large `k`, it is faster to list the values that may be among the largest, and sort those
+/// candidates, than to keep a heap. Returns how many candidates to have room for, or 0 to use a
+/// heap.
 Index capacityFor(Int length, Int k) {
   if (length <= kLongestUnsampled) return k >= 32 && 8 * k >= length ? length : 0;
   return 64 * k >= length ? std::min(length, k + length / 4) : 0;
 }
 
-/// Lists the values from a bound up, which a sample puts a little below the k-th largest. Returns
-/// how many there are, or 0 if they exceed `capacity`.
+/// Lists the values that are not below a bound, and returns how many there are, or 0 if they exceed
+/// `capacity`. A short row has no bound. A long one's is estimated from a sample, to lie a little
+/// below the k-th largest value, so an unlucky sample lists fewer than `k`.
 template <class T>
 Index listCandidates(const T* row, Index length, Index k, Index capacity, Entry* entries) {
   double bound = -HUGE_VAL;
-  const double share = static_cast<double>(k) / length * kSampleSize;
+  // This many of the sample's values are expected among the k largest. The bound's rank in the
+  // sample is four standard deviations more.
+  const double expected = static_cast<double>(k) / length * kSampleSize;
   const auto rank =
-      static_cast<Index>(share + 4 * std::sqrt(share * (1 - share / kSampleSize)) + 2);
+      static_cast<Index>(expected + 4 * std::sqrt(expected * (1 - expected / kSampleSize)) + 2);
   if (length > kLongestUnsampled && rank < kSampleSize) {
     std::array<T, kSampleSize> sample;
     for (Index i = 0; i < kSampleSize; ++i) sample[i] = row[Int{i} * length / kSampleSize];
@@ -123,9 +129,10 @@ void topPositions(DType dtype, Index rows, Index length, Index k, const void* in
         for (Index i = 0; i < k; ++i) out[row * k + i] = sorted[i].position;
         continue;
       }
+      // The heap yields its smallest value first, so the row of results is written backwards.
       for (Index left = k - 1; left >= 0; --left) {
         out[row * k + left] = entries->position;
-        sink(entries, left, 0, entries[left]);
+        siftDown(entries, left, 0, entries[left]);
       }
     }
   };

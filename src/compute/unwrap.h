@@ -6,7 +6,7 @@
 namespace argand::compute {
 
 /// numpy.unwrap along the middle of [outer, length, inner], for float32, float64 or int32 phases.
-/// Those of int32 give float32.
+/// The result for int32 phases is float32.
 void unwrap(DType dtype, const AxisView& view, const void* phases, void* out);
 
 }  // namespace argand::compute

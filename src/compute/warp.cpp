@@ -12,7 +12,8 @@ namespace {
 
 using simd::kLanes, simd::Vec;
 
-constexpr double kNowhere = std::numeric_limits<double>::quiet_NaN();
+/// A coordinate that samples the fill pixel.
+constexpr double kOutside = std::numeric_limits<double>::quiet_NaN();
 
 struct SourcePoint {
   double y, x;
@@ -25,15 +26,18 @@ struct OutputRow {
   std::span<SourcePoint> points;
 };
 
-/// Divides last, so that a crop which ends on the image's edge is not rounded off it.
+/// The source coordinate of sample `i` of `count` along one axis of a box. It multiplies by `i`
+/// before it divides, so that rounding does not move a crop's last sample off the image's edge.
 double positionInBox(double from, double to, Index i, Index count, Index extent) {
-  const double share =
+  const double offset =
       count > 1 ? (to - from) * i / static_cast<double>(count - 1) : (to - from) / 2;
-  const double at = (from + share) * (extent - 1);
-  return at >= 0 && at <= extent - 1 ? at : kNowhere;
+  const double at = (from + offset) * (extent - 1);
+  return at >= 0 && at <= extent - 1 ? at : kOutside;
 }
 
-double broughtInside(double at, double extent, FillMode mode) {
+/// Maps a coordinate outside the image to the one that `mode` reads instead. The constant mode
+/// leaves it outside, where it samples the fill pixel.
+double applyFillMode(double at, double extent, FillMode mode) {
   const double last = extent - 1;
   if (mode == FillMode::Constant || (at >= 0 && at <= last)) return at;
   if (last <= 0) return 0;
@@ -47,7 +51,7 @@ double broughtInside(double at, double extent, FillMode mode) {
   return std::clamp(at, 0.0, last);
 }
 
-// Each `locate` fills in the row's points, and returns the number of their source image.
+// Each `locate` fills in the row's points, and returns the index of their source image.
 
 Index locate(const Crops& crops, const OutputRow& out) {
   const double* box = crops.boxes + 4 * out.image;
@@ -62,16 +66,17 @@ Index locate(const Projections& projections, const OutputRow& out) {
   const double* m = projections.matrices + (projections.isShared ? 0 : 8 * out.image);
   const double y = out.row;
   for (double x = 0; SourcePoint& point : out.points) {
-    const double depth = m[6] * x + m[7] * y + 1;
-    point = {broughtInside((m[3] * x + m[4] * y + m[5]) / depth, out.from.height, projections.mode),
-             broughtInside((m[0] * x + m[1] * y + m[2]) / depth, out.from.width, projections.mode)};
-    if (depth == 0) point.x = kNowhere;
+    const double divisor = m[6] * x + m[7] * y + 1;
+    point = {
+        applyFillMode((m[3] * x + m[4] * y + m[5]) / divisor, out.from.height, projections.mode),
+        applyFillMode((m[0] * x + m[1] * y + m[2]) / divisor, out.from.width, projections.mode)};
+    if (divisor == 0) point.x = kOutside;
     ++x;
   }
   return out.image;
 }
 
-/// Halves round up, as they do in tfjs's other backends.
+/// A point halfway between two pixels is rounded up, as it is in tfjs's other backends.
 Index locate(const Rotation& rotation, const OutputRow& out) {
   const double sine = std::sin(rotation.radians), cosine = std::cos(rotation.radians);
   const double down = out.row - rotation.pivotY;
@@ -83,7 +88,7 @@ Index locate(const Rotation& rotation, const OutputRow& out) {
   return out.image;
 }
 
-/// Samples one image. The pixel `fill` lies all around it, and at NaN.
+/// Samples one image. A pixel outside it, or at a coordinate of NaN, reads as `fill`.
 template <class T>
 void sample(const ImageSize& size, Interpolation interpolation, std::span<const SourcePoint> points,
             const T* in, const T* fill, T* out) {

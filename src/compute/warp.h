@@ -21,7 +21,8 @@ struct Crops {
   const std::int32_t* images;
 };
 
-/// A 3 x 3 matrix from output to source coordinates, without its final 1, for each image or all.
+/// Each matrix maps output coordinates to source coordinates. It is the first eight elements of a
+/// 3 x 3 projective matrix, whose ninth is 1. Each image has its own, unless `isShared`.
 struct Projections {
   const double* matrices;
   bool isShared;

@@ -12,7 +12,7 @@ namespace argand::compute {
 struct WindowAxis {
   Index input = 1, filter = 1, stride = 1, dilation = 1, before = 0, output = 1;
 
-  /// Of taps or of outputs.
+  /// The taps or outputs in [begin, end).
   struct Range {
     Index begin, end;
   };

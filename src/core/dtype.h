@@ -102,7 +102,8 @@ decltype(auto) dispatch(DType dtype, const Body& body) {
   }
 }
 
-/// The same for float and double; with int32; and with bool as well.
+/// These dispatch over fixed lists: `dispatchFloat` over float and double, `dispatchNumber` over
+/// int32 too, and `dispatchReal` over bool as well.
 template <class Body>
 decltype(auto) dispatchFloat(DType dtype, const Body& body) {
   return dispatch<float, double>(dtype, body);

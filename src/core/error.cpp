@@ -11,7 +11,7 @@ void append(std::string& message, DType dtype) { message += infoOf(dtype).name; 
 
 void append(std::string& message, Int number) { message += std::to_string(number); }
 
-/// Not std::to_chars, whose tables would add 50 KB to the download.
+/// This avoids std::to_chars, whose tables would add 50 KB to the download.
 void append(std::string& message, double number) {
   std::array<char, 32> text{};
   std::snprintf(text.data(), text.size(), "%.15g", number);

@@ -11,10 +11,10 @@ namespace argand::ops {
 struct Images : compute::ImageSize {
   Index batch;
 
-  /// `x` is called `name` in the error if it has another rank.
+  /// Throws unless `x` has rank 4. The error calls it `name`.
   Images(const Tensor& x, std::string_view name);
 
-  /// From a shape of rank 4.
+  /// `shape` must have rank 4.
   explicit Images(const Shape& shape);
 
   /// The shape of `count` such images with another height and width. Refuses one that is too large.

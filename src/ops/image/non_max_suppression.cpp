@@ -19,14 +19,14 @@ Tensors softNonMaxSuppression(const Tensor& boxes, const Tensor& scores, Int max
           iouThreshold);
   require(sigma >= 0, "softNmsSigma must be 0 or more, not ", sigma);
   const Tensor corners = toDoubles(boxes);
-  const Tensor given = toDoubles(scores);
+  const Tensor doubleScores = toDoubles(scores);
 
-  const Int room = std::min<Int>(maxCount, scores.size());
-  Tensor picks = Tensor::allocate(DType::Int32, {room});
-  Tensor pickScores = Tensor::allocate(DType::Float64, {room});
+  const Int mostPicks = std::min<Int>(maxCount, scores.size());
+  Tensor picks = Tensor::allocate(DType::Int32, {mostPicks});
+  Tensor pickScores = Tensor::allocate(DType::Float64, {mostPicks});
   const Index count = compute::suppressNonMaxima(
-      {static_cast<Index>(room), iouThreshold, scoreThreshold, sigma}, corners.data<double>(),
-      given.values<double>(), picks.writable<std::int32_t>(), pickScores.writable<double>());
+      {static_cast<Index>(mostPicks), iouThreshold, scoreThreshold, sigma}, corners.data<double>(),
+      doubleScores.values<double>(), picks.writable<std::int32_t>(), pickScores.writable<double>());
   return {withLength(picks, 0, count),
           cast(withLength(pickScores, 0, count), promote(scores.dtype(), DType::Float32))};
 }

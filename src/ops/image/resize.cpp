@@ -14,7 +14,8 @@ namespace {
 
 using compute::LinearTap, compute::ResizeGrid, compute::TapSide;
 
-Tensor nearestOn(const ResizeGrid& grid, Index original, Index resized) {
+/// For each pixel of a resized axis, the index of the nearest original pixel.
+Tensor nearestIndices(const ResizeGrid& grid, Index original, Index resized) {
   Tensor picks = Tensor::allocate(DType::Int32, {resized});
   compute::nearestPixels(grid, original, resized, picks.writable<std::int32_t>());
   return picks;
@@ -42,25 +43,26 @@ Tensor alongBothAxes(AxisOp op, const Tensor& x, const Shape& shape, ResizeGrid 
 }
 
 Tensor pickNearest(const Tensor& x, int axis, Index length, ResizeGrid grid) {
-  return gather(x, nearestOn(grid, x.dim(axis), length), axis, 0);
+  return gather(x, nearestIndices(grid, x.dim(axis), length), axis, 0);
 }
 
 Tensor nearestGradient(const Tensor& dy, int axis, Index length, ResizeGrid grid) {
-  return sumSlicesAt(dy, nearestOn(grid, length, dy.dim(axis)), axis, length);
+  return sumSlicesAt(dy, nearestIndices(grid, length, dy.dim(axis)), axis, length);
 }
 
+/// The adjoint of interpolation along one axis: each value of `dy` is added to the two pixels that
+/// it lay between, with their weights.
 Tensor linearGradient(const Tensor& dy, int axis, Index length, ResizeGrid grid) {
-  const Array<LinearTap> positions = compute::linearTaps(grid, length, dy.dim(axis));
+  const Array<LinearTap> taps = compute::linearTaps(grid, length, dy.dim(axis));
   Shape alongAxis(dy.rank(), 1);
-  alongAxis[axis] = positions.size();
-  const auto shareOf = [&](TapSide side) {
-    Tensor places = Tensor::allocate(DType::Int32, alongAxis);
+  alongAxis[axis] = taps.size();
+  const auto gradientFrom = [&](TapSide side) {
+    Tensor pixels = Tensor::allocate(DType::Int32, alongAxis);
     Tensor weights = Tensor::allocate(DType::Float64, alongAxis);
-    compute::splitTaps(positions, side, places.writable<std::int32_t>(),
-                       weights.writable<double>());
-    return sumSlicesAt(multiply(dy, cast(weights, realOf(dy.dtype()))), places, axis, length);
+    compute::splitTaps(taps, side, pixels.writable<std::int32_t>(), weights.writable<double>());
+    return sumSlicesAt(multiply(dy, cast(weights, realOf(dy.dtype()))), pixels, axis, length);
   };
-  return add(shareOf(TapSide::Low), shareOf(TapSide::High));
+  return add(gradientFrom(TapSide::Low), gradientFrom(TapSide::High));
 }
 
 Tensor gradient(AxisOp alongAxis, const Tensor& images, const Tensor& dy, ResizeGrid grid) {

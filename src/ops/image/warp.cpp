@@ -14,8 +14,9 @@ namespace {
 
 using compute::FillMode, compute::Interpolation;
 
-/// `fill` has one value for all channels, or one for each. The pointers of the mapping are null,
-/// and each run sets them to the tensors of its `geometry`.
+/// `fill` has one value for all channels, or one for each. `geometry` is the boxes and their image
+/// indices, or the matrices. Their addresses are known only in a run, so the pointers in `mapping`
+/// are null, and each run sets them in a copy.
 Tensor warpImages(const Tensor& images, const Shape& shape, const compute::Mapping& mapping,
                   Inputs geometry, Interpolation interpolation, const Reals& fill) {
   const Tensor source = toFloat(images);

@@ -9,7 +9,7 @@ namespace argand::ops {
 /// Counts all of `x` together. Refuses a negative value.
 Tensor bincount(const Tensor& x, const Tensor& weights, Int size);
 
-/// Counts each row of a matrix apart. If `binary`, a bin is 1 if its integer occurs at all.
+/// Counts each row of a matrix separately. If `binary`, a bin is 1 if its integer occurs at all.
 Tensor denseBincount(const Tensor& x, const Tensor& weights, Int size, bool binary);
 
 }  // namespace argand::ops

@@ -16,8 +16,9 @@
 namespace argand::ops {
 namespace {
 
-/// float64 values, equal where those of `x` are, with the same first dimension.
-Tensor comparableOf(const Tensor& x) {
+/// A float64 tensor whose slices along the first axis are equal exactly where those of `x` are.
+/// Strings are compared by their ids.
+Tensor comparisonKeysOf(const Tensor& x) {
   if (isComplex(x.dtype())) return toDoubles(stack({x.plane(0), x.plane(1)}, 1));
   if (x.dtype() != DType::String) return toDoubles(x);
   Tensor numbers = Tensor::allocate(DType::Float64, x.shape());
@@ -48,7 +49,7 @@ Tensors topK(const Tensor& x, Int k) {
 Tensors unique(const Tensor& x, std::optional<Int> axis) {
   const int along = normalizeAxis(axis.value_or(0), x.rank());
   const Index count = x.dim(along);
-  const Tensor keys = comparableOf(swapAxes(x, 0, along));
+  const Tensor keys = comparisonKeysOf(swapAxes(x, 0, along));
   const Index length = productOf(keys.shape(), 1, keys.rank());
   Tensor firsts = Tensor::allocate(DType::Int32, {count});
   Tensor places = Tensor::allocate(DType::Int32, {count});

@@ -11,7 +11,7 @@ namespace argand::ops {
 /// value, and of equal values the earlier comes first.
 Tensors topK(const Tensor& x, Int k);
 
-/// The distinct slices along `axis` in order of appearance, and each slice's place among them.
+/// The distinct slices along `axis` in order of appearance, and each slice's index among them.
 /// NaN equals NaN, as tfjs specifies.
 Tensors unique(const Tensor& x, std::optional<Int> axis);
 

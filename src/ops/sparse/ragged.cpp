@@ -43,6 +43,7 @@ Tensor allocateSplits(Index rows) { return Tensor::allocate(DType::Int32, {Int{r
 
 enum class Partition : std::uint8_t { FirstDimSize, ValueRowIds, RowSplits };
 
+/// Removes the first word from `words`, and parses it.
 Partition takePartitionType(std::string_view& words) {
   const std::string_view word = words.substr(0, words.find(' '));
   words.remove_prefix(std::min(word.size() + 1, words.size()));
@@ -74,7 +75,9 @@ Tensor rowIdsOf(const Tensor& partition, Partition type, Int rows, Int itemLimit
   return ids;
 }
 
-/// `needed` with the leading `adjustable` dimensions that `shape` gives.
+/// The result's shape. `needed` is the smallest shape that holds every value, and the caller's
+/// `shape` may change its first `adjustable` dimensions. A -1 keeps a dimension, and a scalar -1
+/// keeps them all.
 Shape denseShapeOf(const Tensor& shape, Shape needed, Index adjustable) {
   const Ints given = intsOf(shape, "shape");
   if (shape.rank() == 0 && given[0] == -1) return needed;
@@ -110,7 +113,7 @@ Tensors raggedGather(const Tensors& nestedSplits, const Tensor& values, const Te
                                 splits.writable<void>());
     outputs.push_back(splits);
   }
-  // The rows picked in one dimension become those of their items in the next.
+  // The items of the rows picked in one ragged dimension are the rows to pick in the next.
   Tensor picks = indices;
   for (const Tensor& splits : nestedSplits) {
     const auto* offsets = splits.data<std::int32_t>();

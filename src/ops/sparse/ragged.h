@@ -12,7 +12,8 @@ namespace argand::ops {
 /// its values.
 Tensors raggedGather(const Tensors& nestedSplits, const Tensor& values, const Tensor& indices);
 
-/// One range in each row: the splits and the values. A scalar argument serves every row.
+/// Returns the splits and values of a ragged tensor with one range in each row. A scalar argument
+/// applies to every row.
 Tensors raggedRange(const Tensor& starts, const Tensor& limits, const Tensor& deltas);
 
 /// Pads and crops to `shape`, in which -1 means as large as needed. `partitionTypes` has one word

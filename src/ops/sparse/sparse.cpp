@@ -16,7 +16,8 @@ void requireIntegers(const Tensor& x, int rank, std::string_view name) {
   requireDType(x, DType::Int32, name);
 }
 
-/// Never allocated, so it may be far above the size limit of a tensor.
+/// The number of elements in a sparse tensor's dense form. That form is never allocated, so the
+/// number may be far above the size limit of a tensor.
 Int denseSizeOf(const Shape& shape) {
   double size = 1;
   for (const Int extent : shape) {
@@ -27,6 +28,7 @@ Int denseSizeOf(const Shape& shape) {
   return static_cast<Int>(size);
 }
 
+/// Replaces a -1 in `shape` so that it has `size` elements, and throws if it cannot have that many.
 Shape resolvedShape(Shape shape, Int size) {
   Int* unknown = nullptr;
   for (Int& extent : shape) {
@@ -75,8 +77,8 @@ Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const T
   compute::fillEmptyRows(entries, rows, perRow.writable<std::int32_t>(),
                          {filled.writable<std::int32_t>(), sources.writable<std::int32_t>(),
                           wasEmpty.writable<std::uint8_t>(), places.writable<std::int32_t>()});
-  const Tensor choices = concat({values, defaultValue.withShape({1})}, 0);
-  return {filled, gather(choices, sources, 0, 0), wasEmpty, places};
+  const Tensor valuesAndDefault = concat({values, defaultValue.withShape({1})}, 0);
+  return {filled, gather(valuesAndDefault, sources, 0, 0), wasEmpty, places};
 }
 
 Tensors sparseReshape(const Tensor& indices, const Tensor& shape, const Tensor& newShape) {

@@ -5,8 +5,8 @@
 /// A sparse tensor is a matrix with one index in each row, a vector of values, and a dense shape.
 namespace argand::ops {
 
-/// Sorts the entries by row and gives each empty row one. Returns the indices, the values, which
-/// rows were empty, and where each given entry went.
+/// Sorts the entries by row, and adds an entry of `defaultValue` to each empty row. Returns the
+/// indices, the values, which rows were empty, and the new position of each given entry.
 Tensors sparseFillEmptyRows(const Tensor& indices, const Tensor& values, const Tensor& denseShape,
                             const Tensor& defaultValue);
 
