@@ -110,16 +110,12 @@ tidyTest('resampling by a huge ratio is prepared', () => {
   );
 });
 
-tidyTest('convolution is prepared, unless its transforms depend on values', () => {
+tidyTest('convolution is prepared, by every method', () => {
   const [x, short, long] = [wave(3000), wave(5), wave(700)].map((values) => tf.tensor(values));
   assertPrepared((signal, kernel) => ag.convolve(signal, kernel), [x, short]);
   assertPrepared((signal) => ag.lfilter([1, 2, 1], [4], signal), [x]);
   assertPrepared((signal) => ag.convolve(signal, long, { method: 'fft' }), [x]);
-  withProgram(
-    (signal) => ag.convolve(signal, long),
-    [x],
-    (f) => assert.match(f.explain(), /Convolve \(opaque\)/),
-  );
+  assertPrepared((signal) => ag.convolve(signal, long), [x]);
 });
 
 tidyTest('a replay of direct sums is exact when its operands turn out to be whole', () => {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <optional>
 
 #include "compute/convert.h"
 #include "compute/fft/plans.h"
@@ -78,7 +79,7 @@ struct Terms {
 
 /// Shrinks a box around the positions in an array at which `isSet`, and says whether there are any.
 template <class IsSet>
-[[gnu::noinline]] bool shrink(Box& box, const Strides& strides, const IsSet& isSet) {
+bool shrink(Box& box, const Strides& strides, const IsSet& isSet) {
   const int last = box.rank - 1;
   Box bounds{box.rank};
   bounds.sides.fill({kMaxElements, 0});
@@ -134,7 +135,7 @@ struct Plane {
   }
 
   /// Copies a box of it to doubles with other strides, and zeros between its lines.
-  [[gnu::noinline]] void gather(const Box& box, const Strides& toStrides, double* to) const {
+  void gather(const Box& box, const Strides& toStrides, double* to) const {
     if (box.rank > 1) std::fill_n(to, box.reach(toStrides), 0.0);
     for (Index line = 0, lines = box.lines(); line < lines; ++line) {
       convertOrCopy(box.width(), DType::Float64, to + box.offsetOf(line, toStrides), dtype,
@@ -239,7 +240,7 @@ class TiledConvolver::Tiles {
   }
 
   /// Narrows each of the three boxes to what the other two reach, and says whether a term is left.
-  [[gnu::noinline]] bool dropUnmet(Terms& terms) const {
+  bool dropUnmet(Terms& terms) const {
     for (int axis = 0; axis < std::ssize(axes); ++axis) {
       Interval &outputs = terms.outputs.sides[axis], &taps = terms.taps.sides[axis],
                &samples = terms.samples.sides[axis];
@@ -255,14 +256,13 @@ class TiledConvolver::Tiles {
 
   /// Copies the tile's totals so far, and sets the doubts of those that want its terms. A total
   /// that is NaN stays so, and wants none. Returns the number of doubts written.
-  [[gnu::noinline]] Index markWanted(const Tile& tile, int level, const Strides& strides) const {
+  Index markWanted(const Tile& tile, int level, const Strides& strides) const {
     const Box& outputs = tile.outputs;
     result.gather(outputs, strides, arrays.totals);
     std::memset(arrays.doubts, 0, outputs.reach(strides));
     for (Index line = 0, lines = outputs.lines(); line < lines; ++line) {
       const std::uint8_t* const own = levels + outputs.positionOf(line, result.strides);
       const Index at = outputs.offsetOf(line, strides);
-#pragma GCC unroll 1
       for (Index i = 0; i < outputs.width(); ++i)
         arrays.doubts[at + i] = own[i] >= level && !std::isnan(arrays.totals[at + i]) ? 1 : 0;
     }
@@ -270,13 +270,12 @@ class TiledConvolver::Tiles {
   }
 
   /// Adds the sums that are wanted and not in doubt, and raises the level of those in doubt.
-  [[gnu::noinline]] void keepSums(const Tile& tile, int level, const Strides& strides) const {
+  void keepSums(const Tile& tile, int level, const Strides& strides) const {
     const Box& outputs = tile.outputs;
     for (Index line = 0, lines = outputs.lines(); line < lines; ++line) {
       const Index position = outputs.positionOf(line, result.strides);
       const Index at = outputs.offsetOf(line, strides);
       std::uint8_t* const own = levels + position;
-#pragma GCC unroll 1
       for (Index i = 0; i < outputs.width(); ++i) {
         if (own[i] < level) continue;
         own[i] = level + arrays.doubts[at + i];
@@ -287,7 +286,7 @@ class TiledConvolver::Tiles {
     }
   }
 
-  [[gnu::noinline]] void addDirectly(const Tile& tile, int level) const {
+  void addDirectly(const Tile& tile, int level) const {
     signal.gather(tile.samples, tile.samples.strides(), arrays.samples);
     kernel.gather(tile.taps, tile.taps.strides(), arrays.taps);
     convolveDirectly(std::span(tile.axes).first(axes.size()), rowAt(arrays.samples),
@@ -298,7 +297,7 @@ class TiledConvolver::Tiles {
   }
 
   /// No probe is tried for only a `few` doubts.
-  [[gnu::noinline]] void addByFft(const Tile& tile, int level, Index length, double few) const {
+  void addByFft(const Tile& tile, int level, Index length, double few) const {
     const Strides strides = tile.padded.strides();
     signal.gather(tile.samples, strides, arrays.samples);
     kernel.gather(tile.taps, strides, arrays.taps);
