@@ -3,6 +3,7 @@
 #include "bindings/kernel.h"
 #include "ops/image/non_max_suppression.h"
 #include "ops/image/resize.h"
+#include "ops/image/resize_taps.h"
 #include "ops/image/warp.h"
 
 namespace argand::bindings {
@@ -16,6 +17,9 @@ constexpr std::array kRows{
     kernel<resizeNearest>("ResizeNearestNeighbor", "images size alignCorners halfPixelCenters"),
     kernel<resizeNearestGrad>("ResizeNearestNeighborGrad",
                               "images dy alignCorners halfPixelCenters"),
+    unregistered(kernel<resizeTaps>(
+        "resizeTaps",
+        "original resized scale mode coordinates nearestMode cubicA excludeOutside antialias")),
 
     kernel<cropAndResize>("CropAndResize", "image boxes boxInd cropSize method extrapolationValue"),
     kernel<transform>("Transform", "image transforms interpolation fillMode fillValue outputShape"),

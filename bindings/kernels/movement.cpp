@@ -7,6 +7,7 @@
 #include "ops/movement/pad.h"
 #include "ops/movement/reshape.h"
 #include "ops/movement/slice.h"
+#include "ops/value_check.h"
 
 namespace argand::bindings {
 namespace {
@@ -24,6 +25,7 @@ constexpr std::array kRows{
     kernel<broadcastArgs>("BroadcastArgs", "s0 s1"),
 
     kernel<cast>("Cast", "x dtype"),
+    unregistered(kernel<castWhole>("castWhole", "x dtype low high name")),
     kernel<complex>("Complex", "real imag"),
     kernel<real>("Real", "input"),
     kernel<imag>("Imag", "input"),
@@ -51,9 +53,11 @@ constexpr std::array kRows{
     kernel<unstack>("Unpack", "value axis"),
 
     kernel<gather>("GatherV2", "x indices axis batchDims"),
+    kernel<weightedGather>("WeightedGather", "x indices weights axis"),
     kernel<gatherNd>("GatherNd", "params indices"),
     kernel<scatterNd>("ScatterNd", "indices updates shape"),
     kernel<tensorScatterUpdate>("TensorScatterUpdate", "tensor indices updates"),
+    kernel<tensorScatterReduce>("TensorScatterReduce", "tensor indices updates reduction"),
     kernel<sparseToDense>("SparseToDense", "sparseIndices sparseValues defaultValue outputShape"),
     kernel<unsortedSegmentSum>("UnsortedSegmentSum", "x segmentIds numSegments"),
 };

@@ -1,11 +1,13 @@
 // Kernels that copy or add up elements at places which integer tensors give.
-import { reshape } from '@tensorflow/tfjs-core';
+import { reshape, type Tensor } from '@tensorflow/tfjs-core';
 import { full, zeros } from '../api/create.js';
-import { less, where } from '../api/logic.js';
-import { div } from '../api/math.js';
+import { equal, less, where } from '../api/logic.js';
+import { div, maximum, mul } from '../api/math.js';
 import { gather } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
+import type { Inputs } from '../tfjs/tape.js';
 import { axisOf, type Numbers } from './attributes.js';
+import { sumTo } from './broadcast.js';
 import { copying } from './movement.js';
 import type { Rule, Rules } from './rule.js';
 import { gatherOrZero, scatterAdd, segmentSum } from './scatter.js';
@@ -16,6 +18,23 @@ const gathering: Rule<{ axis?: Numbers; batchDims?: number }> = ({ inputs, attrs
   return { x: () => scatterAdd(dy, indices, x.shape, axis, axisOf(attrs.batchDims, indices.rank)) };
 };
 
+const gatheringWeighted: Rule<{ axis?: Numbers }> = ({ inputs, attrs, dy }) => {
+  const { x, indices, weights } = inputs;
+  const axis = axisOf(attrs.axis, x.rank);
+  const [before, after] = [x.shape.slice(0, axis), x.shape.slice(axis + 1)];
+  const tableShape = [...weights.shape, ...after.map(() => 1)];
+  const dyOfTaps = () => reshape(dy, [...before, weights.shape[0], 1, ...after]);
+  return {
+    x: () => {
+      const table = reshape(weights, tableShape);
+      const terms = where(equal(table, 0), 0, mul(dyOfTaps(), table));
+      return scatterAdd(terms, indices, x.shape, axis);
+    },
+    weights: () =>
+      reshape(sumTo(mul(dyOfTaps(), gather(x, indices, axis)), tableShape), weights.shape),
+  };
+};
+
 const gatheringTuples: Rule = ({ inputs: { params, indices }, dy }) => ({
   params: () => {
     // The scatter ops would read a vector as tuples of one.
@@ -24,12 +43,32 @@ const gatheringTuples: Rule = ({ inputs: { params, indices }, dy }) => ({
   },
 });
 
-const scattering: Rule = ({ inputs: { indices, updates }, dy }) => ({
-  updates: () => {
-    const tuples = indices.rank < 2 ? reshape(indices, [indices.size, 1]) : indices;
-    return reshape(run('GatherNd', { params: dy, indices: tuples }), updates.shape);
-  },
-});
+/** The elements of `params` on which a scatter's updates land. */
+function underUpdates(params: Tensor, { indices, updates }: Inputs): Tensor {
+  const tuples = indices.rank < 2 ? reshape(indices, [indices.size, 1]) : indices;
+  return reshape(run('GatherNd', { params, indices: tuples }), updates.shape);
+}
+
+const scattering: Rule = ({ inputs, dy }) => ({ updates: () => underUpdates(dy, inputs) });
+
+const reducingAtTuples: Rule<{ reduction: string }> = ({ inputs, attrs, y, dy }) => {
+  if (attrs.reduction === 'mul') {
+    throw new Error("TensorScatterReduce: the reduction 'mul' has no gradient");
+  }
+  if (attrs.reduction === 'add') {
+    return { tensor: () => dy, updates: () => underUpdates(dy, inputs) };
+  }
+  // All the values that equal an extreme share its gradient.
+  const isKept = equal(inputs.tensor, y);
+  const isTaken = equal(inputs.updates, underUpdates(y, inputs));
+  const [tensor, updates] = [isKept, isTaken].map((x) => run('Cast', { x }, { dtype: 'int32' }));
+  const ties = run('TensorScatterReduce', { ...inputs, tensor, updates }, { reduction: 'add' });
+  const share = div(dy, maximum(ties, 1));
+  return {
+    tensor: () => where(isKept, share, 0),
+    updates: () => where(isTaken, underUpdates(share, inputs), 0),
+  };
+};
 
 const topK: Rule = ({ inputs: { x }, ys: [, positions], dy }) => ({
   x: () => scatterAdd(dy, positions, x.shape, x.rank - 1, x.rank - 1),
@@ -64,8 +103,10 @@ const bincount: Rule<{ size: number; binaryOutput?: boolean }> = ({ inputs, attr
 
 export const INDEXING: Rules = {
   GatherV2: gathering,
+  WeightedGather: gatheringWeighted,
   GatherNd: gatheringTuples,
   ScatterNd: scattering,
+  TensorScatterReduce: reducingAtTuples,
   TopK: topK,
   UnsortedSegmentSum: summingSegments,
   SparseSegmentSum: sparseSegmentSum,

@@ -62,6 +62,28 @@ Index mostDoubleSums(DType dtype, Index rows, Index places) {
   }
 }
 
+template <class V>
+ARGAND_INLINE V combined(Combination how, V a, V b) {
+  if (how == Combination::Add) return a + b;
+  if (how == Combination::Multiply) return a * b;
+  return simd::orNanOf(how == Combination::Maximum ? simd::max(a, b) : simd::min(a, b), b);
+}
+
+/// It is marked cold so that the compiler makes one loop, and not one for each combination.
+template <class T>
+[[gnu::cold, gnu::noinline]] void combineRows(Combination how, Index rowLength,
+                                              std::span<const std::int32_t> places, T* to,
+                                              const T* from) {
+  for (const Index place : places) {
+    T* const row = to + place * rowLength;
+    Index i = 0;
+    for (; i + simd::kLanes<T> <= rowLength; i += simd::kLanes<T>)
+      simd::store(row + i, combined(how, simd::load(row + i), simd::load(from + i)));
+    for (; i < rowLength; ++i) row[i] = combined(how, simd::splat(row[i]), simd::splat(from[i]))[0];
+    from += rowLength;
+  }
+}
+
 }  // namespace
 
 void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t> picks, void* to,
@@ -83,6 +105,13 @@ void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t
       if (place >= 0) copyRun(static_cast<T*>(to) + place * rowLength, in, rowLength);
       in += rowLength;
     }
+  });
+}
+
+void combineRowsAt(Combination how, DType dtype, Index rowLength,
+                   std::span<const std::int32_t> places, void* to, const void* from) {
+  dispatchNumber(dtype, [&]<class T> {
+    combineRows(how, rowLength, places, static_cast<T*>(to), static_cast<const T*>(from));
   });
 }
 

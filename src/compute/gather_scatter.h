@@ -17,6 +17,12 @@ void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t>
 void scatterRows(int elementBytes, Index rowLength, std::span<const std::int32_t> places, void* to,
                  const void* from);
 
+enum class Combination : std::uint8_t { Add, Multiply, Maximum, Minimum };
+
+/// Combines row i of `from` into row `places[i]` of `to`, in order. The dtype is int32 or a float.
+void combineRowsAt(Combination how, DType dtype, Index rowLength,
+                   std::span<const std::int32_t> places, void* to, const void* from);
+
 /// Zeroes the `rows` rows of `to`, and then adds row i of `from` to row `places[i]`. A negative
 /// place is skipped. A float32 row that gets many terms is summed in double, so that rounding
 /// errors do not build up.

@@ -23,6 +23,18 @@ const std::int32_t* firstOutside(Indices values, Int low, Int end) {
   return nullptr;
 }
 
+const double* firstNotWhole(std::span<const double> values, double low, double high) {
+  for (Index i = 0; i < std::ssize(values); i += 2) {
+    const simd::Doubles pair = simd::load(&values[i]);
+    // An infinity leaves a fraction of NaN.
+    const auto isBad = (pair - simd::floor(pair) != 0) | (pair < low) | (pair > high);
+    if (!simd::any(isBad)) continue;
+    if (isBad[0] != 0) return &values[i];
+    if (i + 1 < std::ssize(values)) return &values[i + 1];
+  }
+  return nullptr;
+}
+
 void ravelIndices(Index count, Index depth, const Shape& shape, const std::int32_t* tuples,
                   std::int32_t* out) {
   for (Index i = 0; i < count; ++i) {

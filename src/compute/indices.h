@@ -13,6 +13,9 @@ using Indices = std::span<const std::int32_t>;
 /// The first value that is not in [low, end), or null.
 const std::int32_t* firstOutside(Indices values, Int low, Int end);
 
+/// The first value that is not a whole number in [low, high], or null.
+const double* firstNotWhole(std::span<const double> values, double low, double high);
+
 /// Each of `count` tuples indexes the first `depth` axes of `shape`. Writes their row-major offsets
 /// within those axes. Throws for an index that is out of range.
 void ravelIndices(Index count, Index depth, const Shape& shape, const std::int32_t* tuples,

@@ -1,8 +1,12 @@
 #include "ops/value_check.h"
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
 
+#include "compute/convert.h"
 #include "compute/indices.h"
+#include "core/error.h"
 
 namespace argand::ops {
 
@@ -32,6 +36,39 @@ Tensor withRangeChecked(const Tensor& x, Int low, Int end, void (*refuse)(Int va
   }
   return withValuesChecked(x,
                            [check](const Memory& memory) { check(memory.input<std::int32_t>(0)); });
+}
+
+Tensor castWhole(const Tensor& x, DType dtype, double low, double high, std::string_view name) {
+  for (const DType type : {x.dtype(), dtype}) {
+    if (type != DType::Int32 && type != DType::Float64) refuse(type);
+  }
+  require(!std::isunordered(low, high), "low and high must not be NaN");
+  if (x.dtype() == DType::Int32 || dtype == DType::Int32) {
+    // An empty range stays empty.
+    low = std::clamp<double>(std::ceil(low), -kMaxElements - 1, kMaxElements + 1);
+    high = std::clamp<double>(std::floor(high), -kMaxElements - 2, kMaxElements);
+  }
+  auto run = [=, from = x.dtype(), count = x.size(),
+              name = std::string(name)](const Memory& memory) {
+    const auto refuseValue = [&](double value) {
+      fail(name, " is ", value, ", but must be a whole number from ", low, " to ", high);
+    };
+    const auto size = static_cast<std::size_t>(count);
+    if (from == DType::Float64) {
+      if (const auto* bad = compute::firstNotWhole({memory.input<double>(0), size}, low, high))
+        refuseValue(*bad);
+    } else if (const auto* bad =
+                   compute::firstOutside({memory.input<std::int32_t>(0), size},
+                                         static_cast<Int>(low), static_cast<Int>(high) + 1)) {
+      refuseValue(*bad);
+    }
+    if (from == dtype) {
+      std::memcpy(memory.output(), memory.input(0), size * planeElementBytes(dtype));
+    } else {
+      compute::convert(count, dtype, memory.output(), from, memory.input(0));
+    }
+  };
+  return applyPlan({x}, {dtype, x.shape()}, {std::move(run)});
 }
 
 }  // namespace argand::ops

@@ -2,9 +2,12 @@
 
 #include "compute/gather_scatter.h"
 #include "compute/indices.h"
+#include "compute/weighted_gather.h"
+#include "core/choice.h"
 #include "core/error.h"
 #include "ops/elementwise/cast.h"
 #include "ops/movement/region.h"
+#include "ops/movement/strided_box.h"
 #include "ops/value_check.h"
 
 namespace argand::ops {
@@ -47,21 +50,37 @@ void requireOneRowEach(const Rows& rows, const Tensor& updates) {
           rows.stackedShape(), " but has shape ", updates.shape());
 }
 
-Tensor overwritten(const Tensor& base, const Shape& shape, const Rows& rows,
-                   const Tensor& updates) {
+/// The updates replace rows of `base`, or are combined with them if `how` is given.
+Tensor updated(const Tensor& base, const Shape& shape, const Rows& rows, const Tensor& updates,
+               std::optional<compute::Combination> how = {}) {
   requireDType(updates, base.dtype(), "updates");
   requireOneRowEach(rows, updates);
-  const auto run = [dtype = base.dtype(), size = elementCount(shape), isScalar = base.rank() == 0,
-                    count = rows.numbers.size(), length = rows.length()](const Memory& memory) {
+  if (!how && base.rank() > 0) {
+    if (auto copy = overwrittenByStrides(base, rows.length(), rows.numbers, updates)) return *copy;
+  }
+  const auto run = [how, dtype = base.dtype(), size = elementCount(shape),
+                    isScalar = base.rank() == 0, count = rows.numbers.size(),
+                    length = rows.length()](const Memory& memory) {
     const int bytes = planeElementBytes(dtype);
     for (int plane = 0; plane < planeCount(dtype); ++plane) {
       compute::writeBackground(bytes, size, memory.output(0, plane), memory.input(0, plane),
                                isScalar);
-      compute::scatterRows(bytes, length, compute::Indices(memory.input<std::int32_t>(1), count),
-                           memory.output(0, plane), memory.input(2, plane));
+      const compute::Indices places(memory.input<std::int32_t>(1), count);
+      if (how) {
+        compute::combineRowsAt(*how, dtype, length, places, memory.output(), memory.input(2));
+      } else {
+        compute::scatterRows(bytes, length, places, memory.output(0, plane),
+                             memory.input(2, plane));
+      }
     }
   };
   return applyPlan({base, rows.numbers, updates}, {base.dtype(), shape}, {run});
+}
+
+Tensor checkedPicks(const Tensor& indices, Index length) {
+  return withRangeChecked(indices, 0, length, [](Int pick, Int end) {
+    fail("the index value ", pick, " is not in [0, ", end - 1, "]");
+  });
 }
 
 /// Picks along the middle of `view`. Each run of `slicesPerBatch` outer slices has its own
@@ -69,6 +88,9 @@ Tensor overwritten(const Tensor& base, const Shape& shape, const Rows& rows,
 Tensor picked(const Tensor& x, const AxisView& view, const Tensor& picks, Index picksEach,
               Index slicesPerBatch, Shape shape) {
   if (elementCount(shape) == 0) return Tensor::allocate(x.dtype(), std::move(shape));
+  if (picksEach == picks.size()) {
+    if (auto slice = pickedByStrides(x, view, picks, shape)) return *slice;
+  }
   const auto run = [=, dtype = x.dtype()](const Memory& memory) {
     const int bytes = planeElementBytes(dtype);
     const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * bytes;
@@ -124,14 +146,33 @@ Tensor gather(const Tensor& x, const Tensor& indices, Axis axis, std::optional<I
           x.shape(), " should be equal to indices.shape ", indices.shape(),
           " in the batch dimensions");
   const AxisView view = viewAround(x.shape(), along);
-  const Tensor picks = withRangeChecked(indices, 0, view.length, [](Int pick, Int end) {
-    fail("the index value ", pick, " is not in [0, ", end - 1, "]");
-  });
+  const Tensor picks = checkedPicks(indices, view.length);
   Shape shape = x.shape();
   shape.insert(shape.erase(shape.begin() + along), indices.shape().begin() + batched,
                indices.shape().end());
   return picked(x, view, picks, productOf(indices.shape(), batched, indices.rank()),
                 productOf(x.shape(), batched, along), std::move(shape));
+}
+
+Tensor weightedGather(const Tensor& x, const Tensor& indices, const Tensor& weights, Axis axis) {
+  if (!isFloat(x.dtype())) refuse(x.dtype());
+  requireDType(indices, DType::Int32, "indices");
+  requireRank(indices, 2, "indices");
+  requireShape(weights, indices.shape(), "weights");
+  if (isComplex(weights.dtype())) refuse(weights.dtype());
+  const int along = normalizeAxis(axis, x.rank());
+  const AxisView view = viewAround(x.shape(), along);
+  const Tensor picks = checkedPicks(indices, view.length);
+  Shape shape = x.shape();
+  shape[along] = indices.dim(0);
+  if (elementCount(shape) == 0) return Tensor::allocate(x.dtype(), std::move(shape));
+  const auto run = [view, dtype = x.dtype(), count = indices.dim(0),
+                    width = indices.dim(1)](const Memory& memory) {
+    compute::weightedGather(dtype, view,
+                            {count, width, memory.input<std::int32_t>(1), memory.input(2)},
+                            memory.output(), memory.input(0));
+  };
+  return applyPlan({x, picks, cast(weights, x.dtype())}, {x.dtype(), std::move(shape)}, {run});
 }
 
 Tensor gatherNd(const Tensor& x, const Tensor& indices) {
@@ -147,15 +188,25 @@ Tensor scatterNd(const Tensor& indices, const Tensor& updates, const Shape& shap
 }
 
 Tensor tensorScatterUpdate(const Tensor& x, const Tensor& indices, const Tensor& updates) {
-  return overwritten(x, x.shape(), scatteredRows(indices, x.shape()), updates);
+  return updated(x, x.shape(), scatteredRows(indices, x.shape()), updates);
+}
+
+Tensor tensorScatterReduce(const Tensor& x, const Tensor& indices, const Tensor& updates,
+                           std::string_view reduction) {
+  using enum compute::Combination;
+  if (!isFloat(x.dtype()) && x.dtype() != DType::Int32) refuse(x.dtype());
+  return updated(x, x.shape(), scatteredRows(indices, x.shape()), updates,
+                 choose<compute::Combination>(
+                     "reduction", reduction,
+                     {{"add", Add}, {"mul", Multiply}, {"max", Maximum}, {"min", Minimum}}));
 }
 
 Tensor sparseToDense(const Tensor& indices, const Tensor& values, const Tensor& defaultValue,
                      const Shape& shape) {
   requireRank(defaultValue, 0, "defaultValue");
   const Rows rows = scatteredRows(indices, shape);
-  return overwritten(defaultValue, shape, rows,
-                     values.rank() == 0 ? broadcastTo(values, rows.stackedShape()) : values);
+  return updated(defaultValue, shape, rows,
+                 values.rank() == 0 ? broadcastTo(values, rows.stackedShape()) : values);
 }
 
 Tensor unsortedSegmentSum(const Tensor& x, const Tensor& segmentIds, Int segments) {

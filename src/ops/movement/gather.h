@@ -8,6 +8,10 @@ namespace argand::ops {
 /// Replaces `axis` by the slices at `indices`. The first `batchDims` axes of both are paired.
 Tensor gather(const Tensor& x, const Tensor& indices, Axis axis, std::optional<Int> batchDims);
 
+/// Replaces `axis` by sums of its slices: slice i is the sum over t of `weights[i, t]` times the
+/// slice at `indices[i, t]`. A weight of 0 adds nothing, even to a NaN.
+Tensor weightedGather(const Tensor& x, const Tensor& indices, const Tensor& weights, Axis axis);
+
 /// The slices at the index tuples that lie along the last axis of `indices`.
 Tensor gatherNd(const Tensor& x, const Tensor& indices);
 
@@ -17,7 +21,11 @@ Tensor scatterNd(const Tensor& indices, const Tensor& updates, const Shape& shap
 /// A copy of `x` with slices replaced. The last update at an index wins.
 Tensor tensorScatterUpdate(const Tensor& x, const Tensor& indices, const Tensor& updates);
 
-/// The same on a tensor filled with `defaultValue`. A scalar `values` serves every index.
+/// Combines each update, in order, with what is there: by "add", "mul", "max" or "min".
+Tensor tensorScatterReduce(const Tensor& x, const Tensor& indices, const Tensor& updates,
+                           std::string_view reduction);
+
+/// Replaces slices of a tensor of `defaultValue`. A scalar `values` serves every index.
 Tensor sparseToDense(const Tensor& indices, const Tensor& values, const Tensor& defaultValue,
                      const Shape& shape);
 

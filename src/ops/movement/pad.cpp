@@ -74,16 +74,29 @@ Tensor withLength(const Tensor& x, int axis, Int length) {
 
 Tensor mirrorPad(const Tensor& x, const Ints& paddings, std::string_view mode) {
   checkPaddings(x, paddings);
+  enum Mode : std::uint8_t { kSymmetric, kReflect, kEdge, kWrap };
+  const int kind = choose<int>(
+      "mode", mode,
+      {{"symmetric", kSymmetric}, {"reflect", kReflect}, {"edge", kEdge}, {"wrap", kWrap}});
   // How many edge elements the mirror image leaves out.
-  const int skipped = choose<int>("mode", mode, {{"symmetric", 0}, {"reflect", 1}});
+  const int skipped = kind == kReflect ? 1 : 0;
   for (std::size_t i = 0; i < paddings.size(); ++i) {
-    require(paddings[i] <= std::max<Int>(x.shape()[i / 2] - skipped, 0), "paddings ", paddings,
-            " are too wide to mirror shape ", x.shape());
+    const Int available = std::max<Int>(x.shape()[i / 2] - skipped, 0);
+    require(paddings[i] <= available || (kind == kEdge && available > 0), "paddings ", paddings,
+            " are too wide to ", kind < kEdge ? "mirror" : "extend", " shape ", x.shape());
   }
   return withMargins(x, paddings, {}, [&](int axis, Layout margin, bool isFirst) {
-    const Int toMirrorImage = isFirst ? 2 * paddings[2 * axis] - 1 + skipped : -1 - skipped;
-    margin.offset += toMirrorImage * margin.strides[axis];
-    margin.strides[axis] *= -1;
+    Int& stride = margin.strides[axis];
+    const Int before = paddings[2 * axis];
+    if (kind == kWrap) {
+      margin.offset += (isFirst ? x.dim(axis) : -x.dim(axis)) * stride;
+    } else if (kind == kEdge) {
+      margin.offset += (isFirst ? before : -1) * stride;
+      stride = 0;
+    } else {
+      margin.offset += (isFirst ? 2 * before - 1 + skipped : -1 - skipped) * stride;
+      stride = -stride;
+    }
     return margin;
   });
 }

@@ -17,6 +17,7 @@ Tensor padOrCrop(const Tensor& x, const Ints& paddings, double value);
 Tensor withLength(const Tensor& x, int axis, Int length);
 
 /// Pads with a mirror image. "reflect" mirrors around the edge element, and "symmetric" repeats it.
+/// "edge" repeats only that element, and "wrap" continues from the other end.
 Tensor mirrorPad(const Tensor& x, const Ints& paddings, std::string_view mode);
 
 }  // namespace argand::ops
