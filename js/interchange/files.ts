@@ -2,7 +2,7 @@
 import type { Tensor } from '@tensorflow/tfjs-core';
 import { fail } from './errors.js';
 
-export type FileBytes = Uint8Array | ArrayBufferLike;
+export type FileBytes = ArrayBufferView | ArrayBufferLike;
 
 export type StoredArray = {
   /** The array's name in an .npz file, and empty for the other formats. */
@@ -42,7 +42,7 @@ export function startsWith(bytes: Uint8Array, start: string): boolean {
   return Array.from(start).every((character, i) => bytes[i] === character.charCodeAt(0));
 }
 
-function describeForeignFile(bytes: Uint8Array): string | undefined {
+export function describeForeignFile(bytes: Uint8Array): string | undefined {
   const known = FOREIGN_FILES.find(([, ...starts]) => starts.some((s) => startsWith(bytes, s)));
   return known?.[0] ?? (isText(bytes) ? 'text' : undefined);
 }

@@ -43,7 +43,7 @@ const MAY_IMPORT: Record<string, string[]> = {
 /** The folders and top-level files of js/. Each may import from itself and from those after it. */
 // biome-ignore format: a list of names
 const JS_LAYERS = [
-  'entries', 'index', 'exports', 'install',
+  'entries', 'index', 'onnx', 'exports', 'install',
   'linalg', 'graph', 'interchange', 'stream', 'compile', 'gradients', 'signal', 'api',
   'current_backend', 'backend', 'kernels', 'store', 'transfer',
   'tfjs', 'builds', 'runtime', 'format', 'arguments', 'dtypes',

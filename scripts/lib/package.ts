@@ -1,6 +1,7 @@
 // Lays out dist/ from the TypeScript sources and the WebAssembly modules in build/wasm.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
 import {
   BUILDS,
@@ -15,6 +16,9 @@ import {
 import { filesUnder, packageProgram, run } from './shell.js';
 
 const { unpkg } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** How the files of js/onnx import the package's public functions. */
+const MAIN_EXPORTS = /^(\.\.\/)+exports\.js$/;
 
 /** Keeps the imports that match `filter` out of the bundle. `rename` may change their paths. */
 function keepImports(filter: RegExp, rename = (name: string) => name): Plugin {
@@ -53,6 +57,22 @@ function writeCommonJs(entry: string, outfile: string, plugins: Plugin[] = []): 
   });
 }
 
+/**
+ * The module for ONNX shares the state of `compile` and `scan`, so it takes those from the main file
+ * beside it. Its schema exists only as an ES module, so that is bundled.
+ */
+function writeOnnxBeside(folder: string): Promise<unknown> {
+  const withSchema: Plugin = {
+    name: 'with-schema',
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^onnx-buf$/ }, ({ path: name }) => ({
+        path: fileURLToPath(import.meta.resolve(name)),
+      })),
+  };
+  const mainFile = keepImports(MAIN_EXPORTS, () => './index.cjs');
+  return writeCommonJs('onnx', `${folder}/onnx.cjs`, [mainFile, withSchema]);
+}
+
 /** For Node: CommonJS, and thin ES modules over it, so that a process has one copy of the state. */
 async function writeNode(names: string[]): Promise<void> {
   const chunks = new RegExp(`^\\./(${BUILDS.join('|')})\\.js$`);
@@ -67,7 +87,8 @@ async function writeNode(names: string[]): Promise<void> {
   await writeCommonJs('official', 'dist/node/official.cjs', [
     keepImports(/index\.js$/, () => './index.cjs'),
   ]);
-  const entries = ['index', 'official'];
+  await writeOnnxBeside('dist/node');
+  const entries = ['index', 'official', 'onnx'];
   if (names.includes('linalg')) {
     await writeCommonJs('linalg', 'dist/node/linalg.cjs');
     entries.push('linalg');
@@ -78,21 +99,27 @@ async function writeNode(names: string[]): Promise<void> {
   }
 }
 
-/** For script tags: one file that has the plain build inside, and the other builds in a folder beside it. */
-async function writeScript(names: string[]): Promise<void> {
-  const globalCore: Plugin = {
-    name: 'global-core',
+/** Takes the imports that match `filter` from a global that an earlier script has set. */
+function fromGlobal(filter: RegExp, name: string): Plugin {
+  return {
+    name,
     setup(bundler) {
-      bundler.onResolve({ filter: /^@tensorflow\/tfjs-core$/ }, () => ({
-        path: 'tf',
-        namespace: 'global',
-      }));
-      bundler.onLoad({ filter: /./, namespace: 'global' }, () => ({
-        contents: 'module.exports = globalThis.tf',
+      bundler.onResolve({ filter }, () => ({ path: name, namespace: name }));
+      bundler.onLoad({ filter: /./, namespace: name }, () => ({
+        contents: `module.exports = globalThis.${name}`,
       }));
     },
   };
-  const write = (entry: string, globalName: string, outfile: string) =>
+}
+
+/** For script tags: one file that has the plain build inside, and the other builds in a folder beside it. */
+async function writeScript(names: string[]): Promise<void> {
+  const write = (
+    entry: string,
+    globalName: string | undefined,
+    outfile: string,
+    ...plugins: Plugin[]
+  ) =>
     build({
       ...ESBUILD_OPTIONS,
       entryPoints: [`dist/esm/entries/${entry}.js`],
@@ -100,11 +127,17 @@ async function writeScript(names: string[]): Promise<void> {
       globalName,
       minify: true,
       outfile,
-      plugins: [globalCore],
+      plugins: [fromGlobal(/^@tensorflow\/tfjs-core$/, 'tf'), ...plugins],
     });
   await write('script', 'globalThis.tf.wasm', unpkg);
   if (names.includes('linalg'))
     await write('linalg', 'globalThis.tf.wasm.linalg', unpkg.replace('.min', '-linalg.min'));
+  await write(
+    'onnx_script',
+    undefined,
+    unpkg.replace('.min', '-onnx.min'),
+    fromGlobal(MAIN_EXPORTS, 'tf.wasm'),
+  );
   const others = buildsAmong(names).filter((name) => name !== 'plain');
   await writeChunks(others, path.join(path.dirname(unpkg), 'builds'));
 }
@@ -116,6 +149,7 @@ function writeTypes(): void {
     index: './exports.js',
     official: './entries/official.js',
     linalg: './linalg/exports.js',
+    onnx: './onnx/exports.js',
   };
   for (const [name, file] of Object.entries(entries)) {
     const named = `export * from '${file}';\n`;
@@ -137,6 +171,7 @@ export async function writePackage(names: string[], compress: Compress): Promise
   await Promise.all([
     writeNode(names),
     writeCommonJs('static', 'dist/static/index.cjs'),
+    writeOnnxBeside('dist/static'),
     writeScript(names),
   ]);
   writeTypes();
