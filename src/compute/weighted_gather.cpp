@@ -9,7 +9,7 @@
 namespace argand::compute {
 namespace {
 
-// This many rows of single elements are transposed at a time, so that they fill the vectors.
+// Slices narrower than a vector are widened by transposing this many outer steps at a time.
 constexpr Index kTransposedRows = 16;
 constexpr Int kLongestTransposedRow = 1 << 16;
 
@@ -52,30 +52,28 @@ void weightedGather(DType dtype, const AxisView& view, const Taps& taps, void* t
                     const void* from) {
   const auto sum = dtype == DType::Float32 ? sumTaps<float> : sumTaps<double>;
   const int bytes = planeElementBytes(dtype);
-  const Index length = view.length, count = taps.count;
+  const Index count = taps.count, inRow = view.length * view.inner, outRow = count * view.inner;
   const auto outAt = [&](Index step) {
-    return static_cast<std::byte*>(to) +
-           static_cast<std::size_t>(step * count * view.inner) * bytes;
+    return static_cast<std::byte*>(to) + static_cast<std::size_t>(step * outRow) * bytes;
   };
   const auto inAt = [&](Index step) {
-    return static_cast<const std::byte*>(from) +
-           static_cast<std::size_t>(step * length * view.inner) * bytes;
+    return static_cast<const std::byte*>(from) + static_cast<std::size_t>(step * inRow) * bytes;
   };
-  const Int bothRows = Int{length} + count;
-  const bool readsMuchOfRow = length / 8 <= count * taps.width;
-  if (view.inner == 1 && view.outer >= 4 && bothRows <= kLongestTransposedRow && readsMuchOfRow) {
+  const Int bothRows = Int{inRow} + outRow;
+  const bool readsMuchOfRow = view.length / 8 <= count * taps.width;
+  if (view.inner < 4 && view.outer >= 4 && bothRows <= kLongestTransposedRow && readsMuchOfRow) {
     const auto sumBlocks = [&](Index begin, Index end, std::byte* columns) {
-      std::byte* const sums = columns + kTransposedRows * length * bytes;
+      std::byte* const sums = columns + kTransposedRows * inRow * bytes;
       for (Index block = begin; block < end; ++block) {
         const Index top = block * kTransposedRows,
                     rows = std::min(kTransposedRows, view.outer - top);
-        copyMatrix(bytes, length, rows, {columns, rows, 1}, {inAt(top), 1, length});
-        sum(taps, 0, count, rows, sums, columns);
-        copyMatrix(bytes, rows, count, {outAt(top), count, 1}, {sums, 1, rows});
+        copyMatrix(bytes, inRow, rows, {columns, rows, 1}, {inAt(top), 1, inRow});
+        sum(taps, 0, count, view.inner * rows, sums, columns);
+        copyMatrix(bytes, rows, outRow, {outAt(top), outRow, 1}, {sums, 1, rows});
       }
     };
     return parallelFor<std::byte>(ceilDiv(view.outer, kTransposedRows),
-                                  8.0 * (bothRows + count * taps.width),
+                                  8.0 * bothRows + 8.0 * outRow * taps.width,
                                   kTransposedRows * bothRows * bytes, sumBlocks);
   }
   parallelFor(view.outer * count, (4 + 0.4 * view.inner) * taps.width, [&](Index begin, Index end) {
