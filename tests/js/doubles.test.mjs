@@ -18,11 +18,12 @@ const DOUBLES = ['float64', 'complex128'];
 const SEEDS = 12;
 
 /** Their double inputs can be coordinates, coefficients or just a shape, which leave the result's dtype alone. */
-const TYPED_BY_ONE_INPUT = /^(Resize.*Grad|NonMaxSuppressionV5|Lfilter|Sosfilt|Upfirdn)$/;
+const TYPED_BY_ONE_INPUT =
+  /^(Resize.*Grad|NonMaxSuppressionV5|Lfilter|Sosfilt|Upfirdn|WeightedGather)$/;
 
 /** These refuse operands whose dtypes differ. */
 const NEEDS_ONE_DTYPE =
-  /^(Concat|Pack|Ragged(Range|TensorToTensor)|SparseFillEmptyRows|SparseToDense|TensorScatterUpdate)$/;
+  /^(Concat|Pack|Ragged(Range|TensorToTensor)|SparseFillEmptyRows|SparseToDense|TensorScatter.*)$/;
 
 const PAGE = readFileSync('docs/kernels.md', 'utf8');
 

@@ -75,6 +75,8 @@ TEST_CASE("results have the same bits on any number of threads") {
            "PadV2 f[601,701] [1,2,3,4] 0",
            "MirrorPad f[501,701] [400,400,3,3] 'reflect'",
            "MirrorPad f[90001,3] [0,0,2,2] 'reflect'",
+           "WeightedGather f[301,5,701] i[4,2]=0,4,1,3,2 f[4,2] 1",
+           "WeightedGather f[90001,5] i[4,2]=0,4,1,3,2 f[4,2] 1",
            "Add f[601,701] f[701]",
            "Multiply c[60001,5] f[60001,1]",
            "Less f[400001] f[]",

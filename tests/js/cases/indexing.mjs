@@ -61,6 +61,37 @@ export const INDEXING = {
       expected: () => moved(x, x.shape.toSpliced(axis, 1, ...picked), source),
     };
   },
+  WeightedGather(g) {
+    const drawn = g.shape(1, 5, { size: g.isLarge ? 10_000 : 100 });
+    const axis = g.axis(drawn.length);
+    const x = g.array(drawn.with(axis, drawn[axis] || 1), { specials: NON_FINITE });
+    const [count, taps] = [g.count(9), g.count(4)];
+    const indices = g.ints([count, taps], 0, x.shape[axis] - 1);
+    const weights = arrayOf(
+      g.dtype === 'float64' ? 'float64' : 'float32',
+      [count, taps],
+      listOf(count * taps, () => [g.integer(-2, 4) / 4, 0]),
+    );
+    const shape = x.shape.with(axis, count);
+    const inner = sizeOf(shape.slice(axis + 1));
+    const sumAt = (place) => {
+      const slice = Math.floor(place / inner);
+      const [first, start] = [(slice % count) * taps, Math.floor(slice / count) * x.shape[axis]];
+      let sum = 0;
+      for (let tap = first; tap < first + taps; tap++) {
+        const value = x.re[(start + indices.re[tap]) * inner + (place % inner)];
+        if (weights.re[tap] !== 0) sum += weights.re[tap] * value;
+      }
+      return [sum, 0];
+    };
+    return {
+      inputs: { x, indices, weights },
+      attrs: { axis: g.signed(axis, drawn.length) },
+      expected: () => arrayOf(g.dtype, shape, listOf(sizeOf(shape), sumAt)),
+      ulps: 8,
+      floor: 1,
+    };
+  },
   GatherNd(g) {
     const { shape, indices, rows, stacked } = someTuples(g);
     const params = anyValues(g, shape);
@@ -79,6 +110,17 @@ export const INDEXING = {
     const [tensor, updates] = [anyValues(g, shape), anyValues(g, stacked)];
     const expected = () => scattered(shape, (i) => pairAt(tensor, i), rows, updates, replace);
     return { inputs: { tensor, indices, updates }, expected };
+  },
+  TensorScatterReduce(g) {
+    const { shape, indices, rows, stacked } = someTuples(g);
+    const [tensor, updates] = [shape, stacked].map((s) => g.array(s, { specials: NON_FINITE }));
+    const reduction = g.pick(['add', 'mul', 'max', 'min']);
+    const times = g.dtype === 'int32' ? Math.imul : (a, b) => a * b;
+    const op = { add: (a, b) => a + b, mul: times, max: Math.max, min: Math.min }[reduction];
+    const round = g.dtype === 'float32' ? Math.fround : (value) => value;
+    const combine = ([a], [b]) => [round(op(a, b)), 0];
+    const expected = () => scattered(shape, (i) => pairAt(tensor, i), rows, updates, combine);
+    return { inputs: { tensor, indices, updates }, attrs: { reduction }, expected };
   },
   SparseToDense(g) {
     const outputShape = g.shape(1, 6, { least: 1 });

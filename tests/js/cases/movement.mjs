@@ -287,7 +287,15 @@ export const MOVEMENT = {
   },
   MirrorPad(g, name) {
     const x = anyValues(g, g.shape(1, 5, { least: 1, size: g.isLarge ? 3000 : 60 }));
-    const mode = g.pick(['reflect', 'symmetric']);
+    const mode = g.pick(['reflect', 'symmetric', 'edge', 'wrap']);
+    if (mode === 'edge' || mode === 'wrap') {
+      const paddings = margins(g, x.shape, (n) => (mode === 'edge' ? n + 1 : n));
+      const shape = x.shape.map((n, axis) => paddings[axis][0] + n + paddings[axis][1]);
+      const inside = (i, n) => (mode === 'edge' ? Math.min(Math.max(i, 0), n - 1) : (i + n) % n);
+      const source = (index) =>
+        index.map((i, axis) => inside(i - paddings[axis][0], x.shape[axis]));
+      return { inputs: { x }, attrs: { paddings, mode }, expected: () => moved(x, shape, source) };
+    }
     const paddings = margins(g, x.shape, (n) => (mode === 'reflect' ? n - 1 : n));
     return asOnCpu(name, { x }, { paddings, mode }, [g.dtype]);
   },

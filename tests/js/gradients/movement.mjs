@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { ag, tf } from '../support/backend.mjs';
 import { assertTensor, test } from '../support/check.mjs';
 import {
@@ -81,6 +82,45 @@ test('empty tensors have empty gradients', () => {
     assertTensor(tf.grad((z) => ag.real(f(z)))(c(0, 2)), 'complex64', [0, 2], []);
     assertTensor(tf.grad(f)(r(0, 2)), 'float32', [0, 2], []);
   }
+});
+
+test('padding with the edge and by wrapping around', () => {
+  const paddings = [
+    [2, 1],
+    [1, 3],
+  ];
+  for (const mode of ['edge', 'wrap'])
+    check((x) => kernel('MirrorPad', { x }, { paddings, mode }), [r(2, 3)]);
+});
+
+test('weighted gathering', () => {
+  const indices = ints([
+    [0, 2],
+    [1, 1],
+    [2, 0],
+    [0, 1],
+  ]);
+  for (const axis of [0, 1, -1]) {
+    const f = (x, weights) => kernel('WeightedGather', { x, indices, weights }, { axis });
+    check(f, [r(3, 3, 3), r(4, 2)]);
+  }
+});
+
+test('scattering with a reduction', () => {
+  const indices = ints([2, 0, 2]);
+  const by = (reduction) => (tensor, updates) =>
+    kernel('TensorScatterReduce', { tensor, indices, updates }, { reduction });
+  for (const reduction of ['add', 'max', 'min']) check(by(reduction), [r(4, 2), r(3, 2)]);
+  const tied = [tf.tensor([1, 5, 7]), tf.tensor([7, 3, 7])];
+  const gradients = tf.grads(by('max'))(tied, tf.tensor([1, 2, 3]));
+  assert.deepEqual(
+    gradients.map((x) => x.arraySync()),
+    [
+      [0, 2, 1],
+      [1, 1, 1],
+    ],
+  );
+  assert.throws(() => tf.grads(by('mul'))(tied), /'mul' has no gradient/);
 });
 
 test('mirrorPad of a vector with unequal margins', () => {
