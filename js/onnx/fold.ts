@@ -64,14 +64,16 @@ class Folder {
     return true;
   }
 
-  private layOutWeights({ operator: { weights }, inputs }: Node): void {
-    const wire = weights && inputs[weights.input];
-    const given = wire?.constant;
-    if (!weights || !wire || !given) return;
-    tidy(() => {
-      this.setConstant(wire, given.laidOut(weights.order(given.rank)));
-      return wire.constant?.storage;
-    });
+  private layOutWeights({ operator: { weights }, inputs, attributes }: Node): void {
+    if (!weights) return;
+    for (const wire of present(weights.inputs.map((at) => inputs[at]))) {
+      const given = wire.constant;
+      if (!given) continue;
+      tidy(() => {
+        this.setConstant(wire, given.laidOut(weights.order(given.rank, attributes)));
+        return wire.constant?.storage;
+      });
+    }
   }
 
   private setConstant(wire: Wire, value: Value | undefined): void {

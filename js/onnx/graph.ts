@@ -71,8 +71,8 @@ export interface Traits {
   outputs?: number;
   /** Inputs that are attributes of the same name in older opsets. */
   formerAttributes?: string[];
-  /** The position of an input that, if it is constant, is best held in another order. */
-  weights?: { input: number; order(rank: number): number[] };
+  /** The positions of inputs that, if they are constant, are best held in this order. */
+  weights?: { inputs: number[]; order(rank: number, attributes: Node['attributes']): number[] };
   /** It looks at no element of its input. */
   readsOnlyShapes?: boolean;
 }

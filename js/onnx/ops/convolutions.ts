@@ -27,7 +27,9 @@ import {
 /** ONNX has [out, in, ...spatial], and the kernels take [...spatial, in, out]. */
 const filterOrder = (rank: number) => [...axesFrom(2, rank), 1, 0].filter((axis) => axis < rank);
 
-export const withFilterAt = (input: number): Traits => ({ weights: { input, order: filterOrder } });
+export const withFilterAt = (input: number): Traits => ({
+  weights: { inputs: [input], order: filterOrder },
+});
 
 export const CONVOLUTION = { ...WINDOW, group: positive(int(1)) };
 

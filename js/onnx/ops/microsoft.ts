@@ -17,7 +17,7 @@ import {
 import { castTo } from './arithmetic.js';
 import { CONVOLUTION, convolved, withFilterAt } from './convolutions.js';
 import { layerNormalized, rmsNormalized } from './normalizations.js';
-import { GEMM, gemm, matMul, scaled, withLastAxesSwapped } from './products.js';
+import { GEMM, GEMM_WEIGHTS, gemm, matMul, scaled, withLastAxesSwapped } from './products.js';
 import {
   asScalarIfOne,
   DEQUANTIZE_LINEAR,
@@ -105,6 +105,7 @@ export const MICROSOFT: Operators = {
         given.activation_alpha,
         given.activation_beta ?? given.activation_gamma,
       ]),
+    GEMM_WEIGHTS,
   ),
   FusedMatMul: operator(
     'a b',

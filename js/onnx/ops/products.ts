@@ -4,6 +4,7 @@ import { add, mul } from '../../api/math.js';
 import { run } from '../../tfjs/engine.js';
 import { commonTypeOf, elementwise } from '../broadcast.js';
 import { refuse } from '../errors.js';
+import type { Traits } from '../graph.js';
 import { inDoubles, inOwnWidth, sumInOwnWidth } from '../integers.js';
 import { areEqual, rowMajor } from '../layout.js';
 import { type AttributesOf, flag, float, type Operators, operator, required } from '../operator.js';
@@ -44,6 +45,14 @@ export const scaled = (x: Value, factor: number): Value =>
 
 export const GEMM = { alpha: float(1), beta: float(1), transA: flag(), transB: flag() };
 
+/** One row streams through a matrix of [depth, columns] twice as fast as through its transpose. */
+export const GEMM_WEIGHTS: Traits = {
+  weights: {
+    inputs: [1],
+    order: (rank, { transB }) => (transB ? withLastAxesSwapped(rowMajor(rank)) : rowMajor(rank)),
+  },
+};
+
 export function gemm(
   a: Value,
   b: Value,
@@ -66,7 +75,7 @@ export function gemm(
 
 export const PRODUCTS: Operators = {
   MatMul: operator('a b', {}, ([a, b]) => matMul(a, b)),
-  Gemm: operator('a b c?', GEMM, ([a, b, c], given) => gemm(a, b, c, given)),
+  Gemm: operator('a b c?', GEMM, ([a, b, c], given) => gemm(a, b, c, given), GEMM_WEIGHTS),
   Einsum: operator('...operands', { equation: required('string') }, (operands, { equation }) => {
     const [type, tensors] = [commonTypeOf(operands), operands.map((x) => x.dense())];
     return Value.of(

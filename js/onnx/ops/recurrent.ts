@@ -22,7 +22,7 @@ import { type Cell, type Direction, gruCell, lstmCell, plainCell } from './cells
 import { filled } from './creation.js';
 import { positionsAlong } from './indexing.js';
 import { concatenated, sliceAlong, splitInto } from './movement.js';
-import { matMul } from './products.js';
+import { matMul, withLastAxesSwapped } from './products.js';
 import { withoutAxes, withUnitAxes } from './shapes.js';
 
 const LAYER = {
@@ -201,6 +201,12 @@ function layerOf([x, w, r, bias, lengths, ...initial]: Inputs, stateCount: numbe
   return { x, weights, bias, lengths, initial: rowMajor(stateCount).map((at) => initial[at]) };
 }
 
+/** As for Gemm, a state streams fastest through weights that have their depth first. */
+const DEPTH_FIRST = {
+  inputs: [1, 2],
+  order: (rank: number) => withLastAxesSwapped(rowMajor(rank)),
+};
+
 export const RECURRENT: Operators = {
   RNN: operator(
     'x w r b? lengths? h?',
@@ -211,7 +217,7 @@ export const RECURRENT: Operators = {
         layerOf(inputs, 1),
         given,
       ),
-    { outputs: 2 },
+    { outputs: 2, weights: DEPTH_FIRST },
   ),
   GRU: operator(
     'x w r b? lengths? h?',
@@ -224,12 +230,12 @@ export const RECURRENT: Operators = {
         given,
       );
     },
-    { outputs: 2 },
+    { outputs: 2, weights: DEPTH_FIRST },
   ),
   LSTM: operator(
     'x w r b? lengths? h? c? p?',
     LSTM,
     (inputs, given) => lstm(layerOf(inputs, 2), inputs[7], given),
-    { outputs: 3 },
+    { outputs: 3, weights: DEPTH_FIRST },
   ),
 };

@@ -8,6 +8,7 @@
 #include "ops/network/channel_groups.h"
 #include "ops/network/conv.h"
 #include "ops/network/conv_plan.h"
+#include "ops/network/depthwise.h"
 
 namespace argand::ops {
 namespace {
@@ -148,6 +149,10 @@ Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& in
   const Int groups = groupCountOf(filter.shape(), inputShape, options.format);
   const Ints size = filterSizeOf(filter.shape(), inputShape, options.format, groups);
   const Tensor used = croppedToWindow(dy, windowFor(inputShape, size, options), options);
+  if (groups > 1 && filter.dim(-2) == 1) {
+    const Tensor taps = filter.withShape(joined(size, {groups, filter.dim(-1) / groups}));
+    return depthwiseInputGradient(used, taps, inputShape, options);
+  }
   Window window = windowForGradient(used, filter.dim(-1), inputShape, size, options);
   const Tensor gradient = toFloatChannelsLast(used, options.format);
   const Tensor weights = toFloatChannelsLast(filter).withShape(
