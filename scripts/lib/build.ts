@@ -40,3 +40,7 @@ export function importPackage(): Promise<typeof import('tfjs-backend-argand')> {
 export function importLinalg(): Promise<typeof import('tfjs-backend-argand/linalg')> {
   return import(pathToFileURL('dist/node/linalg.mjs').href);
 }
+
+export function importOnnx(): Promise<typeof import('tfjs-backend-argand/onnx')> {
+  return import(pathToFileURL('dist/node/onnx.mjs').href);
+}
