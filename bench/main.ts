@@ -4,13 +4,14 @@ import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import * as tf from '@tensorflow/tfjs-core';
-import { buildPackage, importPackage } from '../scripts/lib/build.js';
+import { buildPackage, importOnnx, importPackage } from '../scripts/lib/build.js';
 import { announce, outputOf, stop } from '../scripts/lib/shell.js';
 import { relaxedSimdNode } from '../scripts/lib/toolchain.js';
 import { chartOf } from './chart.js';
 import { chromiumHost, type Host, nodeHost } from './hosts.js';
 import { benchInterchange } from './interchange.js';
 import { chosenWorkloads, type Request } from './measure.js';
+import { benchOnnx } from './onnx/compare.js';
 import { benchScaling } from './scaling.js';
 
 const ROUNDS = 5;
@@ -40,6 +41,7 @@ const { values: options, positionals } = parseArgs({
 });
 const only = positionals[0] ?? '';
 const workloads = chosenWorkloads(only);
+const isChosen = (name: string) => new RegExp(only, 'i').test(name);
 const node = () => (options.relaxed ? relaxedSimdNode() : process.execPath);
 
 /** The sides take turns, so that a slow moment of the machine does not fall on one of them. */
@@ -102,7 +104,6 @@ async function compareWithPeers(): Promise<void> {
 }
 
 function measureAlone(): void {
-  const isChosen = (name: string) => new RegExp(only, 'i').test(name);
   const report = (name: string) =>
     outputOf(node(), ['--import', 'tsx', 'bench/in_node_alone.ts', name]) ?? stop(`${name} failed`);
   if (isChosen('Real time')) console.log(`\n${report('Real time').trimEnd()}`);
@@ -114,12 +115,13 @@ function measureAlone(): void {
 
 await buildPackage();
 if (options.scaling) {
-  await benchScaling({ tf, ag: await importPackage() });
+  await benchScaling({ tf, ag: await importPackage(), onnx: await importOnnx() }, isChosen);
 } else if (options.interchange) {
   const ag = await importPackage();
   await tf.setBackend('wasm');
   await benchInterchange(tf, ag);
 } else {
   if (workloads.length > 0) await compareWithPeers();
+  if (!options.chromium) benchOnnx(node(), options.threads ? 2 : 1, isChosen);
   if (!options.chromium && !options.threads) measureAlone();
 }

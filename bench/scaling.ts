@@ -1,9 +1,11 @@
 // How time and memory grow when an input grows tenfold.
 import type * as Core from '@tensorflow/tfjs-core';
 import type { WasmMemoryInfo } from 'tfjs-backend-argand';
-import { type Tools as AllTools, noise } from './workload.js';
+import type * as Onnx from 'tfjs-backend-argand/onnx';
+import { separator, transformer } from './onnx/networks.js';
+import { type Tools as AllTools, noise, sizeOf } from './workload.js';
 
-type Tools = Pick<AllTools, 'tf' | 'ag'>;
+type Tools = Pick<AllTools, 'tf' | 'ag'> & { onnx: typeof Onnx };
 
 type Prepare = (tools: Tools, n: number) => () => Core.TensorContainer;
 
@@ -18,6 +20,14 @@ const on =
   (tools, n) => {
     const x = signal(tools, n);
     return () => call(tools, x);
+  };
+
+const onnxModel =
+  (write: () => Uint8Array, shapeFor: (n: number) => number[]): Prepare =>
+  (tools, n) => {
+    const [model, shape] = [tools.onnx.loadOnnx(write()), shapeFor(n)];
+    const x = tools.tf.reshape(signal(tools, sizeOf(shape)), shape);
+    return () => model.run({ x });
   };
 
 /** Six minutes and an hour at 44.1 kHz. */
@@ -62,6 +72,8 @@ const CASES: [name: string, sizes: number[], prepare: Prepare][] = [
       return () => tools.tf.concat(parts);
     },
   ],
+  ['ONNX separator', [32_000, 320_000], onnxModel(separator, (n) => [1, 1, n])],
+  ['ONNX transformer', [128, 1280], onnxModel(transformer, (n) => [1, n, 256])],
 ];
 
 /** On a fresh heap, so that its growth is this call's. */
@@ -87,9 +99,12 @@ async function measureOnce(tools: Tools, prepare: Prepare, n: number): Promise<s
   });
 }
 
-export async function benchScaling(tools: Tools): Promise<void> {
+export async function benchScaling(
+  tools: Tools,
+  isChosen: (name: string) => boolean,
+): Promise<void> {
   console.log('Size, best time, and heap beyond the live tensors (scratch, plans and free space)');
-  for (const [name, sizes, prepare] of CASES) {
+  for (const [name, sizes, prepare] of CASES.filter(([name]) => isChosen(name))) {
     let line = name.padEnd(22);
     for (const n of sizes) line += await measureOnce(tools, prepare, n);
     console.log(line);
