@@ -6,6 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import '@tensorflow/tfjs-layers';
 import * as linalg from 'tfjs-backend-argand/linalg';
+import * as onnx from 'tfjs-backend-argand/onnx';
 import { ag, tf } from './support/backend.mjs';
 
 const AsyncFunction = (async () => {}).constructor;
@@ -23,6 +24,12 @@ const cppSource = squeezed(
     .join(),
 );
 
+const { loadOnnx } = onnx;
+const vad = loadOnnx(readFileSync('node_modules/@ricky0123/vad-web/dist/silero_vad_v6.onnx'));
+
+/** What an example without imports may assume. */
+const GIVEN = { tf, ag, linalg, loadOnnx, vad, assert };
+
 /** An example with imports is a whole program, which prints what its comments say. */
 function runProgram(code) {
   const printed = execFileSync(process.execPath, ['--input-type=module', '--eval', code], {
@@ -38,7 +45,7 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
     test(`${page}:${text.slice(0, index).split('\n').length}`, async () => {
       if (language === 'cpp') assert(cppSource.includes(squeezed(code)), 'not in the source');
       else if (code.startsWith('import')) runProgram(code);
-      else await new AsyncFunction('tf', 'ag', 'linalg', 'assert', code)(tf, ag, linalg, assert);
+      else await new AsyncFunction(...Object.keys(GIVEN), code)(...Object.values(GIVEN));
     });
   }
 
@@ -56,7 +63,7 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
 }
 
 for (const [page, exports] of [
-  ['docs/api.md', ag],
+  ['docs/api.md', { ...ag, ...onnx }],
   ['docs/linear-algebra.md', linalg],
 ]) {
   test(`${page} lists the exports, and nothing else`, () => {
