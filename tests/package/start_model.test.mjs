@@ -118,6 +118,15 @@ test('a model that fails on every guess says what to pass', () => {
   assert.match(printed(file, '--length', 'columns=7'), /y any dtype \[1, 2\]/);
 });
 
+test('the advice after a wrong length has a state that suits the batch', () => {
+  assert.match(complaint(SILERO, '--shape', 'input=1,4000'), /--shape state=2,1,128 /);
+});
+
+test('later guesses find a batch that the first takes for a length', () => {
+  const inputs = [declared('x', [1, 'rows', 'columns']), declared('w', [1, 5, 1])];
+  assert.match(printed(save('later.onnx', modelOf('Add', inputs))), /x float32 \[1, 1, 256\]/);
+});
+
 test('a mistake in the options is named', () => {
   assert.match(
     complaint(SILERO, '--value', 'rate=1'),

@@ -42,9 +42,17 @@ type AxisTest = (shape: Declared, axis: number) => boolean;
 
 const isBatch = (length: Declared[0]) => /batch|^[nb]$/i.test(`${length}`);
 
-/** Which free axes are long. The others have length 1. A state often hides its batch in the middle. */
+/** Unless a name says so, it is the first, or the second in a state of [layers, batch, units]. */
+function batchAxisOf(shape: Declared): number {
+  if (shape.length === 1 || shape.some(isBatch)) return shape.findIndex(isBatch);
+  const [layers, , units] = shape;
+  const isState = shape.length === 3 && typeof units === 'number' && Number(layers) > 1;
+  return isState ? 1 : 0;
+}
+
+/** Which free axes are long: all but the batch, or else only the last. The others have length 1. */
 const LONG_AXES: AxisTest[] = [
-  (shape, axis) => !isBatch(shape[axis]) && (axis > 0 || shape.length === 1 || shape.some(isBatch)),
+  (shape, axis) => axis !== batchAxisOf(shape),
   (shape, axis) => !isBatch(shape[axis]) && axis > 0 && axis === shape.length - 1,
 ];
 
