@@ -1,8 +1,8 @@
 #pragma once
 
 #include <span>
-#include <tuple>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 #include "bindings/arguments.h"
@@ -47,14 +47,21 @@ constexpr Kernel dataDependent(Kernel row) {
   return row;
 }
 
+/// Calls a function from a constructor, since only arguments in braces are read from left to right.
+struct OrderedCall {
+  template <class Function, class... Values>
+  explicit OrderedCall(Function function, Values&&... values)
+      : result(function(std::forward<Values>(values)...)) {}
+
+  Result result;
+};
+
 /// Reads the arguments and calls the function. All functions of one signature share this code.
 template <class Returned, class... Parameters>
 [[gnu::noinline]] Result callWithArguments(Returned (*function)(Parameters...),
                                            Arguments& arguments) {
-  // Braces, because they read from left to right.
-  const std::tuple<decltype(Parameter<std::remove_cvref_t<Parameters>>::read(arguments))...> values{
-      Parameter<std::remove_cvref_t<Parameters>>::read(arguments)...};
-  return std::apply(function, values);
+  return OrderedCall{function, Parameter<std::remove_cvref_t<Parameters>>::read(arguments)...}
+      .result;
 }
 
 /// The row of a function. Its parameters' types decide how the arguments are read and checked.
