@@ -11,14 +11,14 @@ namespace argand {
 /// One spelling of an option, and what it means.
 template <class Value>
 struct Choice {
-  std::string_view name;
+  const char* name;
   Value value;
 };
 
 /// The value whose name is `text`. Otherwise throws an error that lists the names allowed for the
-/// option called `what`.
+/// option called `what`. It is out of line, so that all enums of one size share its code.
 template <class Value>
-Value choose(std::string_view what, std::string_view text,
+[[gnu::noinline]] Value choose(const char* what, std::string_view text,
              std::initializer_list<Choice<Value>> choices) {
   for (const Choice<Value>& choice : choices) {
     if (choice.name == text) return choice.value;

@@ -1,6 +1,7 @@
 #include "core/error.h"
 
 #include <array>
+#include <cinttypes>
 #include <cstdio>
 
 namespace argand {
@@ -9,7 +10,11 @@ namespace {
 void append(std::string& message, std::string_view text) { message += text; }
 void append(std::string& message, DType dtype) { message += infoOf(dtype).name; }
 
-void append(std::string& message, Int number) { message += std::to_string(number); }
+void append(std::string& message, Int number) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%" PRId64, number);
+  message += text.data();
+}
 
 /// This avoids std::to_chars, whose tables would add 50 KB to the download.
 void append(std::string& message, double number) {

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -45,16 +46,31 @@ class MessagePart {
 /// Throws an Error whose message is the parts joined.
 [[noreturn]] void throwError(std::initializer_list<MessagePart> parts, bool verbatim);
 
+namespace detail {
+
+/// How a part is passed: all integers as one type, other scalars by value, the rest by reference.
+template <class Part, class Plain = std::decay_t<const Part>>
+using Passed = std::conditional_t<std::integral<Plain>, Int,
+                                  std::conditional_t<std::is_scalar_v<Plain>, Plain, const Plain&>>;
+
+/// Out of line, so that a check is only a call. Messages with parts of the same types share it.
+template <bool Verbatim, class... Parts>
+[[noreturn, gnu::noinline]] void throwParts(Parts... parts) {
+  throwError({MessagePart(parts)...}, Verbatim);
+}
+
+}  // namespace detail
+
 /// Throws an Error made of text, numbers, dtypes and lists of integers.
 template <class... Parts>
 [[noreturn, gnu::always_inline]] inline void fail(const Parts&... parts) {
-  throwError({MessagePart(parts)...}, false);
+  detail::throwParts<false, detail::Passed<Parts>...>(parts...);
 }
 
 /// For the few messages that tfjs's specs fix to the letter, leaving no room for the op's name.
 template <class... Parts>
 [[noreturn, gnu::always_inline]] inline void failVerbatim(const Parts&... parts) {
-  throwError({MessagePart(parts)...}, true);
+  detail::throwParts<true, detail::Passed<Parts>...>(parts...);
 }
 
 /// Fails with that message unless the condition holds.

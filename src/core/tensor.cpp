@@ -62,19 +62,19 @@ Tensor Tensor::plane(int index) const {
   return result;
 }
 
-void requireRank(const Tensor& x, int rank, std::string_view name) {
+void requireRank(const Tensor& x, int rank, const char* name) {
   require(x.rank() == rank, name, " must have rank ", rank, " but has shape ", x.shape());
 }
 
-void requireMinRank(const Tensor& x, int rank, std::string_view name) {
+void requireMinRank(const Tensor& x, int rank, const char* name) {
   require(x.rank() >= rank, name, " must have rank ", rank, " or more but has shape ", x.shape());
 }
 
-void requireShape(const Tensor& x, const Shape& shape, std::string_view name) {
+void requireShape(const Tensor& x, const Shape& shape, const char* name) {
   require(x.shape() == shape, name, " must have shape ", shape, " but has shape ", x.shape());
 }
 
-void requireDType(const Tensor& x, DType dtype, std::string_view name) {
+void requireDType(const Tensor& x, DType dtype, const char* name) {
   require(x.dtype() == dtype, name, " must have dtype ", dtype, " but has dtype ", x.dtype());
 }
 

@@ -90,9 +90,9 @@ using Tensors = std::vector<Tensor>;
 using OptionalTensor = std::optional<Tensor>;
 
 /// Checks of an argument, which is called `name` in the error.
-void requireRank(const Tensor& x, int rank, std::string_view name);
-void requireMinRank(const Tensor& x, int rank, std::string_view name);
-void requireShape(const Tensor& x, const Shape& shape, std::string_view name);
-void requireDType(const Tensor& x, DType dtype, std::string_view name);
+void requireRank(const Tensor& x, int rank, const char* name);
+void requireMinRank(const Tensor& x, int rank, const char* name);
+void requireShape(const Tensor& x, const Shape& shape, const char* name);
+void requireDType(const Tensor& x, DType dtype, const char* name);
 
 }  // namespace argand

@@ -27,7 +27,7 @@ void writePlane(Tensor& to, Index index, int plane, const Part& part) {
 
 }  // namespace
 
-Matrices::Matrices(const Tensor& x, std::string_view name) : tensor_(x) {
+Matrices::Matrices(const Tensor& x, const char* name) : tensor_(x) {
   requireMinRank(x, 2, name);
   batch_ = subrange(x.shape(), 0, x.rank() - 2);
   count_ = elementCount(batch_);

@@ -19,7 +19,7 @@ using Matrix = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>;
 class Matrices {
  public:
   /// Wraps an operand. Error messages call it `name`.
-  Matrices(const Tensor& x, std::string_view name);
+  Matrices(const Tensor& x, const char* name);
 
   /// Allocates a result, and the caller must write every member. A member of rank 0 or 1 is written
   /// as a column.

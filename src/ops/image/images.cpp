@@ -5,7 +5,7 @@
 
 namespace argand::ops {
 
-Images::Images(const Tensor& x, std::string_view name) : ImageSize{} {
+Images::Images(const Tensor& x, const char* name) : ImageSize{} {
   requireRank(x, 4, name);
   *this = Images(x.shape());
 }

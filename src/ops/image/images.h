@@ -12,7 +12,7 @@ struct Images : compute::ImageSize {
   Index batch;
 
   /// Throws unless `x` has rank 4. The error calls it `name`.
-  Images(const Tensor& x, std::string_view name);
+  Images(const Tensor& x, const char* name);
 
   /// `shape` must have rank 4.
   explicit Images(const Shape& shape);

@@ -38,7 +38,7 @@ Tensor warpImages(const Tensor& images, const Shape& shape, const compute::Mappi
   return applyPlan(inputs, {source.dtype(), shape}, {run});
 }
 
-Interpolation parseInterpolation(std::string_view what, std::string_view text) {
+Interpolation parseInterpolation(const char* what, std::string_view text) {
   return choose<Interpolation>(
       what, text, {{"nearest", Interpolation::Nearest}, {"bilinear", Interpolation::Bilinear}});
 }

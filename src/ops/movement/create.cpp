@@ -46,7 +46,7 @@ Tensor doublesOf(const Reals& values) {
   return result;
 }
 
-Ints intsOf(const Tensor& x, std::string_view name) {
+Ints intsOf(const Tensor& x, const char* name) {
   requireDType(x, DType::Int32, name);
   const auto values = x.values<std::int32_t>();
   return {values.begin(), values.end()};

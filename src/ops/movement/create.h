@@ -14,7 +14,7 @@ Tensor vectorOf(const Ints& values);
 Tensor doublesOf(const Reals& values);
 
 /// The values of an int32 tensor, which is called `name` in the error if it is not one.
-Ints intsOf(const Tensor& x, std::string_view name);
+Ints intsOf(const Tensor& x, const char* name);
 
 /// Tensors of one value.
 Tensor fill(const Shape& shape, double value, DType dtype);

@@ -11,7 +11,7 @@
 namespace argand::ops {
 namespace {
 
-void requireIntegers(const Tensor& x, int rank, std::string_view name) {
+void requireIntegers(const Tensor& x, int rank, const char* name) {
   requireRank(x, rank, name);
   requireDType(x, DType::Int32, name);
 }
