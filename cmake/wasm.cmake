@@ -2,6 +2,9 @@
 # chosen at link time, since atomic instructions are valid on both kinds.
 add_compile_options(-msimd128 -matomics -fwasm-exceptions -fno-threadsafe-statics -DNDEBUG)
 
+# libc++'s other std::function has no table of virtual functions for each lambda.
+add_compile_definitions(_LIBCPP_ABI_OPTIMIZED_FUNCTION)
+
 # The loops are vectorised by hand, so -O3 and the SLP vectoriser would only add to the download.
 # Strength reduction hides constant offsets that WebAssembly's loads and stores take for free.
 set(hot_options -O2 -fno-slp-vectorize -fno-unroll-loops "SHELL:-mllvm -disable-lsr")
@@ -38,8 +41,12 @@ add_link_options(
   $<$<BOOL:${ARGAND_FUNCTION_NAMES}>:--profiling-funcs>
   # conda-forge's newest binaryen is a little older than Emscripten expects, and has all it uses.
   -Wno-version-check
-  # Binaryen ignores noinline, and would fold every short loop into its only caller.
-  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=100
+  # Binaryen ignores noinline, and would fold every short loop into its only caller. Its merging of
+  # similar functions adds a call to each, and saves nothing that compression does not.
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=20,--skip-pass=merge-similar-functions
+  # LLVM inlines a function's only call at almost any cost, by a bonus of 15,000. This leaves 100 of
+  # that, because instances of a template compress better while they stay apart from their callers.
+  -Wl,-mllvm,-inline-threshold=-14900
   -sFILESYSTEM=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
 
 # The glue, which is Emscripten's JavaScript, is given a compiled module, so it needs nothing from
