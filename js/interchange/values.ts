@@ -25,8 +25,6 @@ function halfToNumber(bits: number): number {
 const READERS: Record<string, (view: DataView, at: number) => number> = {
   // The upper half of a float32, so this integer has that float's bits.
   bfloat16: (view, at) => view.getUint16(at, true) << 16,
-  int8: (view, at) => view.getInt8(at),
-  uint8: (view, at) => view.getUint8(at),
   int16: (view, at) => view.getInt16(at, true),
   uint16: (view, at) => view.getUint16(at, true),
   uint32: (view, at) => view.getUint32(at, true),
@@ -43,6 +41,9 @@ function zeroOrOne(bytes: Uint8Array): Uint8Array {
 
 /** Returns nothing if a value is outside int32. */
 function asInt32(bytes: Uint8Array, type: TypeRow): Int32Array | undefined {
+  const { buffer, byteOffset, length } = bytes;
+  if (type.name === 'uint8') return new Int32Array(bytes);
+  if (type.name === 'int8') return new Int32Array(new Int8Array(buffer, byteOffset, length));
   const read = READERS[type.name];
   const view = dataViewOf(bytes);
   const values = new Int32Array(bytes.length / type.bytes);

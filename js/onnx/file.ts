@@ -1,9 +1,10 @@
 // From a file's bytes to ONNX's messages, which still refer to those bytes.
 import { fromBinary } from '@bufbuild/protobuf';
-import { type GraphProto, type ModelProto, ModelProtoSchema } from 'onnx-buf';
+import type { GraphProto, ModelProto } from 'onnx-buf';
 import { describeForeignFile, startsWith } from '../interchange/files.js';
 import { refuse } from './errors.js';
 import { MAX_MODEL_BYTES, MAX_NESTING } from './limits.js';
+import { MODEL_SCHEMA } from './schema.js';
 
 /** A subgraph is three messages deeper than its parent, and the type of a value takes a few more. */
 const MAX_MESSAGE_DEPTH = 3 * MAX_NESTING + 10;
@@ -22,8 +23,7 @@ export function parseModel(bytes: Uint8Array): ModelProto & { graph: GraphProto 
   if (bytes.length > MAX_MODEL_BYTES) refuse('the file is over the limit of 2 GiB');
   let model: ModelProto;
   try {
-    const options = { readUnknownFields: false, recursionLimit: MAX_MESSAGE_DEPTH };
-    model = fromBinary(ModelProtoSchema, bytes, options);
+    model = fromBinary(MODEL_SCHEMA, bytes, { recursionLimit: MAX_MESSAGE_DEPTH });
   } catch (error) {
     const { message } = error as Error;
     if (message.includes('recursion'))

@@ -11,6 +11,7 @@ import type { TypeRow } from '../runtime/module.js';
 import { type ElementType, elementTypeOf, INT64 } from './element_types.js';
 import { concerning, refuse } from './errors.js';
 import { MAX_MODEL_BYTES } from './limits.js';
+import { floatDataOf } from './schema.js';
 import { suitsNumbers, Value } from './value.js';
 
 /** The bytes of each location that a model names. */
@@ -29,7 +30,6 @@ export function numberOfInt64(value: bigint): number {
 
 /** The values of the typed field that ONNX prescribes, as they would lie in `raw_data`. */
 function fieldOf(proto: TensorProto, { name, bytes }: TypeRow): ArrayBufferView {
-  if (name === 'float32') return new Float32Array(proto.floatData);
   if (name === 'float64') return new Float64Array(proto.doubleData);
   if (name === 'int64') return new BigInt64Array(proto.int64Data);
   if (name === 'uint64') return new BigUint64Array(proto.uint64Data);
@@ -61,7 +61,8 @@ export class WeightReader {
 
   private bytesOf(proto: TensorProto, row: TypeRow, needed: number): Uint8Array {
     if (proto.dataLocation === Location.EXTERNAL) return this.externalBytesOf(proto, needed);
-    return proto.rawData.length > 0 ? proto.rawData : new Uint8Array(fieldOf(proto, row).buffer);
+    if (proto.rawData.length > 0) return proto.rawData;
+    return row.name === 'float32' ? floatDataOf(proto) : new Uint8Array(fieldOf(proto, row).buffer);
   }
 
   private externalBytesOf(proto: TensorProto, needed: number): Uint8Array {

@@ -1,7 +1,6 @@
 // Lays out dist/ from the TypeScript sources and the WebAssembly modules in build/wasm.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { build, type Plugin } from 'esbuild';
 import {
   BUILDS,
@@ -45,32 +44,42 @@ async function writeEsm(names: string[]): Promise<void> {
   writeFileSync('dist/index.js', "export * from './esm/entries/official.js';\n");
 }
 
+/** esbuild copies all of tfjs-core's exports for each `import *`. The files of js/graph share one copy. */
+const ONE_NAMESPACE: Plugin = {
+  name: 'one-namespace',
+  setup(bundler) {
+    const namespace = 'shared';
+    bundler.onResolve({ filter: /^@tensorflow\/tfjs-core$/ }, ({ path: name, importer }) =>
+      path.basename(path.dirname(importer)) === 'graph' ? { path: name, namespace } : null,
+    );
+    bundler.onLoad({ filter: /./, namespace }, ({ path: name }) => ({
+      contents: `export * from '${name}';`,
+      resolveDir: '.',
+    }));
+  },
+};
+
+/** The few functions that it uses of its dependencies are bundled, since Node loads each file slowly. */
 function writeCommonJs(entry: string, outfile: string, plugins: Plugin[] = []): Promise<unknown> {
   return build({
     ...ESBUILD_OPTIONS,
     entryPoints: [`dist/esm/entries/${entry}.js`],
     platform: 'node',
-    packages: 'external',
+    external: ['@tensorflow/tfjs-core'],
+    mainFields: ['module', 'main'],
+    // Its file for Node loads worker_threads, which we never use.
+    alias: { fflate: 'fflate/browser' },
     supported: { 'dynamic-import': false },
     outfile,
-    plugins,
+    plugins: [ONE_NAMESPACE, ...plugins],
   });
 }
 
-/**
- * The module for ONNX shares the state of `compile` and `scan`, so it takes those from the main file
- * beside it. Its schema exists only as an ES module, so that is bundled.
- */
+/** The module for ONNX shares the state of `compile` and `scan` with the main file beside it. */
 function writeOnnxBeside(folder: string): Promise<unknown> {
-  const withSchema: Plugin = {
-    name: 'with-schema',
-    setup: (bundler) =>
-      bundler.onResolve({ filter: /^onnx-buf$/ }, ({ path: name }) => ({
-        path: fileURLToPath(import.meta.resolve(name)),
-      })),
-  };
-  const mainFile = keepImports(MAIN_EXPORTS, () => './index.cjs');
-  return writeCommonJs('onnx', `${folder}/onnx.cjs`, [mainFile, withSchema]);
+  return writeCommonJs('onnx', `${folder}/onnx.cjs`, [
+    keepImports(MAIN_EXPORTS, () => './index.cjs'),
+  ]);
 }
 
 /** For Node: CommonJS, and thin ES modules over it, so that a process has one copy of the state. */
