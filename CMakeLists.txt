@@ -19,10 +19,10 @@ add_compile_options(
   -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-optimize-sibling-calls -Wall -Wextra)
 
 # Hot sources hold the loops: they are compiled for speed, once per kind of SIMD. Cold sources
-# are all the others, with the files of src/compute that only make plans or divide work. They are
+# are all the others, with the files of src/compute that only make plans or code, or divide work. They are
 # compiled once, for size.
 file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/compute/*.cpp)
-list(FILTER hot_sources EXCLUDE REGEX "/(cost|roots|tiled_convolution|window_functions)\\.cpp$")
+list(FILTER hot_sources EXCLUDE REGEX "/(generated/.*|cost|roots|tiled_convolution|window_functions)\\.cpp$")
 list(APPEND hot_sources
   ${PROJECT_SOURCE_DIR}/src/ops/elementwise/functors.cpp
   ${PROJECT_SOURCE_DIR}/bindings/kernels/functors.cpp)

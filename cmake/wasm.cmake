@@ -13,7 +13,7 @@ set(hot_options -O2 -fno-slp-vectorize -fno-unroll-loops "SHELL:-mllvm -disable-
 # They are built with -Os, because at -Oz nothing in them would be inlined.
 set(warm_sources
   bindings/arguments.cpp bindings/kernels/elementwise.cpp bindings/session.cpp bindings/tensor_store.cpp
-  src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp
+  src/core/block.cpp src/core/buffer.cpp src/core/parallel.cpp src/core/shape.cpp src/core/thread_pool.cpp
   src/core/tensor.cpp src/ops/elementwise/elementwise.cpp src/ops/movement/region.cpp
   src/ops/plan.cpp src/program/program.cpp)
 list(TRANSFORM warm_sources PREPEND ${PROJECT_SOURCE_DIR}/)
@@ -52,8 +52,10 @@ add_link_options(
 # The glue, which is Emscripten's JavaScript, is given a compiled module, so it needs nothing from
 # its host. ENVIRONMENT=web avoids `self.location`, which worklets and workerd lack. TEXTDECODER=1
 # adds a fallback for hosts without a TextDecoder, which -Oz would leave out.
+# Generated functions join the table. exports.js keeps the names that workers need to add them.
 set(backend_options
-  -lembind -fno-rtti -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
+  -lembind -lexports.js -sALLOW_TABLE_GROWTH --js-library=${PROJECT_SOURCE_DIR}/bindings/wasm/install_function.js
+  -fno-rtti -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
   -sMODULARIZE -sENVIRONMENT=web -sTEXTDECODER=1 -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)
 
 foreach(simd plain relaxed)

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdint>
 
+#include "compute/generated/function.h"
 #include "core/block.h"
 #include "core/thread_pool.h"
 
@@ -40,6 +41,8 @@ EMSCRIPTEN_BINDINGS(threads) {
   // Catching an exception needs the addresses of thread-local variables, which the linker leaves to
   // a thread runtime to fill in. Without this, every catch misses and the module traps.
   __wasm_init_tls(__builtin_wasm_tls_base());
+
+  compute::GeneratedFunction::expectSharedMemory();
 
   using emscripten::function;
   function("prepareWorkers", prepareWorkers);

@@ -14,8 +14,18 @@ port.addEventListener('message', ({ data: { compiled, memory, entry, index } }) 
     const unavailable = () => { throw new Error('a worker called ' + name); };
     (imports[module] ??= {})[name] = kind === 'memory' ? memory : unavailable;
   }
-  const { exports } = new WebAssembly.Instance(compiled, imports);
-  const table = Object.values(exports).find((value) => value instanceof WebAssembly.Table);
+  imports.env.installFunction = (start, size, slot) => {
+    try {
+      memory.grow(0); // brings this thread's buffer up to date
+      const module = new WebAssembly.Module(new Uint8Array(memory.buffer, start >>> 0, size).slice());
+      table.grow(Math.max(slot + 1 - table.length, 0));
+      table.set(slot, new WebAssembly.Instance(module, { m: { m: memory, t: table } }).exports.f);
+      return slot;
+    } catch {
+      return 0;
+    }
+  };
+  const table = new WebAssembly.Instance(compiled, imports).exports.__indirect_function_table;
   port.postMessage('ready');
   table.get(entry)(index);
 }, { once: true });`;

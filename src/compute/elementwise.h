@@ -23,12 +23,18 @@ struct RowInput {
 };
 using RowInputs = std::array<RowInput, kMaxArity>;
 
+/// The locals of a simd::VectorCode that hold a value's planes. A real value has only the first.
+using TracedPlanes = std::array<unsigned, 2>;
+
 /// A functor's loop for one dtype, which all of its inputs have.
 struct RowLoop {
   /// Computes the results of `vectors` whole input vectors.
   void (*run)(const RowInputs&, Index vectors, void* firstPlane, void* secondPlane) = nullptr;
   DType result{};
   std::uint8_t cyclesPerElement = 0;
+
+  /// Writes the instructions for one vector into a generated loop. It is null for a long function.
+  TracedPlanes (*trace)(const TracedPlanes* operands) = nullptr;
 };
 
 /// A functor's loops for every dtype. `run` is null for a dtype that it does not support.

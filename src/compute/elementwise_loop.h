@@ -15,11 +15,15 @@ struct BoolResult {
 template <class Mask>
 BoolResult(Mask) -> BoolResult<Mask>;
 
-/// A base for functors of a few instructions, whose float loops are worth unrolling.
-struct Cheap {};
+/// A base for functors that are a few instructions for real numbers, and have no branch. They also
+/// run on simd::Traced vectors, which puts those instructions into a generated loop.
+struct Short {};
+
+/// The same for all their dtypes. Their float loops are also worth unrolling.
+struct Cheap : Short {};
 
 /// A base for comparisons that also work on strings, whose ids are then in the strings' order.
-struct ComparesStrings {};
+struct ComparesStrings : Short {};
 
 namespace detail {
 
@@ -91,11 +95,45 @@ void runRow(const RowInputs& inputs, Index vectors, void* __restrict first,
   for (; vectors > 0; --vectors) doVectors.template operator()<1>();
 }
 
+/// How a functor's argument or result lies in the locals of generated code.
+template <class V>
+simd::Traced<V> tracedAt(V /*like*/, TracedPlanes planes) {
+  return simd::Traced<V>::at(planes[0]);
+}
+template <class V>
+simd::Complex<simd::Traced<V>> tracedAt(simd::Complex<V> /*like*/, TracedPlanes planes) {
+  return {simd::Traced<V>::at(planes[0]), simd::Traced<V>::at(planes[1])};
+}
+
+template <class V>
+TracedPlanes planesOf(simd::Traced<V> x) {
+  return {x.local};
+}
+template <class V>
+TracedPlanes planesOf(simd::Complex<V> z) {
+  return {z.re.local, z.im.local};
+}
+template <class Mask>
+TracedPlanes planesOf(BoolResult<Mask> bools) {
+  return planesOf(simd::boolsOf(bools.mask));
+}
+
+template <class F, class V, int... K>
+[[gnu::cold]] TracedPlanes traceVector(const TracedPlanes* operands) {
+  return planesOf(F{}(tracedAt(V{}, operands[K])...));
+}
+
 template <class F, class V, int... K>
 constexpr RowLoop loopAt() {
   if constexpr (std::invocable<F, Same<V, K>...>) {
     const int cycles = std::derived_from<F, Cheap> ? 0 : 2;
-    return {runRow<F, V, K...>, Stored<std::invoke_result_t<F, Same<V, K>...>>::kDType, cycles};
+    constexpr DType kResult = Stored<std::invoke_result_t<F, Same<V, K>...>>::kDType;
+    RowLoop loop{runRow<F, V, K...>, kResult, cycles};
+    // A generated loop has bools only beside lanes of 32 bits.
+    if constexpr (std::derived_from<F, std::conditional_t<simd::ComplexVec<V>, Cheap, Short>> &&
+                  isDouble(Stored<V>::kDType) == isDouble(kResult))
+      loop.trace = traceVector<F, V, K...>;
+    return loop;
   } else {
     return {};
   }

@@ -8,6 +8,7 @@
 #include "compute/convert.h"
 #include "compute/copy.h"
 #include "compute/copy_run.h"
+#include "compute/generated/operations.h"
 #include "compute/loop_nest.h"
 #include "core/block.h"
 #include "core/parallel.h"
@@ -23,6 +24,12 @@ constexpr Index kLeastTile = 256, kMostTile = 1024;
 constexpr Index kWholeVectors = 16;
 constexpr Index kRepeatedBytes = kVectorsPerStep * 16;
 
+// A generated loop over fewer elements takes one vector at a time, which compiles sooner.
+constexpr Index kLeastUnrolled = 128;
+
+// Buffers up to this size may lie on a thread's stack.
+constexpr Index kMostStackBytes = 48 << 10;
+
 template <class Byte>
 Byte* elementAt(Byte* plane, Index index, int bytes) {
   return plane + static_cast<std::size_t>(index) * bytes;
@@ -37,15 +44,6 @@ void repeatValue(const std::byte* value, int bytes, std::byte* to) {
 
 }  // namespace
 
-/// Where a slot's values lie for the current tile.
-struct FusedLoop::Cursor {
-  const std::byte* data;
-  bool repeats;
-
-  // What an input's buffer holds: how many elements, from which position in its period.
-  Index filled, phase;
-};
-
 /// One thread's part of a run.
 class FusedLoop::Worker {
  public:
@@ -54,23 +52,34 @@ class FusedLoop::Worker {
         inputs_(inputs),
         outputs_(outputs),
         buffers_(scratch),
-        cursors_(reinterpret_cast<Cursor*>(scratch + loop.bufferCount_ * loop.bufferBytes_)) {
-    std::fill_n(cursors_, loop.places_.size(), Cursor{});
+        cursors_(reinterpret_cast<TileCursor*>(scratch + loop.bufferCount_ * loop.bufferBytes_)) {
+    for (TileCursor& cursor : std::span(cursors_, loop.places_.size())) cursor = {};
   }
 
   /// Computes elements [begin, begin + count), and writes those of the outputs.
   void runTile(Index begin, Index count) {
     for (int slot = 0; slot < loop_.inputCount_; ++slot) locateInput(slot, begin, count);
     // Loops write whole vectors, so the outputs of a ragged tile go by way of their buffers.
-    const bool isWhole = count % kWholeVectors == 0;
-    for (const Operation& operation : loop_.operations_) {
-      std::array<std::byte*, 2> to{};
-      for (int plane = 0; plane < 2; ++plane) {
-        const Place& place = loop_.places_[operation.result[plane]];
-        to[plane] = isWhole && place.output >= 0 ? outputAt(place, begin) : bufferOf(place);
-        cursors_[operation.result[plane]].data = to[plane];
+    const bool isWhole = (count & (loop_.wholeVectors_ - 1)) == 0;
+    hasPartialSums_ = false;
+    const auto placeResult = [&](int slot) {
+      const Place& place = loop_.places_[slot];
+      std::byte* const to = isWhole && place.output >= 0 ? outputAt(place, begin) : bufferOf(place);
+      cursors_[slot].data = to;
+      return to;
+    };
+    for (const Pass& pass : loop_.passes_) {
+      if (const auto generated = pass.loop ? pass.loop->pointer() : nullptr) {
+        for (const int slot : pass.results) placeResult(slot);
+        generated(cursors_, count);
+        hasPartialSums_ = hasPartialSums_ || pass.sums;
+        continue;
       }
-      apply(operation, count, to);
+      for (int position = pass.begin; position < pass.end; ++position) {
+        const Operation& operation = loop_.operations_[position];
+        apply(operation, count,
+              {placeResult(operation.result[0]), placeResult(operation.result[1])});
+      }
     }
     if (isWhole) return;
     for (const int slot : loop_.outputs_) {
@@ -80,7 +89,15 @@ class FusedLoop::Worker {
     }
   }
 
-  [[nodiscard]] const void* valuesOf(int slot) const { return cursors_[slot].data; }
+  /// Reduces the `runs` runs of the tile that was just computed.
+  void reduceTile(Index runs, Index length, void* totals) const {
+    const auto [kind, slot, wholeLength] = *loop_.reduction_;
+    if (hasPartialSums_) length = TileLoop::kPartialSums;
+    if (hasPartialSums_ || wholeLength > kReductionBlock)
+      return reduceByBlocks(kind, loop_.reducedType_, runs, length, length, cursors_[slot].data,
+                            totals);
+    reduce(kind, loop_.reducedType_, {runs, length, 1}, cursors_[slot].data, totals);
+  }
 
  private:
   [[nodiscard]] std::byte* bufferOf(const Place& place) const {
@@ -104,7 +121,7 @@ class FusedLoop::Worker {
 
   void locateInput(int slot, Index begin, Index count) {
     const Place& place = loop_.places_[slot];
-    Cursor& cursor = cursors_[slot];
+    TileCursor& cursor = cursors_[slot];
     const auto* plane = static_cast<const std::byte*>(inputs_[slot]);
     if (place.buffer < 0) {
       cursor.data = elementAt(plane, begin, place.bytes);
@@ -153,8 +170,8 @@ class FusedLoop::Worker {
     const int laneBits = 4 - std::countr_zero<unsigned>(planeElementBytes(operation.inputType));
     RowInputs row;
     for (int k = 0; k < operation.arity; ++k) {
-      const Cursor &re = cursors_[operation.operands[k][0]],
-                   &im = cursors_[operation.operands[k][1]];
+      const TileCursor &re = cursors_[operation.operands[k][0]],
+                       &im = cursors_[operation.operands[k][1]];
       row[k] = {{re.data, im.data}, re.repeats ? 0 : 1 << laneBits};
     }
     operation.loop.run(row, ((count - 1) >> laneBits) + 1, to[0], to[1]);
@@ -164,7 +181,8 @@ class FusedLoop::Worker {
   const void* const* inputs_;
   void* const* outputs_;
   std::byte* buffers_;
-  Cursor* cursors_;
+  TileCursor* cursors_;
+  bool hasPartialSums_ = false;
 };
 
 FusedLoop::FusedLoop(const Description& description)
@@ -187,7 +205,10 @@ FusedLoop::FusedLoop(const Description& description)
     }
   }
   if (reduction_) reducedType_ = description.slots[reduction_->slot].dtype;
-  assignBuffers();
+  dividePasses();
+  const std::vector<int> lastRead = lastReads();
+  for (Pass& pass : passes_) generate(pass, description, lastRead);
+  assignBuffers(lastRead);
   chooseTile();
 }
 
@@ -201,12 +222,18 @@ void FusedLoop::planInput(const Slot& slot, Place& place) const {
   }
 }
 
-/// A result's buffer is free again after its last reader. An input that is not dense keeps its own.
-void FusedLoop::assignBuffers() {
-  for (Place& place : std::span(places_).first(inputCount_)) {
-    const bool isDense = place.loops[0].extent == count_ && place.loops[0].stride == 1;
-    if (!isDense) place.buffer = bufferCount_++;
+void FusedLoop::dividePasses() {
+  for (int position = 0, lanesBefore = 0; position < std::ssize(operations_); ++position) {
+    const int lanes = isShort(operations_[position]) ? lanesOf(operations_[position]) : 0;
+    if (lanes == 0 || lanes != lanesBefore) passes_.push_back({position, position});
+    ++passes_.back().end;
+    lanesBefore = lanes;
   }
+}
+
+/// For each slot, the position of the last operation that reads it. That is past all of them for
+/// what leaves the chain.
+std::vector<int> FusedLoop::lastReads() const {
   const int end = static_cast<int>(operations_.size());
   std::vector<int> lastRead(places_.size(), 0);
   for (int position = 0; position < end; ++position) {
@@ -217,16 +244,62 @@ void FusedLoop::assignBuffers() {
   }
   for (const int slot : outputs_) lastRead[slot] = end;
   if (reduction_) lastRead[reduction_->slot] = end;
+  return lastRead;
+}
 
+void FusedLoop::generate(Pass& pass, const Description& description,
+                         const std::vector<int>& lastRead) const {
+  using Access = TileLoop::Access;
+  const auto own = std::span(operations_).subspan(pass.begin, pass.end - pass.begin);
+  if (!isShort(own[0]) || lanesOf(own[0]) == 0) return;
+  std::vector<TileLoop::Slot> slots;
+  for (int slot = 0; slot < std::ssize(places_); ++slot) {
+    const Place& place = places_[slot];
+    Access access = Access::Dense;
+    if (slot < inputCount_ && place.loops[0].stride == 0)
+      access = place.period == 1 ? Access::Constant : Access::MayRepeat;
+    slots.push_back({description.slots[slot].dtype, access});
+  }
+  const bool isLast = pass.end == std::ssize(operations_);
+  for (const Operation& operation : own) {
+    for (const int slot : std::span(operation.result).first(planeCount(operation.loop.result))) {
+      if (lastRead[slot] >= pass.end) pass.results.push_back(slot);
+      if (lastRead[slot] < pass.end) slots[slot].access = Access::None;
+      if (isLast && isOnlySummed(slot)) slots[slot].access = Access::Summed;
+      pass.sums = pass.sums || slots[slot].access == Access::Summed;
+    }
+  }
+  if (own.size() == 1 && !pass.sums) return;
+  const Index runLength = pass.sums ? std::min(reduction_->length, kReductionBlock) : 0;
+  pass.loop = TileLoop{own, slots, runLength, count_ >= kLeastUnrolled}.generate();
+}
+
+/// Whether the closing reduction is a sum of this slot, which a generated loop can begin.
+bool FusedLoop::isOnlySummed(int slot) const {
+  return reduction_ && reduction_->slot == slot && reduction_->kind == Reduction::Sum &&
+         reducedType_ == DType::Float32 && places_[slot].output < 0 &&
+         reduction_->length % TileLoop::kPartialSums == 0 && reduction_->length >= kLeastUnrolled;
+}
+
+/// A result's buffer is free again after its last reader. An input that is not dense keeps its own.
+void FusedLoop::assignBuffers(const std::vector<int>& lastRead) {
+  for (Place& place : std::span(places_).first(inputCount_)) {
+    const bool isDense = place.loops[0].extent == count_ && place.loops[0].stride == 1;
+    if (!isDense) place.buffer = bufferCount_++;
+  }
   // For each buffer of results, the last position at which it is in use.
-  std::vector<int> busyUntil(bufferCount_, end);
-  for (int position = 0; position < end; ++position) {
-    for (const int slot : operations_[position].result) {
-      if (places_[slot].buffer >= 0) continue;
-      const auto free = std::ranges::find_if(busyUntil, [&](int last) { return last < position; });
-      places_[slot].buffer = static_cast<int>(free - busyUntil.begin());
-      if (free == busyUntil.end()) busyUntil.push_back(0);
-      busyUntil[places_[slot].buffer] = std::max(lastRead[slot], position);
+  std::vector<int> busyUntil(bufferCount_, static_cast<int>(operations_.size()));
+  for (const Pass& pass : passes_) {
+    for (int position = pass.begin; position < pass.end; ++position) {
+      for (const int slot : operations_[position].result) {
+        if (places_[slot].buffer >= 0) continue;
+        // A generated loop stores its results while it still reads its inputs.
+        const int from = pass.loop && lastRead[slot] >= pass.end ? pass.begin : position;
+        const auto free = std::ranges::find_if(busyUntil, [&](int last) { return last < from; });
+        places_[slot].buffer = static_cast<int>(free - busyUntil.begin());
+        if (free == busyUntil.end()) busyUntil.push_back(0);
+        busyUntil[places_[slot].buffer] = std::max(lastRead[slot], position);
+      }
     }
   }
   bufferCount_ = static_cast<int>(busyUntil.size());
@@ -262,8 +335,12 @@ void FusedLoop::chooseTile() {
   bufferBytes_ =
       roundUp(std::max(roundUp(tile_, kWholeVectors) * widest, Int{kRepeatedBytes}), kCacheLine) +
       kReadSlack;
-  for (const Operation& operation : operations_)
-    cyclesPerTile_ += (0.3 + operation.loop.cyclesPerElement) * tile_;
+  wholeVectors_ = 16 / std::ranges::min_element(places_, {}, &Place::bytes)->bytes;
+  workerBytes_ = bufferCount_ * bufferBytes_ + std::ssize(places_) * Int{sizeof(TileCursor)};
+  for (const Pass& pass : passes_) {
+    const double each = pass.loop ? 0.1 : 0.3 + operations_[pass.begin].loop.cyclesPerElement;
+    cyclesPerTile_ += ((pass.loop ? 0.3 : 0) + each * (pass.end - pass.begin)) * tile_;
+  }
 }
 
 Int FusedLoop::scratchBytes() const {
@@ -271,12 +348,24 @@ Int FusedLoop::scratchBytes() const {
   return hasPartials ? Int{tiles_} * planeElementBytes(reducedType_) : 0;
 }
 
+bool FusedLoop::canRunRanges() const { return !reduction_ && workerBytes_ <= kMostStackBytes; }
+
+void FusedLoop::runRanges(const void* const* inputs, void* const* outputs, Index begin, Index count,
+                          Index rows, Index stride) const {
+  alignas(kCacheLine) std::array<std::byte, kMostStackBytes> room;
+  Worker worker(*this, inputs, outputs, room.data());
+  for (; rows > 0; --rows, begin += stride) {
+    for (Index done = 0; done < count; done += tile_)
+      worker.runTile(begin + done, std::min(tile_, count - done));
+  }
+}
+
 void FusedLoop::run(const void* const* inputs, void* const* outputs, void* scratch) const {
+  if (tiles_ == 1 && canRunRanges()) return runRanges(inputs, outputs, 0, count_, 1, 0);
   // A run longer than a tile is reduced in two stages, by way of a partial result for each tile.
   const bool hasPartials = scratchBytes() > 0;
-  const Int workerBytes = bufferCount_ * bufferBytes_ + std::ssize(places_) * Int{sizeof(Cursor)};
   parallelFor<std::byte>(
-      tiles_, cyclesPerTile_, workerBytes, [&](Index first, Index end, std::byte* room) {
+      tiles_, cyclesPerTile_, workerBytes_, [&](Index first, Index end, std::byte* room) {
         Worker worker(*this, inputs, outputs, room);
         Index inSpan = first == 0 ? 0 : first % tilesPerSpan_ * tile_;
         Index next = first == 0 ? 0 : first / tilesPerSpan_ * span_ + inSpan;
@@ -286,16 +375,13 @@ void FusedLoop::run(const void* const* inputs, void* const* outputs, void* scrat
           inSpan = inSpan + count < span_ ? inSpan + count : 0;
           worker.runTile(begin, count);
           if (!reduction_) continue;
-          const void* values = worker.valuesOf(reduction_->slot);
           const int bytes = planeElementBytes(reducedType_);
+          const Index length = reduction_->length;
           if (hasPartials) {
-            reduceByBlocks(reduction_->kind, reducedType_, 1, count, count, values,
-                           elementAt(static_cast<std::byte*>(scratch), tile, bytes));
+            worker.reduceTile(1, count, elementAt(static_cast<std::byte*>(scratch), tile, bytes));
           } else {
-            const Index length = reduction_->length;
             auto* totals = static_cast<std::byte*>(outputs[outputs_.size()]);
-            reduce(reduction_->kind, reducedType_, {count / length, length, 1}, values,
-                   elementAt(totals, begin / length, bytes));
+            worker.reduceTile(count / length, length, elementAt(totals, begin / length, bytes));
           }
         }
       });

@@ -3,13 +3,14 @@
 #include <optional>
 #include <vector>
 
-#include "compute/elementwise.h"
+#include "compute/generated/tile_loop.h"
 #include "compute/reduce.h"
 
 namespace argand::compute {
 
 /// A chain of elementwise operations, done a tile at a time so that intermediate values stay in the
-/// first-level cache. It generates no code: it runs the same RowLoops as single ops do.
+/// first-level cache. Short operations that follow each other become one generated loop. The
+/// others, and all where no code can be made, run the same RowLoops as single ops do.
 ///
 /// A slot is one plane of a value. The inputs are the first slots, and operations write the others.
 class FusedLoop {
@@ -20,17 +21,6 @@ class FusedLoop {
     /// For an input, the nested loops that walk its elements. No stride is negative.
     Shape extents;
     Ints strides;
-  };
-
-  /// The planes of a value. A real one names the same slot twice.
-  using Slots = std::array<int, 2>;
-
-  struct Operation {
-    RowLoop loop;  // without `run`, a conversion to its result's dtype
-    DType inputType;
-    int arity;
-    std::array<Slots, kMaxArity> operands;
-    Slots result;
   };
 
   /// Reduces each run of `length` values of a slot, into an output after all others.
@@ -56,6 +46,12 @@ class FusedLoop {
   /// Takes a pointer for each input and output, and `scratchBytes()` of scratch.
   void run(const void* const* inputs, void* const* outputs, void* scratch) const;
 
+  /// Computes `rows` ranges of `count` elements, the first from `begin` and each next one `stride`
+  /// later, on the calling thread. It needs `canRunRanges()`.
+  void runRanges(const void* const* inputs, void* const* outputs, Index begin, Index count,
+                 Index rows, Index stride) const;
+  [[nodiscard]] bool canRunRanges() const;
+
  private:
   struct Loop {
     Index extent, stride;
@@ -73,24 +69,44 @@ class FusedLoop {
     bool mayRepeat = true;
   };
 
-  struct Cursor;
+  /// Operations [begin, end), which go over a tile together if they have a generated loop.
+  struct Pass {
+    int begin, end;
+    std::shared_ptr<const GeneratedFunction> loop{};
+
+    /// The slots that the loop stores.
+    std::vector<int> results{};
+
+    /// The loop also begins the closing sum, and stores only partial sums of that slot.
+    bool sums = false;
+  };
+
   class Worker;
 
   void planInput(const Slot& slot, Place& place) const;
-  void assignBuffers();
+  void dividePasses();
+  [[nodiscard]] std::vector<int> lastReads() const;
+  void generate(Pass& pass, const Description& description, const std::vector<int>& lastRead) const;
+  [[nodiscard]] bool isOnlySummed(int slot) const;
+  void assignBuffers(const std::vector<int>& lastRead);
   void chooseTile();
 
   Index count_;
   int inputCount_;
   std::vector<Place> places_;
   std::vector<Operation> operations_;
+  std::vector<Pass> passes_;
   std::vector<int> outputs_;
   std::optional<ClosingReduction> reduction_;
   DType reducedType_{};
 
   int bufferCount_ = 0;
   Index bufferBytes_ = 0;
+  Int workerBytes_ = 0;
   Index tile_ = 0;
+
+  // A multiple of this many elements is whole vectors of every dtype in the chain.
+  Index wholeVectors_ = 0;
 
   // Tiles do not straddle the end of a span: the whole loop, or a reduced run longer than a tile.
   Index span_ = 0, tilesPerSpan_ = 0, tiles_ = 0;

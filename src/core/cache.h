@@ -24,6 +24,7 @@ enum class CacheKind : std::uint8_t {
   ResamplingTaps,
   PackedMatrix,
   WinogradFilter,
+  GeneratedFunction,
 };
 
 /// Keeps values that are costly to make, up to a number of bytes; the least recently used go first.
@@ -79,7 +80,8 @@ class Cache {
   Lookup lookup_;
 };
 
-/// Plans of FFTs and small convolutions, windows, mel banks and resampling filters.
+/// Plans of FFTs and small convolutions, windows, mel banks, resampling filters and generated
+/// functions.
 Cache& planCache();
 
 /// Weights rearranged for the GEMM engine, each owned by the buffer it was made from.

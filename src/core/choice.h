@@ -19,7 +19,7 @@ struct Choice {
 /// option called `what`. It is out of line, so that all enums of one size share its code.
 template <class Value>
 [[gnu::noinline]] Value choose(const char* what, std::string_view text,
-             std::initializer_list<Choice<Value>> choices) {
+                               std::initializer_list<Choice<Value>> choices) {
   for (const Choice<Value>& choice : choices) {
     if (choice.name == text) return choice.value;
   }

@@ -36,9 +36,19 @@ constexpr bool hasWorkFor(int worker, std::int32_t state) {
 
 constinit ThreadPool sharedPool;
 
+#ifdef __wasm__
+// A global of WebAssembly, of which each instance has its own. Workers have no thread-local
+// storage.
+[[clang::address_space(1)]] int ownIndex = 0;
+#else
+thread_local int ownIndex = 0;
+#endif
+
 }  // namespace
 
 ThreadPool& ThreadPool::instance() { return sharedPool; }
+
+int ThreadPool::currentWorker() { return ownIndex; }
 
 void ThreadPool::runChunks(int worker) {
   for (std::int32_t state = unclaimed_; hasWorkFor(worker, state);) {
@@ -66,6 +76,7 @@ void ThreadPool::run(int chunks, Work work, const void* context) {
 }
 
 void ThreadPool::runWorker(int worker) {
+  ownIndex = worker;
   while (!stopped_) {
     runChunks(worker);
     int spins = 0;

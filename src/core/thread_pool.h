@@ -19,6 +19,9 @@ class ThreadPool {
 
   static ThreadPool& instance();
 
+  /// The index of the calling thread: 0 unless it is a worker.
+  static int currentWorker();
+
   /// The number of threads that a job started now may use, the caller included: 1 inside a job.
   [[nodiscard]] int available() const { return running_ ? 1 : threads_; }
 

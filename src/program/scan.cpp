@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "ops/movement/region.h"
+#include "program/generated_scan.h"
 #include "program/passes.h"
 #include "program/program.h"
 
@@ -122,6 +123,26 @@ Values resultsOfBody(GraphTracer& tracer, const Tensors& carry, const Tensors& s
   return results;
 }
 
+/// It may add constants to the operands.
+ops::Plan planOf(Loop& loop, Graph& body, Tensors& operands) {
+  dropDeadNodes(body);
+  ScanRoles roles{loop.length,
+                  loop.isReversed,
+                  {},
+                  static_cast<int>(loop.sequenceSteps.size()),
+                  static_cast<int>(loop.stackSteps.size())};
+  for (const Loop::Carried& part : loop.carry) roles.nextCarry.push_back(part.result);
+  Tensors constants;
+  if (std::optional<ops::Plan> generated = planGeneratedScan(body, roles, constants)) {
+    for (const Tensor& x : constants) operands.push_back(x);
+    return *std::move(generated);
+  }
+  optimize(body);
+  loop.body = std::make_shared<Program>(body, Program::Role::Nested);
+  return {loop, 2 * static_cast<Int>(loop.turnBytes) + loop.body->arenaBytes(),
+          loop.body->keptBytes()};
+}
+
 }  // namespace
 
 Tensors scan(const ScanStep& step, const Tensors& carry, const Tensors& sequences, bool isReversed,
@@ -148,17 +169,14 @@ Tensors scan(const ScanStep& step, const Tensors& carry, const Tensors& sequence
   for (const Tensor& x : slices) outputs.push_back({x.dtype(), joined({loop.length}, x.shape())});
   Graph graph = tracer.finish(
       resultsOfBody(tracer, planesOf(std::span(results).first(carry.size())), slices, loop));
-  optimize(graph);
-  loop.body = std::make_shared<Program>(graph, Program::Role::Nested);
+  Tensors operands = planesOf(given);
+  for (const Tensor& x : tracer.captured()) operands.push_back(x);
   loop.capturedCount = static_cast<int>(tracer.captured().size());
-
-  const Tensors planes = planesOf(given);
-  std::vector<ops::Input> inputs(planes.begin(), planes.end());
-  for (const Tensor& x : tracer.captured()) inputs.emplace_back(x);
-  const Int scratchBytes = 2 * static_cast<Int>(loop.turnBytes) + loop.body->arenaBytes();
+  const ops::Plan plan = planOf(loop, graph, operands);
   tracer.setKernelName("Scan");
-  return joinedLike(results, ops::applyPlanForMany(inputs, outputs,
-                                                   {loop, scratchBytes, loop.body->keptBytes()}));
+  return joinedLike(results,
+                    ops::applyPlanForMany(std::vector<ops::Input>(operands.begin(), operands.end()),
+                                          outputs, plan));
 }
 
 }  // namespace argand::program

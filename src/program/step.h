@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compute/operation.h"
 #include "program/graph.h"
 
 namespace argand::program {
@@ -22,5 +23,8 @@ Step prepare(const Graph& graph, const Node& node);
 
 /// The same for elementwise nodes that run as one loop with these outputs.
 Step prepareChain(const Graph& graph, std::span<const Node> members, const Values& outputs);
+
+/// A Map as the engines take it, given the slot of each view that it reads or writes.
+compute::Operation operationOf(const Node& map, const std::function<int(const View&)>& slotOf);
 
 }  // namespace argand::program

@@ -47,15 +47,25 @@ class SlotTable {
     return -1;
   }
 
-  [[nodiscard]] FusedLoop::Slots slotsOf(const Value& value) const {
-    return {slotOf(value.parts[0]), slotOf(value.parts[1])};
-  }
-
  private:
   std::vector<View> inputs_, computed_;
 };
 
 }  // namespace
+
+compute::Operation operationOf(const Node& map, const std::function<int(const View&)>& slotOf) {
+  const auto slotsOf = [&](const Value& value) {
+    const int first = slotOf(value.parts[0]);
+    return compute::Slots{first, isComplex(value.dtype) ? slotOf(value.parts[1]) : first};
+  };
+  const DType given = map.inputs[0].dtype;
+  const compute::RowLoop loop = map.functor() != nullptr
+                                    ? map.functor()->loopFor(given)
+                                    : compute::RowLoop{.result = map.outputs[0].dtype};
+  compute::Operation operation{loop, given, 0, {}, slotsOf(map.outputs[0])};
+  for (const Value& input : map.inputs) operation.operands[operation.arity++] = slotsOf(input);
+  return operation;
+}
 
 Step prepareChain(const Graph& graph, std::span<const Node> members, const Values& outputs) {
   const SlotTable table(members);
@@ -81,13 +91,8 @@ Step prepareChain(const Graph& graph, std::span<const Node> members, const Value
       step.writes.push_back({result.plane(), 0});
       continue;
     }
-    const compute::RowLoop loop = member.functor() != nullptr
-                                      ? member.functor()->loopFor(first.dtype)
-                                      : compute::RowLoop{.result = result.dtype};
-    FusedLoop::Operation operation{loop, first.dtype, 0, {}, table.slotsOf(result)};
-    for (const Value& input : member.inputs)
-      operation.operands[operation.arity++] = table.slotsOf(input);
-    chain.operations.push_back(operation);
+    chain.operations.push_back(
+        operationOf(member, [&](const View& view) { return table.slotOf(view); }));
   }
   const FusedLoop loop(chain);
   step.plan = {[loop](const ops::Memory& memory) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simd/vec.h"
+#include "simd/traced.h"
 
 namespace argand::simd {
 
@@ -11,7 +11,12 @@ struct Complex {
 };
 
 template <class V>
-concept ComplexVec = std::same_as<V, Complex<Floats>> || std::same_as<V, Complex<Doubles>>;
+struct NativeVec<Complex<Traced<V>>> {
+  using Type = Complex<V>;
+};
+
+template <class V>
+concept ComplexVec = VecOf<V, Complex<Floats>> || VecOf<V, Complex<Doubles>>;
 
 template <class V>
 ARGAND_INLINE Complex<V> operator+(Complex<V> a, Complex<V> b) {

@@ -37,15 +37,24 @@ using Doubles = Vec<double>;
 using Int32s = Vec<std::int32_t>;
 using Bools = Vec<std::uint8_t>;
 
+/// The vector that V is, or that it stands in for while code is generated.
 template <class V>
-concept FloatVec = std::same_as<V, Floats> || std::same_as<V, Doubles>;
-template <class V>
-concept NumberVec = FloatVec<V> || std::same_as<V, Int32s>;
-template <class V>
-concept RealVec = NumberVec<V> || std::same_as<V, Bools>;
+struct NativeVec {
+  using Type = V;
+};
+
+template <class V, class Native>
+concept VecOf = std::same_as<typename NativeVec<V>::Type, Native>;
 
 template <class V>
-using LaneOf = std::remove_cvref_t<decltype(std::declval<V>()[0])>;
+concept FloatVec = VecOf<V, Floats> || VecOf<V, Doubles>;
+template <class V>
+concept NumberVec = FloatVec<V> || VecOf<V, Int32s>;
+template <class V>
+concept RealVec = NumberVec<V> || VecOf<V, Bools>;
+
+template <class V>
+using LaneOf = std::remove_cvref_t<decltype(std::declval<typename NativeVec<V>::Type>()[0])>;
 
 template <class V>
 inline constexpr int kLanesOf = sizeof(V) / sizeof(LaneOf<V>);
@@ -135,7 +144,7 @@ inline Doubles wideConstant = {Value, Value};
 
 template <FloatVec V, double Value>
 ARGAND_INLINE V constantOf() {
-  if constexpr (std::same_as<V, Floats>) {
+  if constexpr (VecOf<V, Floats>) {
     return constant<static_cast<float>(Value)>;
   } else {
     return wideConstant<Value>;
@@ -189,6 +198,17 @@ ARGAND_INLINE V min(V a, V b) {
 template <RealVec V>
 ARGAND_INLINE MaskOf<V> isNan(V x) {
   return x != x;  // NOLINT(misc-redundant-expression)
+}
+
+template <RealVec V>
+ARGAND_INLINE MaskOf<V> isNonZero(V x) {
+  return x != 0;
+}
+
+/// `mask ? a : b`, for code that also runs on Traced vectors, which cannot overload that.
+template <RealVec V>
+ARGAND_INLINE V select(MaskOf<V> mask, V a, V b) {
+  return mask ? a : b;
 }
 
 /// `value`, but NaN wherever `other` is.

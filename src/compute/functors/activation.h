@@ -25,7 +25,7 @@ struct Relu6 : Cheap {
 struct Prelu : Cheap {
   template <FloatVec V>
   V operator()(V x, V slope) const {
-    return x < 0 ? x * slope : x;
+    return simd::select(x < 0, x * slope, x);
   }
 };
 
@@ -65,10 +65,10 @@ struct Softplus {
   }
 };
 
-struct Step {
+struct Step : Short {
   template <NumberVec V>
   V operator()(V x, V below) const {
-    return simd::orNanOf(x > 0 ? V{} + 1 : below, x);
+    return simd::orNanOf(simd::select(x > 0, V{} + 1, below), x);
   }
 };
 

@@ -5,7 +5,8 @@
 
 namespace argand::compute {
 
-using simd::Bools, simd::Complex, simd::FloatVec, simd::Int32s, simd::NumberVec, simd::RealVec;
+using simd::Bools, simd::Complex, simd::FloatVec, simd::Int32s, simd::NumberVec, simd::RealVec,
+    simd::VecOf;
 
 struct Add : Cheap {
   template <AnyNumberVec V>
@@ -26,13 +27,13 @@ struct Multiply : Cheap {
   V operator()(V a, V b) const {
     return a * b;
   }
-  template <std::same_as<Bools> V>
+  template <VecOf<Bools> V>
   V operator()(V a, V b) const {
     return a & b;
   }
 };
 
-struct Divide {
+struct Divide : Short {
   template <InexactVec V>
   V operator()(V a, V b) const {
     return a / b;
@@ -55,7 +56,8 @@ struct Square : Cheap {
 
 /// Rounds twice, as Multiply and then Add do.
 struct MultiplyAdd : Cheap {
-  simd::Floats operator()(simd::Floats a, simd::Floats b, simd::Floats c) const {
+  template <VecOf<simd::Floats> V>
+  V operator()(V a, V b, V c) const {
     return a * b + c;
   }
 };
@@ -71,7 +73,7 @@ struct SquaredDifference : Cheap {
   }
 };
 
-struct Reciprocal {
+struct Reciprocal : Short {
   template <FloatVec V>
   V operator()(V x) const {
     return simd::constantOf<V, 1.0>() / x;
@@ -82,14 +84,14 @@ struct Reciprocal {
   }
 };
 
-struct Abs {
+struct Abs : Short {
   template <InexactVec V>
   auto operator()(V x) const {
     return simd::abs(x);
   }
-  template <std::same_as<Int32s> V>
+  template <VecOf<Int32s> V>
   V operator()(V x) const {
-    return x < 0 ? -x : x;
+    return simd::select(x < 0, -x, x);
   }
 };
 
@@ -133,14 +135,14 @@ struct Clip : Cheap {
   }
 };
 
-struct Floor {
+struct Floor : Short {
   template <FloatVec V>
   V operator()(V x) const {
     return simd::floor(x);
   }
 };
 
-struct Ceil {
+struct Ceil : Short {
   template <FloatVec V>
   V operator()(V x) const {
     return simd::ceil(x);
@@ -148,12 +150,12 @@ struct Ceil {
 };
 
 /// Halves go to the even neighbour.
-struct Round {
+struct Round : Short {
   template <FloatVec V>
   V operator()(V x) const {
     return simd::rint(x);
   }
-  template <std::same_as<Int32s> V>
+  template <VecOf<Int32s> V>
   V operator()(V x) const {
     return x;
   }
@@ -165,7 +167,7 @@ struct FloorDiv {
   V operator()(V a, V b) const {
     return simd::floor(a / b);
   }
-  template <std::same_as<Int32s> V>
+  template <VecOf<Int32s> V>
   V operator()(V a, V b) const {
     const auto divide = [](Int x, Int y) { return y == 0 ? 0 : x / y - (x % y * y < 0); };
     return simd::eachLane(divide, a, b);
@@ -179,7 +181,7 @@ struct Mod {
     const V rest = simd::eachLane([](double x, double y) { return std::fmod(x, y); }, a, b);
     return (rest != 0) & ((rest < 0) ^ (b < 0)) ? rest + b : rest;
   }
-  template <std::same_as<Int32s> V>
+  template <VecOf<Int32s> V>
   V operator()(V a, V b) const {
     return b == 0 ? b : a - FloorDiv{}(a, b) * b;
   }
@@ -191,7 +193,7 @@ struct Pow {
     return simd::pow(base, exponent);
   }
   /// The op refuses negative exponents.
-  template <std::same_as<Int32s> V>
+  template <VecOf<Int32s> V>
   V operator()(V base, V exponent) const {
     V product = V{} + 1;
     for (V left = exponent; simd::any(left > 0); left >>= 1) {
@@ -202,8 +204,8 @@ struct Pow {
   }
 };
 
-struct BitwiseAnd {
-  template <std::same_as<Int32s> V>
+struct BitwiseAnd : Short {
+  template <VecOf<Int32s> V>
   V operator()(V a, V b) const {
     return a & b;
   }
@@ -217,7 +219,7 @@ struct Normalize : Cheap {
   }
 };
 
-struct NormalizationGain {
+struct NormalizationGain : Short {
   template <FloatVec V>
   V operator()(V scale, V variance, V epsilon) const {
     return scale / simd::sqrt(variance + epsilon);

@@ -21,7 +21,7 @@ struct Log {
   }
 };
 
-struct Sqrt {
+struct Sqrt : Short {
   template <InexactVec V>
   V operator()(V x) const {
     return simd::sqrt(x);
@@ -154,7 +154,7 @@ struct Erfc {
   }
 };
 
-struct Rsqrt {
+struct Rsqrt : Short {
   template <FloatVec V>
   V operator()(V x) const {
     return simd::constantOf<V, 1.0>() / simd::sqrt(x);

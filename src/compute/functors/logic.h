@@ -38,7 +38,7 @@ struct LessEqual : ComparesStrings {
   }
 };
 
-struct IsNan {
+struct IsNan : Short {
   template <FloatVec V>
   auto operator()(V x) const {
     return BoolResult{simd::isNan(x)};
@@ -71,38 +71,38 @@ struct IsFinite {
   }
 };
 
-struct LogicalNot {
-  template <std::same_as<Bools> V>
+struct LogicalNot : Short {
+  template <simd::VecOf<Bools> V>
   auto operator()(V x) const {
     return BoolResult{x == 0};
   }
 };
 
-struct LogicalAnd {
-  template <std::same_as<Bools> V>
+struct LogicalAnd : Short {
+  template <simd::VecOf<Bools> V>
   auto operator()(V a, V b) const {
     return BoolResult{(a != 0) & (b != 0)};
   }
 };
 
-struct LogicalOr {
-  template <std::same_as<Bools> V>
+struct LogicalOr : Short {
+  template <simd::VecOf<Bools> V>
   auto operator()(V a, V b) const {
     return BoolResult{(a | b) != 0};
   }
 };
 
-struct LogicalXor {
-  template <std::same_as<Bools> V>
+struct LogicalXor : Short {
+  template <simd::VecOf<Bools> V>
   auto operator()(V a, V b) const {
     return BoolResult{(a != 0) ^ (b != 0)};
   }
 };
 
-struct Select {
+struct Select : Short {
   template <RealVec V>
   V operator()(V condition, V a, V b) const {
-    return condition != 0 ? a : b;
+    return simd::select(simd::isNonZero(condition), a, b);
   }
   template <FloatVec V>
   Complex<V> operator()(Complex<V> condition, Complex<V> a, Complex<V> b) const {
