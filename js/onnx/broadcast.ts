@@ -30,7 +30,9 @@ export function elementwise(
   const leader = whole.find(({ storage }) => storage && !storage.kept) ?? whole.at(0);
   const order = leader?.withRank(shape.length).order ?? rowMajor(shape.length);
   const tensors = operands.map((x) =>
-    x.size === 1 && x !== leader ? x.reshaped([]).dense() : x.withRank(shape.length).inOrder(order),
+    x.size === 1 && !whole.includes(x)
+      ? x.reshaped([]).dense()
+      : x.withRank(shape.length).inOrder(order),
   );
   return Value.of(type, formula(...tensors), order);
 }

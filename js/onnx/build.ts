@@ -52,6 +52,7 @@ class GraphBuilder {
 
   graphOf(proto: GraphProto, scope: Scope): Graph {
     if (proto.sparseInitializer.length > 0) refuse('sparse initializers are not supported');
+    this.weights.checkRoomFor(proto.initializer);
     for (const tensor of proto.initializer)
       this.setConstant(scope.define(tensor.name), this.weights.read(tensor));
     // Older files list their weights among the inputs.
@@ -163,5 +164,7 @@ export function buildGraph(
 ): { graph: Graph; constants: Wire[] } {
   const builder = new GraphBuilder(new Library(model), new WeightReader(externalData));
   const graph = builder.graphOf(model.graph, new Scope(model.opsetImport, 0));
+  // A caller gets results by name, so it could not dispose a second one of the same name.
+  graph.outputs = [...new Map(graph.outputs.map((port) => [port.wire, port])).values()];
   return { graph, constants: builder.constants };
 }

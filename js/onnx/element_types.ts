@@ -47,6 +47,8 @@ export function elementTypeOf(code: number): ElementType {
 
 export const isFloat = (type: ElementType): boolean => !type.integers && type !== BOOL;
 
+export const isUnsigned = ({ integers }: ElementType): boolean => integers?.low === 0;
+
 /** Whether it has integers that int32 lacks. */
 export const isWide = ({ integers }: ElementType): boolean =>
   integers !== undefined && integers.low + integers.count > 2 ** 31;

@@ -1,5 +1,5 @@
-// ONNX's integer types, on tensors of int32 and float64. Narrow types wrap around at their own
-// width. Wide ones are computed in float64, and a result that it might have rounded is an Error.
+// ONNX's integer types, on tensors of int32 and float64. Up to 32 bits, they wrap around at their
+// own width. Those of 64 are computed in float64, and a result that it might have rounded is an Error.
 import type { Tensor, TensorInfo } from '@tensorflow/tfjs-core';
 import { less, where } from '../api/logic.js';
 import { abs, add, floor, mod, mul, sign, sub } from '../api/math.js';
@@ -30,10 +30,12 @@ export function checkedWhole(
 
 export const truncated = (x: Tensor): Tensor => mul(sign(x), floor(abs(x)));
 
+const has64Bits = ({ integers }: ElementType) => integers?.count === 2 ** 64;
+
 /** Whole numbers, in int32 or float64, as ONNX's arithmetic leaves them in an integer type. */
 function wrapped(x: Tensor, type: ElementType): Tensor {
   const { low, count } = type.integers ?? refuse(`it is not defined for ${type.name}`);
-  if (count === 2 ** 64) return low < 0 ? x : checkedWhole('a uint64', x, x.dtype, 0);
+  if (has64Bits(type)) return low < 0 ? x : checkedWhole('a uint64', x, x.dtype, 0);
   if (x.dtype === 'float64' || isWide(type)) {
     const rest = mod(cast(x, 'float64'), count);
     const signed = where(less(rest, low + count), rest, sub(rest, count));
@@ -49,31 +51,31 @@ export function converted(x: Tensor, from: ElementType, to: ElementType): Tensor
   if (from === to) return x;
   // Infinity stands for an integer that is not held exactly.
   const isUnsure = isWide(from) && x.dtype === 'float64';
-  const exact = isUnsure ? checkedWhole(`an ${from.name}`, x, 'float64') : x;
+  const exact = isUnsure ? checkedWhole(`the ${from.name}`, x, 'float64') : x;
   if (!to.integers) return cast(exact, to.dtype);
   if (!isFloat(from) || !isWide(to)) return wrapped(isUnsure ? exact : cast(x, 'int32'), to);
   const whole = truncated(cast(x, 'float64'));
-  return wrapped(checkedWhole(`an ${to.name}`, whole, 'float64', -(2 ** 63), 2 ** 64), to);
+  return wrapped(checkedWhole(`the ${to.name}`, whole, 'float64', -(2 ** 63), 2 ** 64), to);
 }
 
 /** The result of arithmetic in float64, as the integer type. */
 export function settled(x: Tensor, type: ElementType, limit = MAX_SAFE_INTEGER): Tensor {
-  return wrapped(checkedWhole(`an ${type.name} result`, x, 'float64', -limit, limit), type);
+  return wrapped(checkedWhole(`the ${type.name} result`, x, 'float64', -limit, limit), type);
 }
 
 type Formula = (...operands: Tensor[]) => Tensor;
 
-/** For a formula of sums and products, which wraps in int32 as it does in any narrower type. */
+/** For a formula of sums and products, which wraps in int32 as in any type that is no wider. */
 export function inOwnWidth(type: ElementType, operands: Tensor[], formula: Formula): Tensor {
   if (isFloat(type)) return formula(...operands);
-  if (!isWide(type)) return wrapped(formula(...operands), type);
-  return settled(formula(...operands.map((x) => cast(x, 'float64'))), type);
+  if (has64Bits(type)) return settled(formula(...operands.map((x) => cast(x, 'float64'))), type);
+  return wrapped(formula(...operands.map((x) => wrapped(x, INT32))), type);
 }
 
 /** The same where large terms may cancel, so that a small result does not show that it is exact. */
 export function sumInOwnWidth(type: ElementType, operands: Tensor[], formula: Formula): Tensor {
   const sums = inOwnWidth(type, operands, formula);
-  if (!isWide(type)) return sums;
+  if (!has64Bits(type)) return sums;
   const bounds = inOwnWidth(INT64, operands, (...wide) => formula(...wide.map((x) => abs(x))));
   // A compiled model would drop a check whose result is not used.
   return add(sums, mul(bounds, 0));
@@ -106,6 +108,6 @@ export function asResult(value: Value): Tensor {
   try {
     return checkedWhole('a result', x, 'int32', -(2 ** 31), 2 ** 31 - 1);
   } catch {
-    return checkedWhole(`an ${value.type.name} result`, x, 'float64');
+    return checkedWhole(`the ${value.type.name} result`, x, 'float64');
   }
 }

@@ -26,14 +26,15 @@ function sorted(nodes: Node[]): Node[] {
   return [...done];
 }
 
-/** Sorts the nodes, drops those that no output needs, and notes where each wire is last used. */
+/** Sorts the nodes, drops the nodes and outputs that nothing needs, and notes each wire's last use. */
 export function scheduled(inputs: Port[], nodes: Node[], outputs: Port[]): Graph {
   const live = new Set(outputs.map(({ wire }) => wire));
   const needed: Node[] = [];
   for (const node of sorted(nodes).reverse()) {
+    node.outputs = node.outputs.map((wire) => (wire && live.has(wire) ? wire : undefined));
     const written = present(node.outputs);
-    if (!written.some((wire) => live.has(wire))) continue;
-    node.lastUses = [...new Set([...written, ...readsOf(node)])].filter((wire) => !live.has(wire));
+    if (written.length === 0) continue;
+    node.lastUses = [...new Set(readsOf(node))].filter((wire) => !live.has(wire));
     for (const wire of node.lastUses) live.add(wire);
     for (const wire of written) live.delete(wire);
     needed.push(node);

@@ -3,13 +3,14 @@ import { TensorProto_DataLocation as Location, type TensorProto } from 'onnx-buf
 import { tensorFromBytes } from '../api/operands.js';
 import { arrayTypeOf, bytesPerElement } from '../dtypes.js';
 import { quoted } from '../interchange/errors.js';
-import { type FileBytes, viewOfFile } from '../interchange/files.js';
+import { type FileBytes, kindOf, viewOfFile } from '../interchange/files.js';
 import { checkedSize } from '../interchange/limits.js';
 import { findType } from '../interchange/types.js';
 import { widen } from '../interchange/values.js';
 import type { TypeRow } from '../runtime/module.js';
 import { type ElementType, elementTypeOf, INT64 } from './element_types.js';
 import { concerning, refuse } from './errors.js';
+import { sizeOf } from './layout.js';
 import { MAX_MODEL_BYTES } from './limits.js';
 import { floatDataOf } from './schema.js';
 import { suitsNumbers, Value } from './value.js';
@@ -37,19 +38,42 @@ function fieldOf(proto: TensorProto, { name, bytes }: TypeRow): ArrayBufferView 
   return new [Int8Array, Int16Array, Int32Array][Math.log2(bytes)](proto.int32Data);
 }
 
+/** It also checks the type and the shape. */
+function bytesToHold({ name, dataType, dims }: TensorProto): number {
+  return concerning(`tensor ${quoted(name, 200)}`, () => {
+    const { dtype } = elementTypeOf(dataType);
+    return checkedSize('its shape', dims.map(Number), dtype) * bytesPerElement(dtype);
+  });
+}
+
 export class WeightReader {
   private heldBytes = 0;
+  private readonly files: Map<string, FileBytes>;
 
-  constructor(private readonly externalData: ExternalData) {}
+  constructor(externalData: ExternalData) {
+    const kind = kindOf(externalData);
+    if (kind !== 'Map' && kind !== 'Object')
+      refuse(`externalData must be an object or a Map from locations to bytes, not ${kind}`);
+    this.files =
+      kind === 'Map'
+        ? (externalData as Map<string, FileBytes>)
+        : new Map(Object.entries(externalData));
+  }
+
+  /** Many tensors may name the same external bytes, so a small file can go over the limit. */
+  checkRoomFor(protos: TensorProto[]): void {
+    const total = protos.reduce((sum, proto) => sum + bytesToHold(proto), this.heldBytes);
+    if (total > MAX_MODEL_BYTES) refuse('the weights are over the limit of 2 GiB');
+  }
 
   read(proto: TensorProto, name = proto.name): Value {
+    this.checkRoomFor([proto]);
+    this.heldBytes += bytesToHold(proto);
     return concerning(`tensor ${quoted(name, 200)}`, () => {
       const type = elementTypeOf(proto.dataType);
       const row = findType('loadOnnx', (each) => each.name === type.name) as TypeRow;
       const shape = proto.dims.map(Number);
-      const size = checkedSize('its shape', shape, type.dtype);
-      this.heldBytes += size * bytesPerElement(type.dtype);
-      if (this.heldBytes > MAX_MODEL_BYTES) refuse('the weights are over the limit of 2 GiB');
+      const size = sizeOf(shape);
       const bytes = this.bytesOf(proto, row, size * row.bytes);
       if (bytes.length !== size * row.bytes)
         refuse(
@@ -70,12 +94,12 @@ export class WeightReader {
     const location = entry('location') ?? '';
     const [offset, length] = [Number(entry('offset') ?? 0), Number(entry('length') ?? needed)];
     const name = `the external data ${quoted(location, 200)}`;
-    const { externalData } = this;
-    const files =
-      externalData instanceof Map ? externalData : new Map(Object.entries(externalData));
-    const given = files.get(location) ?? refuse(`${name} is missing: pass it in externalData`);
+    const given = this.files.get(location) ?? refuse(`${name} is missing: pass it in externalData`);
     const file = viewOfFile(name, given);
-    if (!Number.isInteger(offset) || offset < 0 || !(offset + length <= file.length))
+    if (
+      ![offset, length].every((n) => Number.isInteger(n) && n >= 0) ||
+      offset + length > file.length
+    )
       refuse(
         `${name} has ${file.length} bytes, which do not include ${length} at offset ${offset}`,
       );

@@ -2,7 +2,7 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { abs, add, div, maximum, minimum, mod, mul, neg, pow, sign, sub } from '../../api/math.js';
 import { run } from '../../tfjs/engine.js';
 import { broadcastShape, commonTypeOf, elementwise } from '../broadcast.js';
-import { type ElementType, INT64, isFloat } from '../element_types.js';
+import { type ElementType, INT64, isFloat, isUnsigned } from '../element_types.js';
 import { refuse } from '../errors.js';
 import { present } from '../graph.js';
 import {
@@ -119,7 +119,9 @@ function clipped(x: Value, low?: Value, high?: Value): Value {
 
 export const ARITHMETIC: Operators = {
   ...Object.fromEntries(FUNCTIONS.map((name) => [name, ofFloats(name)])),
-  Abs: operator('x', {}, ([x]) => x.like(inOwnWidth(x.type, [x.held()], abs))),
+  Abs: operator('x', {}, ([x]) =>
+    isUnsigned(x.type) ? x : x.like(inOwnWidth(x.type, [x.held()], abs)),
+  ),
   Neg: operator('x', {}, ([x]) => x.like(inOwnWidth(x.type, [x.held()], neg))),
   Sign: operator('x', {}, ([x]) => x.like(sign(x.held()))),
   Add: binary(

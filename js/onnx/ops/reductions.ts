@@ -3,7 +3,7 @@ import { isFinite as isFiniteAt, where } from '../../api/logic.js';
 import { abs, add, div, exp, log, mul, sqrt, sub } from '../../api/math.js';
 import { run } from '../../tfjs/engine.js';
 import { type Reducer, reduced, reducerOf } from '../broadcast.js';
-import { BOOL, type ElementType, isFloat } from '../element_types.js';
+import { BOOL, type ElementType, isFloat, isUnsigned } from '../element_types.js';
 import { inDoubles, inOwnWidth, sumInOwnWidth } from '../integers.js';
 import { axesIn, axisIn, permuted, rowMajor, sizeOf } from '../layout.js';
 import { flag, type Operators, operator } from '../operator.js';
@@ -76,7 +76,7 @@ export const REDUCTIONS: Operators = {
   ReduceSum: reduction(by(sum, sumInOwnWidth)),
   ReduceSumSquare: reduction(by(sumOfSquares, inOwnWidth)),
   ReduceProd: reduction(by(reducerOf('Prod'), inOwnWidth)),
-  ReduceL1: reduction(by(normL1, inOwnWidth)),
+  ReduceL1: reduction((x, axes) => by(isUnsigned(x.type) ? sum : normL1, inOwnWidth)(x, axes)),
   ReduceL2: reduction(by(normL2, inDoubles)),
   ReduceLogSum: reduction(by((x, axes) => log(sum(x, axes)), inDoubles)),
   ReduceLogSumExp: reduction(by(logSumExp, inDoubles)),
