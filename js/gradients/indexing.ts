@@ -102,11 +102,14 @@ const bincount: Rule<{ size: number; binaryOutput?: boolean }> = ({ inputs, attr
 });
 
 export const INDEXING: Rules = {
-  GatherV2: gathering,
   WeightedGather: gatheringWeighted,
+  TensorScatterReduce: reducingAtTuples,
+};
+
+export const SHAPE_ONLY_INDEXING: Rules = {
+  GatherV2: gathering,
   GatherNd: gatheringTuples,
   ScatterNd: scattering,
-  TensorScatterReduce: reducingAtTuples,
   TopK: topK,
   UnsortedSegmentSum: summingSegments,
   SparseSegmentSum: sparseSegmentSum,

@@ -4,7 +4,7 @@ import { ACTIVATIONS, ELEMENTARY } from './elementary.js';
 import { ELEMENTWISE, SHAPE_ONLY_ELEMENTWISE } from './elementwise.js';
 import { FILTERS, RESAMPLING } from './filters.js';
 import { IMAGE } from './image.js';
-import { INDEXING } from './indexing.js';
+import { INDEXING, SHAPE_ONLY_INDEXING } from './indexing.js';
 import { MOVEMENT } from './movement.js';
 import { NORMALIZATION } from './normalization.js';
 import { PRODUCTS } from './products.js';
@@ -17,7 +17,7 @@ const SHAPE_ONLY_RULES: Rules = {
   ...SHAPE_ONLY_ELEMENTWISE,
   ...SHAPE_ONLY_REDUCTIONS,
   ...MOVEMENT,
-  ...INDEXING,
+  ...SHAPE_ONLY_INDEXING,
   ...TRANSFORMS,
   ...FRAMES,
   ...RESAMPLING,
@@ -29,6 +29,7 @@ const RULES: Rules = {
   ...ELEMENTARY,
   ...ACTIVATIONS,
   ...REDUCTIONS,
+  ...INDEXING,
   ...NORMALIZATION,
   ...PRODUCTS,
   ...CONVOLUTION,
