@@ -6,6 +6,7 @@ import { elementTypeOf } from './element_types.js';
 import { concerning, refuse } from './errors.js';
 import { type Graph, type Node, type Operator, type Port, present, type Wire } from './graph.js';
 import { checkExtent, isConstant, Library, operatorOf, opsetOf } from './library.js';
+import { MOVEMENT } from './ops/movement.js';
 import { IDENTITY } from './ops/shapes.js';
 import { scheduled } from './schedule.js';
 import { Scope, type ScopedAttribute } from './scope.js';
@@ -98,7 +99,7 @@ class GraphBuilder {
     const node = nodeOf(label, operator, inputs, outputs, opsetOf(proto, scope.opsets));
     this.addAttributes(node, given, scope.depth);
     checkConnections(node);
-    return [node];
+    return [...splitsFor(node), node];
   }
 
   private addAttributes(node: Node, given: Map<string, ScopedAttribute>, depth: number): void {
@@ -145,6 +146,16 @@ class GraphBuilder {
     });
     return [...body, ...results];
   }
+}
+
+/** Replaces the inputs that a node takes in halves, and gives the nodes that cut them. */
+function splitsFor({ label, operator, attributes, inputs }: Node): Node[] {
+  return (operator.halved?.(attributes) ?? []).map((position, at) => {
+    const whole = inputs[position] as Wire;
+    const halves = [{ name: whole.name }, { name: whole.name }];
+    [inputs[position], inputs[operator.parameters.length + at]] = halves;
+    return { ...nodeOf(label, MOVEMENT.Split, [whole], halves), attributes: { axis: 0 } };
+  });
 }
 
 function nodeOf(

@@ -73,6 +73,11 @@ export interface Traits {
   formerAttributes?: string[];
   /** The positions of inputs that, if they are constant, are best held in this order. */
   weights?: { inputs: number[]; order(rank: number, attributes: Node['attributes']): number[] };
+  /**
+   * The positions of inputs that it takes in two halves of their first axis, so that a weight is cut
+   * once, at load. The second halves follow the declared inputs.
+   */
+  halved?(attributes: Node['attributes']): number[];
   /** It looks at no element of its input. */
   readsOnlyShapes?: boolean;
 }

@@ -5,6 +5,7 @@ import { add } from '../../api/math.js';
 import { scan } from '../../exports.js';
 import { run } from '../../tfjs/engine.js';
 import { refuse } from '../errors.js';
+import { present, type Traits } from '../graph.js';
 import { checkedWhole } from '../integers.js';
 import { areEqual, rowMajor } from '../layout.js';
 import {
@@ -48,10 +49,15 @@ export interface Weights {
 export const ofDirection = (x: Value, direction: number): Value =>
   withoutAxes(sliceAlong(x, 0, direction, 1), [0]);
 
-function floatWeights(all: Value): Weights {
+/** A bidirectional layer has a part for each direction. */
+function floatWeights(parts: Value[]): Weights {
   const multiply = (rows: Value, direction: number, start: number, count: number) =>
-    matMul(rows, sliceAlong(ofDirection(all, direction), 0, start, count).transposed([1, 0]));
-  return { shape: all.shape, multiply };
+    matMul(
+      rows,
+      sliceAlong(withoutAxes(parts[direction], [0]), 0, start, count).transposed([1, 0]),
+    );
+  const directions = parts.reduce((sum, { shape }) => sum + shape[0], 0);
+  return { shape: [directions, ...parts[0].shape.slice(1)], multiply };
 }
 
 interface Kind {
@@ -196,16 +202,25 @@ export function lstm(
 
 type Inputs = [x: Value, w: Value, r: Value, ...optional: (Value | undefined)[]];
 
-function layerOf([x, w, r, bias, lengths, ...initial]: Inputs, stateCount: number): Layer {
-  const weights: Layer['weights'] = [floatWeights(w), floatWeights(r)];
-  return { x, weights, bias, lengths, initial: rowMajor(stateCount).map((at) => initial[at]) };
+function layerOf([x, w, r, bias, lengths, ...rest]: Inputs, stateCount: number): Layer {
+  // Two states come with peepholes. The second halves of the weights follow those.
+  const [backW, backR] = rest.slice(stateCount === 2 ? 3 : 1);
+  const weights: Layer['weights'] = [
+    floatWeights(present([w, backW])),
+    floatWeights(present([r, backR])),
+  ];
+  return { x, weights, bias, lengths, initial: rowMajor(stateCount).map((at) => rest[at]) };
 }
 
 /** As for Gemm, a state streams fastest through weights that have their depth first. */
-const DEPTH_FIRST = {
-  inputs: [1, 2],
-  order: (rank: number) => withLastAxesSwapped(rowMajor(rank)),
-};
+const traitsOf = (inputCount: number, outputs: number): Traits => ({
+  outputs,
+  halved: ({ direction }) => (direction === 'bidirectional' ? [1, 2] : []),
+  weights: {
+    inputs: [1, 2, inputCount, inputCount + 1],
+    order: (rank) => withLastAxesSwapped(rowMajor(rank)),
+  },
+});
 
 export const RECURRENT: Operators = {
   RNN: operator(
@@ -217,7 +232,7 @@ export const RECURRENT: Operators = {
         layerOf(inputs, 1),
         given,
       ),
-    { outputs: 2, weights: DEPTH_FIRST },
+    traitsOf(6, 2),
   ),
   GRU: operator(
     'x w r b? lengths? h?',
@@ -230,12 +245,12 @@ export const RECURRENT: Operators = {
         given,
       );
     },
-    { outputs: 2, weights: DEPTH_FIRST },
+    traitsOf(6, 2),
   ),
   LSTM: operator(
     'x w r b? lengths? h? c? p?',
     LSTM,
     (inputs, given) => lstm(layerOf(inputs, 2), inputs[7], given),
-    { outputs: 3, weights: DEPTH_FIRST },
+    traitsOf(8, 3),
   ),
 };
