@@ -3,7 +3,7 @@ import { broadcast_util, type Tensor } from '@tensorflow/tfjs-core';
 import { run } from '../tfjs/engine.js';
 import type { ElementType } from './element_types.js';
 import { refuse } from './errors.js';
-import { rowMajor, sizeOf } from './layout.js';
+import { axisIn, rowMajor, sizeOf } from './layout.js';
 import { Value } from './value.js';
 
 export const broadcastShape = (shapes: number[][]): number[] =>
@@ -52,5 +52,5 @@ export function reduced(x: Value, axes: number[], reducer: Reducer): Value {
 
 /** A vector as a value of this rank, with its elements along one axis. */
 export function alongAxis(vector: Value, axis: number, rank: number): Value {
-  return vector.reshaped(new Array(rank).fill(1).with(axis, vector.size));
+  return vector.reshaped(new Array(rank).fill(1).with(axisIn(rank, axis), vector.size));
 }

@@ -27,7 +27,7 @@ import { withAxisMoved, withUnitAxes } from './shapes.js';
 
 export function filled(type: ElementType, shape: number[], value: number): Value {
   const size = sizeOf(shape);
-  if (shape.every((extent) => extent >= 0) && suitsNumbers(type, size))
+  if (shape.every((extent) => Number.isInteger(extent) && extent >= 0) && suitsNumbers(type, size))
     return Value.known(type, new Array(size).fill(value), shape);
   return Value.of(type, run('Fill', {}, { shape, value, dtype: dtypeFor(type, [value]) }));
 }

@@ -3,12 +3,13 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { slice } from '../../kernels/movement.js';
 import { run } from '../../tfjs/engine.js';
 import { broadcastShape, commonTypeOf } from '../broadcast.js';
-import { dtypeFor } from '../element_types.js';
+import { BOOL, dtypeFor } from '../element_types.js';
 import { refuse } from '../errors.js';
 import { cast, inOneDType } from '../integers.js';
 import { areEqual, axesIn, axisIn, permuted, rowMajor } from '../layout.js';
 import { choice, int, type Operators, operator, optional, required } from '../operator.js';
 import { suitsNumbers, Value } from '../value.js';
+import { selected } from './logic.js';
 
 /** Along one axis: `count` elements, `step` apart. */
 interface Range {
@@ -118,6 +119,17 @@ export function paddedWith(x: Value, margins: Margins[], constantValue: number):
   );
 }
 
+/** A constant that the model computes is not read, so that it may change in a replay. */
+function paddedWithValue(x: Value, margins: Margins[], constant?: Value): Value {
+  if (!constant?.storage) return paddedWith(x, margins, constant?.readOne() ?? 0);
+  const isInside = x.like(
+    run('Fill', {}, { shape: x.held().shape, value: 1, dtype: 'bool' }),
+    BOOL,
+  );
+  const [mask, y] = [isInside, x].map((each) => paddedWith(each, margins, 0));
+  return selected(mask, y, constant.reshaped([]));
+}
+
 const mirrorPadded = (x: Value, margins: Margins[], mode: string): Value =>
   x.like(run('MirrorPad', { x: x.held() }, { paddings: permuted(margins, x.order), mode }));
 
@@ -134,7 +146,7 @@ function periodic(x: Value, axis: number, [before, after]: Margins, mode: string
 }
 
 /** Negative amounts crop, and do so first. */
-function padded(x: Value, amounts: Margins[], mode: string, constant: number): Value {
+function padded(x: Value, amounts: Margins[], mode: string, constant?: Value): Value {
   const kept = amounts.map(([before, after], axis) => {
     const count = x.shape[axis] + Math.min(before, 0) + Math.min(after, 0);
     if (count < 0)
@@ -145,7 +157,7 @@ function padded(x: Value, amounts: Margins[], mode: string, constant: number): V
     ([before, after]): Margins => [Math.max(before, 0), Math.max(after, 0)],
   );
   let y = sliced(x, kept);
-  if (mode === 'constant') return paddedWith(y, margins, constant);
+  if (mode === 'constant') return paddedWithValue(y, margins, constant);
   for (const [axis, length] of y.shape.entries()) {
     if (mode === 'edge' || length === 0 || Math.max(...margins[axis]) < length) continue;
     y = periodic(y, axis, margins[axis], mode);
@@ -191,7 +203,7 @@ export const MOVEMENT: Operators = {
     { outputs: Infinity, formerAttributes: ['split'] },
   ),
   Pad: operator(
-    'x #pads #value? #axes?',
+    'x #pads value? #axes?',
     { mode: choice('constant', 'reflect', 'edge', 'wrap') },
     ([x, pads, value, given], { mode }) => {
       const [list, axes] = [pads.read(), axesIn(x.rank, given?.read() ?? rowMajor(x.rank))];
@@ -199,7 +211,7 @@ export const MOVEMENT: Operators = {
         refuse(`the pads [${list}] do not suit ${axes.length} axes`);
       const amounts = x.shape.map((): Margins => [0, 0]);
       for (const [at, axis] of axes.entries()) amounts[axis] = [list[at], list[at + axes.length]];
-      return padded(x, amounts, mode, value?.size ? value.readOne() : 0);
+      return padded(x, amounts, mode, value?.size ? value : undefined);
     },
     { formerAttributes: ['pads', 'value'] },
   ),
