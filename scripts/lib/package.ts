@@ -59,10 +59,19 @@ const ONE_NAMESPACE: Plugin = {
   },
 };
 
+/** For the files into which the schema of ONNX is bundled. Bundlers keep a comment of this form. */
+const noticeFor = (entry: string) =>
+  entry.startsWith('onnx')
+    ? {
+        js: "/*! Contains onnx-buf by Eric Zhang, under MIT, and ONNX's schema, under Apache-2.0. See licenses/onnx-buf.txt. */",
+      }
+    : undefined;
+
 /** The few functions that it uses of its dependencies are bundled, since Node loads each file slowly. */
 function writeCommonJs(entry: string, outfile: string, plugins: Plugin[] = []): Promise<unknown> {
   return build({
     ...ESBUILD_OPTIONS,
+    banner: noticeFor(entry),
     entryPoints: [`dist/esm/entries/${entry}.js`],
     platform: 'node',
     external: ['@tensorflow/tfjs-core'],
@@ -132,6 +141,7 @@ async function writeScript(names: string[]): Promise<void> {
     build({
       ...ESBUILD_OPTIONS,
       entryPoints: [`dist/esm/entries/${entry}.js`],
+      banner: noticeFor(entry),
       format: 'iife',
       globalName,
       minify: true,

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { RUNNING_SUM } from '../js/support/onnx_models.mjs';
 import {
   esbuildSite,
   firstLine,
@@ -85,6 +86,17 @@ test('a second script tag adds linear algebra, under a strict policy', async () 
   const scripts = SCRIPTS.toSpliced(2, 0, 'tf-backend-argand-linalg.min.js');
   const site = scriptSite('linalg', main, { 'index.html': page(scripts) });
   assert.equal((await firstLine(site, { csp: STRICT })).line, '0.025,0,0,0.05');
+});
+
+test('a second script tag adds loadOnnx, under a strict policy', async () => {
+  const main = `async (tf, ag) => {
+    await tf.setBackend('wasm');
+    const model = ag.loadOnnx(Uint8Array.of(${RUNNING_SUM}));
+    console.log([1, 2, 3].map((x) => model.run({ x: [x, 4] }).y.dataSync()).join(' '));
+  }`;
+  const scripts = SCRIPTS.toSpliced(2, 0, 'tf-backend-argand-onnx.min.js');
+  const site = scriptSite('onnx', main, { 'index.html': page(scripts) });
+  assert.equal((await firstLine(site, { csp: STRICT })).line, '1,5 2,6 3,7');
 });
 
 test("a script tag mends the converter's ops, and keeps the page's own", async () => {

@@ -56,3 +56,9 @@ test('an app ships only the signal functions that it calls', async () => {
   assert.match(files, /signal\/resample\.js/);
   assert.doesNotMatch(files, /signal\/(butter|dct|firwin|iir|mel|welch)/);
 });
+
+test('an app ships nothing of ONNX unless it imports that module', async () => {
+  assert.doesNotMatch(await bundledFiles('console.log(ag);'), /onnx/);
+  const files = await bundledFiles("export { loadOnnx } from 'tfjs-backend-argand/onnx';");
+  for (const part of [/esm\/onnx\/model\.js/, /onnx-buf/]) assert.match(files, part);
+});

@@ -7,13 +7,14 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { build } from 'esbuild';
+import { RUNNING_SUM } from '../js/support/onnx_models.mjs';
 import { app, run } from './app.mjs';
 
 const HOSTS = path.resolve('tests/hosts/node_modules');
 const tool = (name) => path.join(HOSTS, '.bin', name);
 
-/** Runs in the host, and throws unless a kernel, a compiled function, a stream and a solution are right. */
-async function probe(tf, ag, linalg) {
+/** Runs in the host, and throws unless a kernel, a compiled function, a stream, a solution and a model are right. */
+async function probe(tf, ag, linalg, onnx, file) {
   if (!(await tf.setBackend('wasm'))) throw new Error('it did not start');
   const twice = ag.compile((x) => tf.mul(x, 2), { strict: true });
   const [, , replayed] = [0, 1, 2].map((n) => twice(ag.rfft([n, 2, 3, 4])));
@@ -22,13 +23,17 @@ async function probe(tf, ag, linalg) {
   ag.createStream(add, { frameStep: 1, state: [[[10]]] }).process(block, block);
   const found = `${replayed.dataSync()} ${block} ${linalg.solve([[2]], [6]).dataSync()}`;
   if (found !== '22,0,-2,4,-2,0 11,13 3') throw new Error(`wrong values: ${found}`);
+  const model = onnx.loadOnnx(Uint8Array.from(file));
+  const sums = [1, 2, 3].map((x) => model.run({ x: [x, 4] }).y.dataSync()).join(' ');
+  if (sums !== '1,5 2,6 3,7') throw new Error(`wrong sums: ${sums}`);
   return 'right';
 }
 
 const IMPORTS =
-  "import * as tf from '@tensorflow/tfjs-core'; import * as ag from 'tfjs-backend-argand'; import * as linalg from 'tfjs-backend-argand/linalg';";
+  "import * as tf from '@tensorflow/tfjs-core'; import * as ag from 'tfjs-backend-argand'; import * as linalg from 'tfjs-backend-argand/linalg'; import * as onnx from 'tfjs-backend-argand/onnx';";
+const MODEL = `[${RUNNING_SUM}]`;
 const write = (file, text) => writeFileSync(path.join(app, file), text);
-write('main.mjs', `${IMPORTS} (${probe})(tf, ag, linalg).then(console.log);`);
+write('main.mjs', `${IMPORTS} (${probe})(tf, ag, linalg, onnx, ${MODEL}).then(console.log);`);
 write(
   'package.json',
   '{ "dependencies": { "tfjs-backend-argand": "*", "@tensorflow/tfjs-core": "*" } }',
@@ -45,7 +50,7 @@ test('Bun', () => {
 test("Jest's jsdom", () => {
   write(
     'main.test.js',
-    `test('wasm', () => (${probe})(require('@tensorflow/tfjs-core'), require('tfjs-backend-argand'), require('tfjs-backend-argand/linalg')));`,
+    `test('wasm', () => (${probe})(require('@tensorflow/tfjs-core'), require('tfjs-backend-argand'), require('tfjs-backend-argand/linalg'), require('tfjs-backend-argand/onnx'), ${MODEL}));`,
   );
   const environment = `--env=${HOSTS}/jest-environment-jsdom`;
   const report = run(tool('jest'), [environment, '--json', '--no-watchman', '--transform={}']);
@@ -76,7 +81,7 @@ async function inWorkerd(conditions) {
       modules.push(`(name = "${name}", wasm = embed "${name}")`);
       return { path: `./${name}`, external: true };
     });
-  const contents = `${IMPORTS} export default { async test() { console.log(await (${probe})(tf, ag, linalg)); } };`;
+  const contents = `${IMPORTS} export default { async test() { console.log(await (${probe})(tf, ag, linalg, onnx, ${MODEL})); } };`;
   await build({
     stdin: { contents, resolveDir: app },
     outfile: path.join(app, 'worker.js'),

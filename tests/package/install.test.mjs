@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { RUNNING_SUM } from '../js/support/onnx_models.mjs';
 import { app, manifest, run, tarball } from './app.mjs';
 
 const tool = (name) => path.resolve('node_modules/.bin', name);
@@ -32,6 +33,29 @@ test("Node has a default export, and dist/index.js has the official package's na
 test("the package carries Eigen's licence", () => {
   const file = path.join(app, 'node_modules', manifest.name, 'licenses/eigen.txt');
   assert.match(readFileSync(file, 'utf8'), /Mozilla Public License Version 2\.0/);
+});
+
+test("the package carries onnx-buf's licence, and the files that contain it say so", () => {
+  const read = (file) => readFileSync(path.join(app, 'node_modules', manifest.name, file), 'utf8');
+  assert.match(read('licenses/onnx-buf.txt'), /Permission is hereby granted/);
+  for (const file of ['node/onnx.cjs', 'static/onnx.cjs', 'script/tf-backend-argand-onnx.min.js'])
+    assert.match(read(`dist/${file}`), /^\/\*! Contains onnx-buf/);
+});
+
+test('a model compiles, however it and the backend were imported', () => {
+  const program = `
+    import { createRequire } from 'node:module';
+    import * as tf from '@tensorflow/tfjs-core';
+    import * as ag from 'tfjs-backend-argand';
+    import * as imported from 'tfjs-backend-argand/onnx';
+    await tf.setBackend('wasm');
+    for (const { loadOnnx } of [imported, createRequire(process.cwd() + '/')('tfjs-backend-argand/onnx')]) {
+      const model = loadOnnx(Uint8Array.of(${RUNNING_SUM}));
+      const sums = ag.compile((x) => model.run({ x }).y, { strict: true });
+      console.log([1, 2, 3].map((x) => sums(tf.tensor([x, 4])).dataSync()).join(' '));
+    }`;
+  const printed = run(process.execPath, ['--input-type=module', '--eval', program]);
+  assert.equal(printed, '1,5 2,6 3,7\n'.repeat(2));
 });
 
 test('publint finds nothing wrong', () => {

@@ -2,6 +2,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as ag from 'tfjs-backend-argand';
 import * as linalg from 'tfjs-backend-argand/linalg';
+import { loadOnnx, type OnnxModel } from 'tfjs-backend-argand/onnx';
 
 const double = ag.tensor(new Float64Array([1, 2]));
 export const values: Float64Array = double.dataSync();
@@ -56,3 +57,11 @@ export const node: Promise<AudioWorkletNode> = ag.createAudioNode(
   gate,
   framing,
 );
+
+const model: OnnxModel = loadOnnx(new ArrayBuffer(8), {
+  externalData: { data: new Uint8Array(4) },
+});
+export const speech: tf.Tensor = model.run({ input: double, state: [[0]], sr: 16000 }).output;
+export const names: string[] = model.inputs.map(({ name }) => name);
+// @ts-expect-error: it takes bytes, not a path
+loadOnnx('model.onnx');
