@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { listOf, mapIndices, offsetOf, range, sizeOf, transposed } from './support/arrays.mjs';
 import { ag } from './support/backend.mjs';
-import { assertHolds } from './support/files.mjs';
+import { assertHolds, delimited, field, floats, latin1, varints } from './support/files.mjs';
 import {
   array,
   codeOf,
@@ -77,6 +77,19 @@ modelTest('weights of each type, as raw data and in typed fields', (load) => {
         assertHolds(load(weightFile(w)).run({}).y, dtype, [count], expected);
     }
   }
+});
+
+modelTest('float_data may come in several pieces, or value by value', (load) => {
+  const pieces = [delimited(4, floats(1, 2)), field(4, 5, floats(3)), delimited(4, floats(4))];
+  const w = [
+    field(1, 0, varints(4)),
+    field(2, 0, varints(codeOf('float32'))),
+    delimited(8, latin1('w')),
+  ];
+  // protobuf merges a second graph into the first.
+  const more = delimited(7, delimited(5, ...w, ...pieces));
+  const model = load(Buffer.concat([fileOf(graph({}, [], 'w')), more]));
+  assertHolds(model.run({}).w, 'float32', [4], [1, 2, 3, 4]);
 });
 
 modelTest('raw and external data at any alignment, in any kind of buffer', (load) => {
