@@ -1,4 +1,5 @@
 // From the attributes of a node in a file to plain values.
+import { getTextEncoding } from '@bufbuild/protobuf/wire';
 import {
   type AttributeProto,
   type GraphProto,
@@ -45,7 +46,7 @@ export function constantOf(proto: AttributeProto, weights: WeightReader, name: s
   refuse(`a constant of type ${Type[proto.type]} is not supported`);
 }
 
-const textOf = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
+const textOf = (bytes: Uint8Array) => getTextEncoding().decodeUtf8(bytes);
 
 export function decodeAttribute(
   kind: AttributeKind,

@@ -1,20 +1,23 @@
 // ONNX's schema, less the field `float_data`. Some exporters put all weights there, and protobuf
 // would make an array of numbers of them. As an unknown field they stay bytes in the file.
-import { clone, createFileRegistry } from '@bufbuild/protobuf';
+import { createFileRegistry } from '@bufbuild/protobuf';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
-import { FileDescriptorProtoSchema } from '@bufbuild/protobuf/wkt';
 import { file_onnx, ModelProtoSchema, type TensorProto, TensorProtoSchema } from 'onnx-buf';
 import { refuse } from './errors.js';
 
 const FLOAT_DATA = TensorProtoSchema.field.floatData.number;
 
+/** A shallow copy. A message has the defaults of its fields in its prototype. */
+const changed = <T extends object>(message: T, fields: Partial<T>): T =>
+  Object.setPrototypeOf({ ...message, ...fields }, Object.getPrototypeOf(message));
+
 function withoutFloatData(): typeof ModelProtoSchema {
-  const file = clone(FileDescriptorProtoSchema, file_onnx.proto);
-  for (const message of file.messageType) {
-    if (message.name === TensorProtoSchema.name)
-      message.field = message.field.filter(({ number }) => number !== FLOAT_DATA);
-  }
-  const registry = createFileRegistry(file, () => undefined);
+  const messageType = file_onnx.proto.messageType.map((message) =>
+    message.name === TensorProtoSchema.name
+      ? changed(message, { field: message.field.filter(({ number }) => number !== FLOAT_DATA) })
+      : message,
+  );
+  const registry = createFileRegistry(changed(file_onnx.proto, { messageType }), () => undefined);
   return registry.getMessage(ModelProtoSchema.typeName) as typeof ModelProtoSchema;
 }
 

@@ -86,7 +86,7 @@ function writeCommonJs(entry: string, outfile: string, plugins: Plugin[] = []): 
 
 /** The module for ONNX shares the state of `compile` and `scan` with the main file beside it. */
 function writeOnnxBeside(folder: string): Promise<unknown> {
-  return writeCommonJs('onnx', `${folder}/onnx.cjs`, [
+  return writeCommonJs('onnx_commonjs', `${folder}/onnx.cjs`, [
     keepImports(MAIN_EXPORTS, () => './index.cjs'),
   ]);
 }

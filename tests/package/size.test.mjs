@@ -43,6 +43,6 @@ test(`a page downloads at most ${BUDGET_KB} KB for the backend`, (t) => {
 test(`ONNX adds at most ${ONNX_BUDGET_KB} KB`, (t) => {
   const withOnnx = downloadOf(`${BACKEND} export { loadOnnx } from '${manifest.name}/onnx';`);
   const added = withOnnx.total - downloadOf(BACKEND).total;
-  t.diagnostic(`${added.toFixed(1)} KB`);
-  assert(added <= ONNX_BUDGET_KB, `it adds ${added.toFixed(1)} KB`);
+  t.diagnostic(`${added.toFixed(2)} KB`);
+  assert(added <= ONNX_BUDGET_KB, `it adds ${added.toFixed(2)} KB`);
 });
