@@ -382,3 +382,24 @@ modelTest(
     }
   },
 );
+
+modelTest('a product of depth 0 is zeros', (load) => {
+  const product = { op: 'MatMul', shape: [1, 2, 0], weights: { w: floatsOf(5, 0, 3) } };
+  assertGives(load, product, () => array('float32', new Array(30).fill(0), [5, 2, 3]));
+});
+
+modelTest('Resize rounds an exact half as nearest_mode says', (load) => {
+  for (const [nearest_mode, rounded] of Object.entries({
+    round_prefer_ceil: Math.round,
+    round_prefer_floor: (at) => Math.ceil(at - 0.5),
+  })) {
+    const attributes = { nearest_mode, coordinate_transformation_mode: 'asymmetric' };
+    const weights = { roi: floatsOf(0), scales: floatsOf(0), sizes: int64s(8) };
+    assertGives(load, { op: 'Resize', shape: [7], attributes, weights }, (x) =>
+      array(
+        'float32',
+        listOf(8, (at) => x.values[rounded((7 * at) / 8)]),
+      ),
+    );
+  }
+});

@@ -8,9 +8,9 @@ import { assertCompiled, assertRuns, modelTest, RUNS, resultsOf } from './suppor
 
 const MODELS = Number(process.env.ARGAND_FUZZ_MODELS ?? 4);
 
-/** The shapes of their results, or the work that they do, may depend on fed values. */
+/** The shapes or dtypes of their results, or the work that they do, may depend on fed values. */
 const MAY_NOT_COMPILE =
-  /^(NonZero|NonMaxSuppression|If|Loop|Range|MelWeightMatrix|Resize|Upsample|Dropout)$/;
+  /^(Cast|CastLike|NonZero|NonMaxSuppression|If|Loop|Range|MelWeightMatrix|Resize|Upsample|Dropout)$/;
 
 test('every operator has a case', () => {
   const names = [...DOMAINS].flatMap(([domain, { operators }]) =>

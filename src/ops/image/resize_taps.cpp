@@ -29,8 +29,10 @@ T positionOf(T pixel, T original, T resized, T scale, int coordinates) {
 }
 
 double nearestTo(double position, int rounding) {
-  if (rounding == kPreferFloor) return std::ceil(position - 0.5);
-  if (rounding == kPreferCeil) return std::floor(position + 0.5);
+  // As in onnxruntime, a position that float32 has moved a little off a half is still a tie.
+  constexpr double kReach = 0.5 + 1e-6;
+  if (rounding == kPreferFloor) return std::ceil(position - kReach);
+  if (rounding == kPreferCeil) return std::floor(position + kReach);
   return rounding == kFloor ? std::floor(position) : std::ceil(position);
 }
 

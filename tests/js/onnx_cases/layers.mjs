@@ -204,7 +204,8 @@ export const LAYERS = {
   ConvTranspose: transposedConvolution,
   ...each('MaxPool AveragePool', pool),
   MatMul(g, op) {
-    const [[m, k, n], batch] = [g.shape(3, 3), g.filledShape(0, 2)];
+    // With a depth of 0, onnxruntime leaves its result unset.
+    const [[m, n], k, batch] = [g.shape(2, 2), g.integer(1, 5), g.filledShape(0, 2)];
     const type = g.pick(['float32', 'float32', 'float64', 'int32', 'int64']);
     const operand = (matrix) =>
       g.operand(g.chance(0.2) ? [k] : [...g.broadcastable(batch), ...matrix], type);
