@@ -25,7 +25,7 @@ constexpr std::array kRows{
     kernel<broadcastArgs>("BroadcastArgs", "s0 s1"),
 
     kernel<cast>("Cast", "x dtype"),
-    unregistered(kernel<castWhole>("castWhole", "x dtype low high name")),
+    unregistered(kernel<checkIntegers>("checkIntegers", "x dtype low high name")),
     kernel<complex>("Complex", "real imag"),
     kernel<real>("Real", "input"),
     kernel<imag>("Imag", "input"),

@@ -7,6 +7,7 @@ import { BOOL, type ElementType, INT32, INT64, isFloat, isWide } from './element
 import { refuse } from './errors.js';
 import type { DeclaredShape } from './graph.js';
 import { checkedWhole } from './integers.js';
+import { sizeOf } from './layout.js';
 import { suitsNumbers, tensorOfNumbers, Value } from './value.js';
 
 export interface Input {
@@ -51,6 +52,15 @@ function feedOfNumbers({ type, isRead }: Input, flat: ArrayLike<number>, shape: 
   return { numbers, shape };
 }
 
+/** The declared shape, if this many values fill it in only one way. */
+function shapeToFill({ shape }: Input, size: number): number[] | undefined {
+  const fixed = shape?.filter((length) => typeof length === 'number');
+  if (!shape || !fixed) return undefined;
+  const [freeCount, rest] = [shape.length - fixed.length, size / sizeOf(fixed)];
+  const isClear = rest === 1 || (freeCount === 1 && Number.isInteger(rest));
+  return isClear ? shape.map((length) => (typeof length === 'number' ? length : rest)) : undefined;
+}
+
 export function feedOf(input: Input, given: unknown): Feed {
   if (given === undefined) refuse('it is missing');
   if (given instanceof Tensor) return feedOfTensor(input, given);
@@ -59,8 +69,9 @@ export function feedOf(input: Input, given: unknown): Feed {
     refuse(`${given} is no int64`);
   const { flat, shape: own, isComplex } = parseValues('its values', values);
   if (isComplex) refuse(`it must be real, not ${describe(given)}`);
-  // One number serves an input of any rank that has one element.
-  const shape = typeof given === 'object' ? own : (input.shape?.map(() => 1) ?? []);
+  const isFlat = typeof given !== 'object' || ArrayBuffer.isView(given);
+  const shape =
+    (isFlat && shapeToFill(input, flat.length)) || (typeof given === 'object' ? own : []);
   checkShape(input, shape);
   return feedOfNumbers(input, flat, shape);
 }

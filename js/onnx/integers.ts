@@ -25,7 +25,9 @@ export function checkedWhole(
   high = POSITIVE_INFINITY,
 ): Tensor {
   const parameters = { x, dtype, low, high, name };
-  return trackedTensor(activeBackend('run').caller.callByName<TensorInfo>('castWhole', parameters));
+  return trackedTensor(
+    activeBackend('run').caller.callByName<TensorInfo>('checkIntegers', parameters),
+  );
 }
 
 export const truncated = (x: Tensor): Tensor => mul(sign(x), floor(abs(x)));

@@ -2,6 +2,7 @@
 
 #include "compute/epilogue_stage.h"
 #include "compute/functors/activation.h"
+#include "compute/fused_loop.h"
 
 namespace argand::compute {
 namespace {
@@ -40,9 +41,10 @@ void Epilogue::finish(float* out, const Region& region, bool isFirstStageDone) c
     applyInPlace(stages[i], residual, out, region);
   const auto apply = [&](const auto& activate) {
     const auto [pixels, stride, first, count] = region;
-    for (Index pixel = 0; pixel < pixels; ++pixel, out += stride) {
+    for (Index pixel = 0; pixel < pixels; ++pixel) {
+      float* const row = out + pixel * stride;
       for (Index channel = first, left = count; left > 0; channel += 4, left -= 4) {
-        simd::storeUpTo(out + channel, activate(simd::loadUpTo(out + channel, left), channel),
+        simd::storeUpTo(row + channel, activate(simd::loadUpTo(row + channel, left), channel),
                         left);
       }
     }
@@ -52,6 +54,12 @@ void Epilogue::finish(float* out, const Region& region, bool isFirstStageDone) c
   if (activation == Activation::Prelu) {
     apply([&](Floats x, Index channel) { return Prelu{}(x, simd::load(slopes + channel)); });
   }
+  if (chain == nullptr) return;
+  const auto [pixels, stride, first, count] = region;
+  const Index begin = out + first - static_cast<const float*>(chain->outputs[0]);
+  const bool isOneRange = count == stride;
+  chain->loop->runRanges(chain->inputs, chain->outputs, begin, isOneRange ? pixels * count : count,
+                         isOneRange ? 1 : pixels, stride);
 }
 
 }  // namespace argand::compute

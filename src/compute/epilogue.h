@@ -18,15 +18,26 @@ struct EpilogueStage {
   std::optional<float> low{}, high{};  // the bounds of ReLU and ReLU6
 };
 
+class FusedLoop;
+
+/// A chain of elementwise ops that turns results into others of their size, in place. `outputs` has
+/// one pointer, to the first of all results.
+struct EpilogueChain {
+  const FusedLoop* loop = nullptr;
+  const void* const* inputs = nullptr;
+  void* const* outputs = nullptr;
+};
+
 enum class Activation : std::uint8_t { None, Elu, Sigmoid, Prelu };
 
-/// What an engine does to its finished float32 sums: the stages, and then the activation. Each op
-/// rounds as it does alone, so fusing it changes no result.
+/// What an engine does to its finished float32 sums: the stages, the activation, and then the
+/// chain. Each op rounds as it does alone, so fusing it changes no result.
 struct Epilogue {
   std::span<const EpilogueStage> stages{};
   const float* residual = nullptr;  // laid out as the results are
   Activation activation = Activation::None;
   const float* slopes = nullptr;  // of Prelu, one for each channel
+  const EpilogueChain* chain = nullptr;
 
   /// Whether the results are added to what the output holds already. Matrix products of any dtype
   /// can do this, if they have no stages.
@@ -42,6 +53,10 @@ struct Epilogue {
     Epilogue rest = *this;
     if (residual != nullptr) rest.residual += offset;
     return rest;
+  }
+
+  [[nodiscard]] bool isEmpty() const {
+    return stages.empty() && activation == Activation::None && chain == nullptr;
   }
 
   /// The stage that an inner loop may apply in registers, with `applyStage`. It may be null.

@@ -209,7 +209,7 @@ const void* Gemm::rearrange(const void* weights, void* room) const {
 ARGAND_INLINE void Gemm::runBlock(const GemmOperands& operands, const GemmBlock& block) const {
   kernel_->multiply(*this, operands, block);
   const Epilogue& epilogue = operands.epilogue;
-  if (epilogue.stages.empty() && epilogue.activation == Activation::None) return;
+  if (epilogue.isEmpty()) return;
   const Index offset = block.firstRow * columns_;
   epilogue.from(offset).finish(static_cast<float*>(operands.out) + offset,
                                {block.rows, columns_, block.firstColumn, block.columns},

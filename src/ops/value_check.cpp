@@ -38,7 +38,7 @@ Tensor withRangeChecked(const Tensor& x, Int low, Int end, void (*refuse)(Int va
                            [check](const Memory& memory) { check(memory.input<std::int32_t>(0)); });
 }
 
-Tensor castWhole(const Tensor& x, DType dtype, double low, double high, std::string_view name) {
+Tensor checkIntegers(const Tensor& x, DType dtype, double low, double high, std::string_view name) {
   for (const DType type : {x.dtype(), dtype}) {
     if (type != DType::Int32 && type != DType::Float64) refuse(type);
   }

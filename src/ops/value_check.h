@@ -15,6 +15,6 @@ namespace argand::ops {
 
 /// Converts between int32 and float64, always into a new buffer. Throws unless every value is a
 /// whole number in [low, high] that `dtype` holds. The error calls the value `name`.
-Tensor castWhole(const Tensor& x, DType dtype, double low, double high, std::string_view name);
+Tensor checkIntegers(const Tensor& x, DType dtype, double low, double high, std::string_view name);
 
 }  // namespace argand::ops

@@ -60,7 +60,7 @@ struct Copy {
   std::vector<Piece> pieces;
 };
 
-/// Maps of one size, and maybe a last Reduce, done as one loop.
+/// Maps of one size, done as one loop. They may end with a Reduce, or follow a first Product.
 struct Node;
 struct Chain {
   std::vector<Node> members;

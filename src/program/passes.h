@@ -25,6 +25,10 @@ void mergeFunctors(Graph& graph);
 /// Joins elementwise nodes that feed each other, and a reduction at their end, into chains.
 void fuseElementwise(Graph& graph);
 
+/// Makes a chain the end of the epilogue of the product before it, which then runs it in place on
+/// each block of sums while that is in cache.
+void attachChains(Graph& graph);
+
 /// Lets nodes write the contiguous parts of a concat or a padding in place, so they need no copy.
 /// Afterwards some planes have no node of their own, so no other pass may follow.
 void placeParts(Graph& graph);

@@ -48,17 +48,56 @@ std::vector<Step::Place> placesOf(const Values& values) {
   return places;
 }
 
-}  // namespace
-
-Step prepare(const Graph& graph, const Node& node) {
-  if (const auto* chain = node.as<Chain>())
-    return prepareChain(graph, chain->members, node.outputs);
-  if (node.as<Map>() != nullptr) return prepareChain(graph, {&node, 1}, node.outputs);
+Step stepOfPlan(const Graph& graph, const Node& node) {
   Step step{planOf(graph, node), placesOf(node.inputs), placesOf(node.outputs)};
   // The output stands in for that input, so that the program lets go of the input's plane.
   if (const auto unread = step.plan.unreadInput)
     std::fill_n(step.reads.begin() + 2 * *unread, 2, step.writes[0]);
   return step;
+}
+
+Step stepOfChain(const Graph& graph, std::span<const Node> members, const Values& outputs) {
+  Step step;
+  const auto loop = prepareChain(graph, members, outputs, step);
+  step.plan = {[loop](const ops::Memory& memory) {
+                 loop->run(memory.inputs, memory.outputs, memory.scratch);
+               },
+               loop->scratchBytes()};
+  return step;
+}
+
+/// The product writes its sums where the chain's output goes, and the chain reads them there.
+Step stepOfProductAndChain(const Graph& graph, std::span<const Node> members,
+                           const Values& outputs) {
+  Step ofChain;
+  const auto loop = prepareChain(graph, members.subspan(1), outputs, ofChain);
+  Node product = members[0];
+  const PlaneId sums = product.outputs[0].plane();
+  product.outputs = outputs;
+  const auto inputCount = static_cast<int>(product.inputs.size());
+  ops::EpilogueSpec& epilogue = product.as<ops::Product>()->epilogue;
+  epilogue.inputCount = inputCount;
+  if (loop->canRunRanges()) epilogue.chain = loop;
+  Step step = stepOfPlan(graph, product);
+  for (const Step::Place& read : ofChain.reads)
+    step.reads.push_back(read.plane == sums ? step.writes[0] : read);
+  if (epilogue.chain) return step;
+  step.plan.run = [first = std::move(step.plan.run), loop, inputCount](const ops::Memory& memory) {
+    first(memory);
+    loop->run(memory.inputs + 2 * inputCount, memory.outputs, nullptr);
+  };
+  return step;
+}
+
+}  // namespace
+
+Step prepare(const Graph& graph, const Node& node) {
+  if (node.as<Map>() != nullptr) return stepOfChain(graph, {&node, 1}, node.outputs);
+  const auto* chain = node.as<Chain>();
+  if (chain == nullptr) return stepOfPlan(graph, node);
+  const bool followsProduct = chain->members[0].as<ops::Product>() != nullptr;
+  return (followsProduct ? stepOfProductAndChain : stepOfChain)(graph, chain->members,
+                                                                node.outputs);
 }
 
 }  // namespace argand::program

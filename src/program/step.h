@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compute/operation.h"
+#include "compute/fused_loop.h"
 #include "program/graph.h"
 
 namespace argand::program {
@@ -21,8 +21,10 @@ struct Step {
 
 Step prepare(const Graph& graph, const Node& node);
 
-/// The same for elementwise nodes that run as one loop with these outputs.
-Step prepareChain(const Graph& graph, std::span<const Node> members, const Values& outputs);
+/// The loop of elementwise nodes that have these outputs. It adds its places to `step`.
+std::shared_ptr<const compute::FusedLoop> prepareChain(const Graph& graph,
+                                                       std::span<const Node> members,
+                                                       const Values& outputs, Step& step);
 
 /// A Map as the engines take it, given the slot of each view that it reads or writes.
 compute::Operation operationOf(const Node& map, const std::function<int(const View&)>& slotOf);

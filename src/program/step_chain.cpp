@@ -67,7 +67,8 @@ compute::Operation operationOf(const Node& map, const std::function<int(const Vi
   return operation;
 }
 
-Step prepareChain(const Graph& graph, std::span<const Node> members, const Values& outputs) {
+std::shared_ptr<const FusedLoop> prepareChain(const Graph& graph, std::span<const Node> members,
+                                              const Values& outputs, Step& step) {
   const SlotTable table(members);
   FusedLoop::Description chain{members[0].outputs[0].view().size(),
                                static_cast<int>(table.inputs().size()),
@@ -75,7 +76,6 @@ Step prepareChain(const Graph& graph, std::span<const Node> members, const Value
                                {},
                                {},
                                {}};
-  Step step;
   for (const View& view : table.inputs()) step.reads.push_back({view.plane, view.offset});
   for (const Value& output : outputs) {
     for (const View& view : output.views()) {
@@ -94,12 +94,7 @@ Step prepareChain(const Graph& graph, std::span<const Node> members, const Value
     chain.operations.push_back(
         operationOf(member, [&](const View& view) { return table.slotOf(view); }));
   }
-  const FusedLoop loop(chain);
-  step.plan = {[loop](const ops::Memory& memory) {
-                 loop.run(memory.inputs, memory.outputs, memory.scratch);
-               },
-               loop.scratchBytes()};
-  return step;
+  return std::make_shared<const FusedLoop>(chain);
 }
 
 }  // namespace argand::program

@@ -13,30 +13,33 @@ function callRow(name, parameters) {
   return outputs.map((y) => (y instanceof tf.Tensor ? y : tf.engine().makeTensorFromTensorInfo(y)));
 }
 
-const castWhole = (x, dtype, low = -10, high = 9) =>
-  callRow('castWhole', { x, dtype, low, high, name: 'an index' })[0];
+const checkIntegers = (x, dtype, low = -10, high = 9) =>
+  callRow('checkIntegers', { x, dtype, low, high, name: 'an index' })[0];
 const doubles = (values) => ag.tensor(values, undefined, 'float64');
 
-test('castWhole converts whole numbers in its range, and refuses all others', () => {
+test('checkIntegers converts whole numbers in its range, and refuses all others', () => {
   for (const dtype of ['int32', 'float64']) {
     for (const make of [ints, doubles]) {
-      const y = castWhole(make([-10, 0, 9]), dtype);
+      const y = checkIntegers(make([-10, 0, 9]), dtype);
       assert.deepEqual([y.dtype, ...y.dataSync()], [dtype, -10, 0, 9]);
       assert.throws(
-        () => castWhole(make([0, 12, 0]), dtype),
+        () => checkIntegers(make([0, 12, 0]), dtype),
         /an index is 12, but must be a whole number from -10 to 9/,
       );
-      assert.throws(() => castWhole(make([0, 0, -11]), dtype), /is -11/);
+      assert.throws(() => checkIntegers(make([0, 0, -11]), dtype), /is -11/);
     }
     for (const bad of [0.5, NaN, Infinity, -Infinity])
-      assert.throws(() => castWhole(doubles([1, bad]), dtype, -Infinity, Infinity), /whole number/);
+      assert.throws(
+        () => checkIntegers(doubles([1, bad]), dtype, -Infinity, Infinity),
+        /whole number/,
+      );
   }
-  assert.equal(castWhole(doubles([2 ** 40]), 'float64', 0, Infinity).dataSync()[0], 2 ** 40);
-  assert.throws(() => castWhole(doubles([2 ** 31]), 'int32', 0, Infinity), /to 2147483647/);
+  assert.equal(checkIntegers(doubles([2 ** 40]), 'float64', 0, Infinity).dataSync()[0], 2 ** 40);
+  assert.throws(() => checkIntegers(doubles([2 ** 31]), 'int32', 0, Infinity), /to 2147483647/);
 });
 
-compileTest('castWhole checks at each replay, also within one dtype', ({ compile }) => {
-  const f = compile((x) => castWhole(x, 'int32'), { strict: true });
+compileTest('checkIntegers checks at each replay, also within one dtype', ({ compile }) => {
+  const f = compile((x) => checkIntegers(x, 'int32'), { strict: true });
   for (const value of [1, 2, 3]) assert.equal(f(ints([value])).dataSync()[0], value);
   assert.throws(() => f(ints([12])), /an index is 12/);
 });

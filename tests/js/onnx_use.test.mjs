@@ -31,6 +31,17 @@ const AFFINE = fileOf(
 const identityOf = (type, shape) =>
   fileOf(graph({ x: [type, shape] }, [node('Identity', 'x', 'y')], 'y'));
 
+modelTest('a typed array takes the declared shape, if it can fill that in only one way', (load) => {
+  const { y } = load(AFFINE).run({ x: Float32Array.of(1, 0, 0, 1, 1, 1), gain: 1 });
+  assert.deepEqual(y.arraySync(), [
+    [1, 2],
+    [3, 4],
+    [4, 6],
+  ]);
+  const unclear = load(identityOf('float32', ['rows', 'columns']));
+  assert.throws(() => unclear.run({ x: new Float32Array(6) }), /shape \[rows,columns\], not \[6\]/);
+});
+
 modelTest('inputs and outputs say what the file declares', (load) => {
   const { inputs, outputs } = load(AFFINE);
   assert.deepEqual(inputs, [
@@ -84,6 +95,7 @@ modelTest('a wrong feed is an Error that names the input and the cause', (load) 
     [{ x: [[1, 2]] }, /input 'gain': it is missing/],
     [{ x: [[1, 2]], gain: 1, gian: 1 }, /no input 'gian'.*'x', 'gain'/],
     [{ x: [1, 2], gain: 1 }, /input 'x': .*shape \[batch,2\], not \[2\]/],
+    [{ x: new Float32Array(3), gain: 1 }, /input 'x': .*shape \[batch,2\], not \[3\]/],
     [{ x: tf.ones([2, 3]), gain: 1 }, /input 'x': .*not \[2,3\]/],
     [{ x: tf.ones([1, 2], 'int32'), gain: 1 }, /input 'x': .*float32, not int32/],
     [{ x: disposed, gain: 1 }, /input 'x': .*disposed/],

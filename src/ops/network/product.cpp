@@ -19,7 +19,8 @@ class BoundEpilogue {
     for (const auto& [bias, mean, scale, shift, addsResidual, low, high] : spec.stages)
       stages_[count++] = {at(bias), at(mean), at(scale), at(shift), addsResidual, low, high};
     epilogue_ = {std::span(stages_).first(count), at(spec.residual), spec.activation,
-                 at(spec.slopes)};
+                 at(spec.slopes), spec.chain ? &chain_ : nullptr};
+    chain_ = {spec.chain.get(), memory.inputs + 2 * spec.inputCount, memory.outputs};
   }
   BoundEpilogue(const BoundEpilogue&) = delete;
   BoundEpilogue& operator=(const BoundEpilogue&) = delete;
@@ -29,6 +30,7 @@ class BoundEpilogue {
 
  private:
   std::array<compute::EpilogueStage, EpilogueSpec::kMostStages> stages_;
+  compute::EpilogueChain chain_;
   compute::Epilogue epilogue_;
 };
 

@@ -19,6 +19,10 @@ struct EpilogueSpec {
   std::vector<Stage> stages{};
   compute::Activation activation = compute::Activation::None;
   int residual = 0, slopes = 0;
+
+  /// Only a program has one. The pointers to its inputs follow those of `inputCount` tensors.
+  std::shared_ptr<const compute::FusedLoop> chain{};
+  int inputCount = 0;
 };
 
 /// A convolution or matrix product of its first two inputs, which are real and have one dtype. Its

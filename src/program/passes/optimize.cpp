@@ -11,6 +11,7 @@ void optimize(Graph& graph) {
   mergeFunctors(graph);
   fuseElementwise(graph);
   dropDeadNodes(graph);
+  attachChains(graph);
   placeParts(graph);
 }
 

@@ -68,7 +68,7 @@ const Row kRows[] = {
     {"TensorScatterUpdate", {"f[4,5] i[2,1]=3,0 f[2,5]", "f[4,5] i[2,1]=1,3 f[2,5]"}},
     {"TensorScatterReduce", {"f[4,5] i[3,1]=3,0,3 f[3,5] 'max'", "i[4] i[2]=1,1 i[2] 'mul'"}},
     {"WeightedGather", {"f[2,3,21] i[2,2]=0,2,1,1 f[2,2] 1", "f[19,3] i[2,2]=0,2,1,1 f[2,2] -1"}},
-    {"castWhole", {"i[3]=1,-2,9 'float64' -10 9 'index'", "i[2]=0,1 'int32' 0 1 'index'"}},
+    {"checkIntegers", {"i[3]=1,-2,9 'float64' -10 9 'index'", "i[2]=0,1 'int32' 0 1 'index'"}},
     {"resizeTaps",
      {"7 3 0.5 'cubic' 'half_pixel' 'floor' -0.75 1 1",
       "3 6 2 'nearest' 'asymmetric' 'ceil' 0 0 0"}},

@@ -142,4 +142,18 @@ TEST_CASE("elementwise nodes join into chains", "[passes]") {
   }
 }
 
+TEST_CASE("a chain joins the product before it, unless something else reads the sums",
+          "[program]") {
+  for (const bool isShared : {false, true}) {
+    TestGraph g;
+    const Tensor sums = g.product(g.input({101, 9}), g.constant({9, 20}));
+    const Tensor y = g.multiply(sums, g.add(sums, g.input({101, 1})));
+    const auto attach = [](program::Graph& graph) {
+      program::fuseElementwise(graph);
+      program::attachChains(graph);
+    };
+    CHECK(g.after(attach, isShared ? Tensors{y, sums} : Tensors{y}).size() == (isShared ? 2 : 1));
+  }
+}
+
 }  // namespace argand::testing
