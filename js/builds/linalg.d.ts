@@ -1,1 +1,2 @@
-export const gzipped: Uint8Array<ArrayBuffer>;
+/** The binary, gzipped. */
+export const packed: Uint8Array<ArrayBuffer>;

@@ -1,3 +1,5 @@
+export { inflate } from '../runtime/inflate_xz.js';
 export { createModule } from './glue.js';
 
-export const gzipped: Uint8Array<ArrayBuffer>;
+/** The plain build, as xz. */
+export const packed: Uint8Array<ArrayBuffer>;

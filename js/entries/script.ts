@@ -2,7 +2,7 @@
 import * as plain from '../builds/plain.js';
 import { type Converter, registerGraphOps } from '../graph/index.js';
 import { install } from '../install.js';
-import { inflateByStream, type PackedBuilds, unpacking } from '../runtime/builds.js';
+import { type PackedBuilds, unpacking } from '../runtime/builds.js';
 
 export * from '../exports.js';
 
@@ -23,4 +23,4 @@ function registerWithConverter(): void {
 registerWithConverter();
 // The converter's script may load after this one, so its ops are registered when the backend
 // starts. No model with weights can load sooner.
-install(unpacking(builds, inflateByStream), registerWithConverter);
+install(unpacking(builds), registerWithConverter);

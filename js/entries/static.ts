@@ -1,9 +1,9 @@
 // The entry for hosts without `import()`, which may also lack streams: service workers and worklets.
 import { gunzipSync } from 'fflate';
-import * as plain from '../builds/plain.js';
+import { createModule, packed } from '../builds/static.js';
 import { install } from '../install.js';
 import { unpacking } from '../runtime/builds.js';
 
 export * from '../exports.js';
 
-install(unpacking({ plain: async () => plain }, gunzipSync));
+install(unpacking({ plain: async () => ({ packed, inflate: gunzipSync, createModule }) }));

@@ -6,26 +6,21 @@ import type { Build, BuildName, CreateModule } from './module.js';
 export type Builds = Partial<Record<BuildName, () => Promise<Build>>>;
 
 type Bytes = Uint8Array<ArrayBuffer>;
-type Inflate = (gzipped: Bytes) => Uint8Array | Promise<ArrayBuffer>;
+export type Inflate = (packed: Bytes) => Uint8Array | Promise<Uint8Array>;
 
 export type PackedBuilds = Partial<
-  Record<BuildName, () => Promise<{ gzipped: Bytes; createModule: CreateModule }>>
+  Record<BuildName, () => Promise<{ packed: Bytes; inflate: Inflate; createModule: CreateModule }>>
 >;
 
-export const inflateByStream: Inflate = (gzipped) =>
-  new Response(
-    new Blob([gzipped]).stream().pipeThrough(new DecompressionStream('gzip')),
-  ).arrayBuffer();
-
 /** Each build is compiled once. */
-export function unpacking(packed: PackedBuilds, inflate: Inflate): Builds {
+export function unpacking(chunks: PackedBuilds): Builds {
   const builds: Builds = {};
-  for (const [name, load] of Object.entries(packed)) {
+  for (const [name, load] of Object.entries(chunks)) {
     let compiled: WebAssembly.Module | undefined;
     builds[name as BuildName] = async () => {
-      const { gzipped, createModule } = await inStage('load', load);
+      const { packed, inflate, createModule } = await inStage('load', load);
       if (!compiled) {
-        const binary = await inStage('inflate', () => inflate(gzipped));
+        const binary = await inStage('inflate', () => inflate(packed));
         compiled = await inStage('compile', () => WebAssembly.compile(binary as BufferSource));
       }
       return { compiled, createModule };

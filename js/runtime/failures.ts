@@ -13,6 +13,11 @@ const isServiceWorkerOrWorklet = () =>
 function adviceFor(stage: Stage, cause: string): string {
   if (globalThis.navigator?.userAgent === 'Cloudflare-Workers') return USE_WORKERD;
   if (/out of memory|allocat/i.test(cause)) return 'Free some memory and try again.';
+  // The decoder of xz is WebAssembly too, so either stage may meet the policy.
+  if (stage === 'inflate' || stage === 'compile') {
+    if (/CSP|Content.Security|unsafe-eval|disallowed/i.test(cause))
+      return "Allow 'wasm-unsafe-eval' in the script-src of the Content Security Policy.";
+  }
   switch (stage) {
     case 'load':
       if (isServiceWorkerOrWorklet()) return USE_STATIC;
@@ -20,9 +25,7 @@ function adviceFor(stage: Stage, cause: string): string {
     case 'inflate':
       return USE_STATIC;
     case 'compile':
-      if (!/CSP|Content.Security|unsafe-eval|disallowed/i.test(cause))
-        return 'Update the browser or runtime.';
-      return "Allow 'wasm-unsafe-eval' in the script-src of the Content Security Policy.";
+      return 'Update the browser or runtime.';
     case 'instantiate':
       return 'Deploy the files of one version of the package together.';
   }

@@ -7,6 +7,7 @@ import { smallestGzipOf } from './compress.js';
 import { packagedModules, writePackage } from './package.js';
 import { announce, changedAt, filesUnder } from './shell.js';
 import { installEigen, wasmEnvironment, wasmOptOf } from './toolchain.js';
+import { xzOf } from './xz.js';
 
 const ENTRY = 'dist/node/index.mjs';
 
@@ -20,9 +21,11 @@ export async function buildPackage(wanted: string[] = MODULES): Promise<void> {
   announce('Writing dist/');
   // Fewer builds are for the edit loop, where time matters more than size.
   const isWhole = MODULES.every((name) => names.includes(name));
-  await writePackage(names, async (file) =>
-    isWhole ? smallestGzipOf(file, wasmOptOf(env)) : gzipSync(readFileSync(file)),
-  );
+  await writePackage(names, {
+    gzip: async (file) =>
+      isWhole ? smallestGzipOf(file, wasmOptOf(env)) : gzipSync(readFileSync(file)),
+    xz: (file) => xzOf(file, env),
+  });
 }
 
 /** If a source is newer than dist/, rebuilds the modules that it holds: at first, only the plain build. */

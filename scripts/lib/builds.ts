@@ -10,6 +10,9 @@ export const MODULES = [...BUILDS, 'linalg'];
 
 export const buildsAmong = (modules: string[]) => modules.filter((name) => BUILDS.includes(name));
 
+/** The name of a build's chunk for Node. */
+export const forNode = (build: string) => `node-${build}`;
+
 const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 export const ESBUILD_OPTIONS: BuildOptions = {
@@ -26,20 +29,33 @@ const EIGEN_NOTICE =
 const FOLDER = 'build/wasm';
 const glueExport = (name: string) => `export { default as createModule } from './${name}.js';`;
 
-const binaryExport = (name: string) => `export { default as gzipped } from './${name}.gz';`;
+const binaryExport = (file: string) => `export { default as packed } from './${file}';`;
 
-export type Compress = (file: string) => Promise<Uint8Array>;
+const inflateExport = (by: string) =>
+  `export { inflate } from '../../js/runtime/inflate_${by}.ts';`;
 
-/** Gzips each binary, and writes a small module that exports it with its glue, for esbuild to bundle. */
-export async function packBinaries(names: string[], compress: Compress): Promise<void> {
+export interface Compressors {
+  gzip(file: string): Promise<Uint8Array>;
+  xz(file: string): Uint8Array;
+}
+
+/** Compresses each binary, and writes small modules that export it with its glue, for esbuild to bundle. */
+export async function packBinaries(names: string[], { gzip, xz }: Compressors): Promise<void> {
+  const writeModule = (name: string, ...lines: string[]) =>
+    writeFileSync(`${FOLDER}/${name}.mjs`, lines.join('\n'));
   // The glue, which is Emscripten's JavaScript, is CommonJS although this project is not.
   writeFileSync(`${FOLDER}/package.json`, '{ "type": "commonjs" }\n');
   for (const name of names)
-    writeFileSync(`${FOLDER}/${name}.gz`, await compress(`${FOLDER}/${name}.wasm`));
-  for (const name of buildsAmong(names))
-    writeFileSync(`${FOLDER}/${name}.mjs`, `${glueExport(name)} ${binaryExport(name)}`);
-  writeFileSync(`${FOLDER}/glue.mjs`, glueExport('plain'));
-  writeFileSync(`${FOLDER}/linalg.mjs`, `${EIGEN_NOTICE}\n${binaryExport('linalg')}`);
+    writeFileSync(`${FOLDER}/${name}.gz`, await gzip(`${FOLDER}/${name}.wasm`));
+  for (const name of buildsAmong(names)) {
+    writeFileSync(`${FOLDER}/${name}.xz`, xz(`${FOLDER}/${name}.wasm`));
+    const glue = glueExport(name);
+    writeModule(name, glue, binaryExport(`${name}.xz`), inflateExport('xz'));
+    writeModule(forNode(name), glue, binaryExport(`${name}.gz`), inflateExport('zlib'));
+  }
+  writeModule('static', glueExport('plain'), binaryExport('plain.gz'));
+  writeModule('glue', glueExport('plain'));
+  writeModule('linalg', EIGEN_NOTICE, binaryExport('linalg.gz'));
 
   const glueOf = (name: string) =>
     readFileSync(`${FOLDER}/${name}.js`, 'utf8').replace(`${name}.wasm`, '');
@@ -56,7 +72,7 @@ export function writeChunks(names: string[], outdir: string, options: BuildOptio
     ...ESBUILD_OPTIONS,
     format: 'esm',
     entryPoints: names.map((name) => `${FOLDER}/${name}.mjs`),
-    loader: { '.gz': 'binary' },
+    loader: { '.gz': 'binary', '.xz': 'binary' },
     minify: true,
     outdir,
     ...options,
@@ -72,7 +88,7 @@ function tableSource(names: string[]): string {
 /** Fills dist/esm/builds. The rest of dist/esm must have been written first. */
 export async function writeBuildModules(names: string[]): Promise<void> {
   const outdir = 'dist/esm/builds';
-  await writeChunks([...names, 'glue'], outdir);
+  await writeChunks([...names, 'static', 'glue'], outdir);
   writeFileSync(`${outdir}/table.js`, tableSource(buildsAmong(names)));
   // Cloudflare Workers can only import a binary as a file.
   for (const name of ['plain', 'linalg'].filter((name) => names.includes(name)))

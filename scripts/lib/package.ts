@@ -5,8 +5,9 @@ import { build, type Plugin } from 'esbuild';
 import {
   BUILDS,
   buildsAmong,
-  type Compress,
+  type Compressors,
   ESBUILD_OPTIONS,
+  forNode,
   MODULES,
   packBinaries,
   writeBuildModules,
@@ -95,9 +96,9 @@ function writeOnnxBeside(folder: string): Promise<unknown> {
 async function writeNode(names: string[]): Promise<void> {
   const chunks = new RegExp(`^\\./(${BUILDS.join('|')})\\.js$`);
   await writeCommonJs('node', 'dist/node/index.cjs', [
-    keepImports(chunks, (name) => `./builds/${path.basename(name, '.js')}.cjs`),
+    keepImports(chunks, (name) => `./builds/${forNode(path.basename(name, '.js'))}.cjs`),
   ]);
-  await writeChunks(buildsAmong(names), 'dist/node/builds', {
+  await writeChunks(buildsAmong(names).map(forNode), 'dist/node/builds', {
     format: 'cjs',
     platform: 'node',
     outExtension: { '.js': '.cjs' },
@@ -183,8 +184,8 @@ export const packagedModules = (): string[] =>
   MODULES.filter((name) => existsSync(`dist/esm/builds/${name}.js`));
 
 /** Replaces dist/ by a package that holds, and imports, exactly these modules. */
-export async function writePackage(names: string[], compress: Compress): Promise<void> {
-  await packBinaries(names, compress);
+export async function writePackage(names: string[], compressors: Compressors): Promise<void> {
+  await packBinaries(names, compressors);
   rmSync('dist', { recursive: true, force: true });
   await writeEsm(names);
   await Promise.all([

@@ -1,0 +1,4 @@
+export { createModule } from './glue.js';
+
+/** The plain build, gzipped. */
+export const packed: Uint8Array<ArrayBuffer>;
