@@ -133,6 +133,10 @@ extern "C" EMSCRIPTEN_KEEPALIVE int runKernel(int row, int length) {
   return session.run(allKernels()[row], length);
 }
 
+extern "C" EMSCRIPTEN_KEEPALIVE int replay(int program, int length) {
+  return session.replay(program, length);
+}
+
 extern "C" EMSCRIPTEN_KEEPALIVE void releaseTensor(int handle) { session.store().release(handle); }
 
 extern "C" EMSCRIPTEN_KEEPALIVE int runStream(int stream, int count) {
@@ -152,7 +156,6 @@ EMSCRIPTEN_BINDINGS(argand) {
   function("allocate", allocate);
   function("duplicate", duplicate);
   function("compile", +[](int length) { return session.compile(length); });
-  function("replay", +[](int program, int length) { return session.replay(program, length); });
   function(
       "profile", +[](int program, int length, const val& now) {
         return session.profile(program, length, [&] { return now().as<double>(); });

@@ -9,6 +9,7 @@ import { EagerFunction, isInCompiledFunction, type Outcome } from './eager.js';
 import { Program, type StepTime } from './program.js';
 import { type History, type Recording, record } from './record.js';
 import { withRollback } from './rollback.js';
+import { SignatureMemo } from './signature_memo.js';
 import { type Arguments, areUnchanged, argumentsOf } from './structure.js';
 
 export interface CompileOptions {
@@ -42,6 +43,7 @@ function requireRecordable(caller: string): void {
 
 class CompiledFunction {
   readonly cache = new SignatureCache();
+  private readonly signatures = new SignatureMemo();
   private readonly fn: EagerFunction;
   private readonly history: History = { passed: new WeakSet(), produced: new WeakSet() };
   private backend: BackendWasm | undefined;
@@ -58,7 +60,7 @@ class CompiledFunction {
   call(values: unknown[]): unknown {
     const backend = currentBackend();
     if (!(backend instanceof BackendWasm) || mustRunEagerly()) return this.fn.run(values).result;
-    const args = argumentsOf(values);
+    const args = this.signatures.argumentsOf(values);
     const entry = this.entryForCall(backend, args);
     if (entry.program) return this.replay(entry.program, args);
     return this.runItself(backend, entry, args).result;

@@ -103,7 +103,7 @@ export class Caller {
   }
 
   replay(program: number, handles: number[]): TensorInfo[] {
-    const status = this.wasm.replay(program, this.message.write('compile', handles));
+    const status = this.wasm._replay(program, this.message.write('compile', handles));
     this.message.reserve('compile', checked(this.wasm, status));
     return this.readTensors();
   }

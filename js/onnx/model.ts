@@ -63,7 +63,7 @@ function inputsOf(graph: Graph): Input[] {
 }
 
 class Runner {
-  readonly compiled = compile((feeds: Feed[]) => this.evaluate(feeds), { strict: true });
+  readonly compiled = compile((...feeds: Feed[]) => this.evaluate(feeds), { strict: true });
   private readonly inputs: Input[];
   private isDisposed = false;
 
@@ -78,7 +78,7 @@ class Runner {
   run(given: Feeds): Record<string, Tensor> {
     const results = this.withFeeds('run', given, (feeds) => {
       try {
-        return this.compiled(feeds);
+        return this.compiled(...feeds);
       } catch {
         // A model that cannot be compiled is no fault. Any other Error is thrown again here.
         return this.evaluate(feeds).map((x) => run('Identity', { x }));
@@ -91,7 +91,7 @@ class Runner {
     let times: StepTime[] = [];
     this.withFeeds('profile', given, (feeds) => {
       try {
-        times = this.compiled.profile(feeds);
+        times = this.compiled.profile(...feeds);
       } catch {
         this.evaluate(feeds, (node, valueAt) => {
           const start = performance.now();

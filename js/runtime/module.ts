@@ -41,7 +41,7 @@ export interface WasmModule {
   compile(length: number): number;
   profile(program: number, length: number, now: () => number): number;
   /** As `_runKernel`, for a message of the handles of the program's inputs. */
-  replay(program: number, length: number): number;
+  _replay(program: number, length: number): number;
   describe(program: number): string | null;
   programBytes(program: number): number;
   releaseProgram(program: number): void;
