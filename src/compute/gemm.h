@@ -29,6 +29,9 @@ class LeftLayout {
   /// A row-major matrix.
   LeftLayout(Index rows, Index depth) : LeftLayout({rows}, {depth}, {}, {}, depth) {}
 
+  /// Extends every row by a run, which may be empty.
+  void addRun(Run run);
+
   [[nodiscard]] std::span<const Index> rowOffsets() const { return {rows_.begin(), rows_.end()}; }
   [[nodiscard]] std::span<const Run> runs() const { return runs_; }
 

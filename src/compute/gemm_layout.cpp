@@ -26,16 +26,17 @@ Array<Index> positionsOf(const Shape& shape, const Ints& strides) {
 LeftLayout::LeftLayout(const Shape& rowShape, const Ints& rowStrides, const Shape& runShape,
                        const Ints& runStrides, Index runLength)
     : rows_(positionsOf(rowShape, rowStrides)) {
-  for (Index offset : positionsOf(runShape, runStrides)) {
-    for (const Index end = offset + runLength; offset < end;) {
-      const bool continues = !runs_.empty() &&
-                             runs_.back().offset + runs_.back().length == offset &&
-                             runs_.back().length < kLongestRun;
-      if (!continues) runs_.push_back({offset, 0});
-      const Index taken = std::min(end - offset, kLongestRun - runs_.back().length);
-      runs_.back().length += taken;
-      offset += taken;
-    }
+  for (const Index offset : positionsOf(runShape, runStrides)) addRun({offset, runLength});
+}
+
+void LeftLayout::addRun(Run run) {
+  for (Index offset = run.offset, end = offset + run.length; offset < end;) {
+    const bool continues = !runs_.empty() && runs_.back().offset + runs_.back().length == offset &&
+                           runs_.back().length < kLongestRun;
+    if (!continues) runs_.push_back({offset, 0});
+    const Index taken = std::min(end - offset, kLongestRun - runs_.back().length);
+    runs_.back().length += taken;
+    offset += taken;
   }
 }
 

@@ -8,7 +8,7 @@
 /// save more, but lose a digit of accuracy.
 namespace argand::compute {
 
-/// Turns the method off, here and in row_winograd.h, or on again.
+/// Turns the method off, here and in split_winograd.h, or on again.
 void allowWinograd(bool isAllowed);
 bool isWinogradAllowed();
 

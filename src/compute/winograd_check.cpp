@@ -93,23 +93,32 @@ const float* weightsOf(const float* filter, Index depth, Index channel) {
 
 /// Writes each channel's threshold: the sum of |x||w| that a result needs under a peak of 1.
 /// Returns whether the filter suits the method at all.
-bool findThresholds(const float* filter, Index depth, Index channels, float* thresholds) {
+bool findThresholds(const float* filter, Index depth, Index inputChannels, Index channels,
+                    float* thresholds) {
   Int32s nonZeros{};
   for (Index channel = 0; channel < channels; channel += 4) {
     // The squares are in double, where that of a float neither overflows nor vanishes.
     std::array<simd::Doubles, 2> squares{};
     const float* at = weightsOf(filter, depth, channel);
-    for (Index term = 0; term < depth; ++term, at += kFloatPanel) {
-      const Floats weights = load(at);
-      const simd::Doubles low{weights[0], weights[1]}, high{weights[2], weights[3]};
-      squares[0] += low * low;
-      squares[1] += high * high;
-      nonZeros -= weights != 0;
+    Floats largestTap{};
+    for (Index done = 0; done < depth; done += inputChannels) {
+      Floats tap{};
+      for (Index term = 0; term < inputChannels; ++term, at += kFloatPanel) {
+        const Floats weights = load(at);
+        tap += weights;
+        const simd::Doubles low{weights[0], weights[1]}, high{weights[2], weights[3]};
+        squares[0] += low * low;
+        squares[1] += high * high;
+        nonZeros -= weights != 0;
+      }
+      largestTap = simd::max(largestTap, simd::abs(tap));
     }
     for (Index lane = 0; lane < std::min<Index>(4, channels - channel); ++lane) {
       const double norm = std::sqrt(squares[lane / 2][lane % 2]);
       if (!(norm <= kLargest)) return false;
-      thresholds[channel + lane] = static_cast<float>(kLeastShare * norm);
+      // Where many weights of a tap have one sign, a huge pixel adds up to more than the norm says.
+      thresholds[channel + lane] =
+          static_cast<float>(kLeastShare * std::max<double>(norm, largestTap[lane]));
     }
   }
   // A filter of so few weights picks or shifts pixels, which plain sums do exactly.
@@ -155,9 +164,9 @@ struct WinogradCheck::Pixel {
 
 /// The measures are each channel's threshold, and then the result of `leastSpreadOf`. That last one
 /// is NaN if the filter does not suit the method.
-void WinogradCheck::measureFilter(const float* filter, Index depth, Index channels,
-                                  float* measures) {
-  measures[channels] = findThresholds(filter, depth, channels, measures)
+void WinogradCheck::measureFilter(const float* filter, Index depth, Index inputChannels,
+                                  Index channels, float* measures) {
+  measures[channels] = findThresholds(filter, depth, inputChannels, channels, measures)
                            ? leastSpreadOf(filter, depth, channels, measures)
                            : NAN;
 }

@@ -31,7 +31,8 @@ class WinogradCheck {
   };
 
   /// Writes what a check needs to know of a filter, which is `measureCount(channels)` floats.
-  static void measureFilter(const float* filter, Index depth, Index channels, float* measures);
+  static void measureFilter(const float* filter, Index depth, Index inputChannels, Index channels,
+                            float* measures);
   static Int measureCount(Index channels) { return channels + 1; }
 
   /// The number of floats of scratch that a check needs while it lives.

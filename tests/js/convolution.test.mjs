@@ -22,8 +22,12 @@ function worstError(actual, { sums, magnitudes }, label) {
 const WINOGRAD_LAYERS = [
   { input: [1, 8, 8, 16], filter: [3, 3, 16, 16], pad: 'same' },
   { input: [2, 9, 11, 13], filter: [3, 3, 13, 14], pad: 'valid' },
+  { input: [1, 8, 8, 96], filter: [3, 3, 96, 12], pad: 'same' },
   { input: [1, 9, 17, 7], filter: [5, 5, 7, 9], pad: 'same' },
   { input: [1, 10, 28, 3], filter: [3, 11, 3, 8], pad: 'valid' },
+  { input: [1, 8, 17, 24], filter: [5, 5, 24, 25], pad: 'same' },
+  { input: [1, 10, 37, 9], filter: [3, 22, 9, 10], pad: 'valid' },
+  { input: [1, 1, 131, 41], filter: [1, 3, 41, 50], pad: 'same' },
 ];
 
 /** Kinds of input and of filter. Each is `(layer) => (offset) => value`. */

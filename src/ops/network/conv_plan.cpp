@@ -40,13 +40,14 @@ Walk overTaps(const Window& window, const Ints& strides, int axes) {
 ConvPlan::ConvPlan(const Window& window, Index outputChannels) : window_(window) {
   using Kind = WeightFormat::Kind;
   if (compute::Winograd::suits(window, outputChannels)) {
-    format_ = {Kind::Winograd, tiles_.emplace(window.channels, outputChannels).plain()};
+    format_ = {Kind::Winograd, tiles_.emplace(window.channels, outputChannels).plain(),
+               window.channels};
     return;
   }
   const Window& padded = padding_.emplace(window).window();
-  if (compute::RowWinograd::suits(padded, outputChannels)) {
-    format_ = {Kind::RowWinograd, rows_.emplace(padded, outputChannels).plain(),
-               window.height().filter};
+  if (const auto taps = compute::SplitWinograd::tapsFor(padded, outputChannels)) {
+    format_ = {Kind::SplitWinograd, strips_.emplace(padded, outputChannels, *taps).plain(),
+               window.channels, *taps};
     return;
   }
   format_.gemm = compute::Gemm(compute::GemmProblem::ofConvolution(
@@ -77,7 +78,7 @@ void ConvPlan::run(const float* x, const void* packed, const compute::Epilogue& 
                                 format_.gemm.columns(), epilogue, out},
                                static_cast<float*>(scratch) + paddedCount());
   const float* transformed = filter + format_.transformedOffset();
-  rows_ ? rows_->convolve(transformed, check) : tiles_->convolve(transformed, check);
+  strips_ ? strips_->convolve(transformed, check) : tiles_->convolve(transformed, check);
 }
 
 std::shared_ptr<const ConvPlan> ConvPlan::cached(const Window& window, Index outputChannels) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compute/conv_padding.h"
-#include "compute/row_winograd.h"
+#include "compute/split_winograd.h"
 #include "compute/winograd.h"
 #include "ops/network/packed_weights.h"
 
@@ -59,7 +59,7 @@ class ConvPlan {
 
   // Exactly one of these is present.
   std::optional<compute::Winograd> tiles_;
-  std::optional<compute::RowWinograd> rows_;
+  std::optional<compute::SplitWinograd> strips_;
   std::optional<compute::LeftLayout> patches_;
 
   WeightFormat format_;

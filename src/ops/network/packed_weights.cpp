@@ -1,6 +1,5 @@
 #include "ops/network/packed_weights.h"
 
-#include "compute/row_winograd.h"
 #include "compute/winograd.h"
 #include "core/cache.h"
 
@@ -19,7 +18,7 @@ bool isWantedAgain(const Tensor& weights, bool isTransposed) {
 Int WeightFormat::measuresOffset() const {
   return transformedOffset() + (kind == Kind::Winograd
                                     ? compute::Winograd::transformedCount(gemm)
-                                    : compute::RowWinograd::transformedCount(gemm, filterRows));
+                                    : compute::SplitWinograd::transformedCount(gemm, taps));
 }
 
 Int WeightFormat::bytes() const {
@@ -35,9 +34,9 @@ const void* WeightFormat::pack(const void* weights, void* room) const {
   if (kind == Kind::Winograd) {
     compute::Winograd::transformFilter(gemm, plain, plain + transformedOffset());
   } else {
-    compute::RowWinograd::transformFilter(gemm, filterRows, plain, plain + transformedOffset());
+    compute::SplitWinograd::transformFilter(gemm, taps, plain, plain + transformedOffset());
   }
-  compute::WinogradCheck::measureFilter(plain, gemm.depth(), gemm.columns(),
+  compute::WinogradCheck::measureFilter(plain, gemm.depth(), inputChannels, gemm.columns(),
                                         plain + measuresOffset());
   return room;
 }
@@ -61,7 +60,8 @@ PackedWeights::PackedWeights(const Tensor* known, const WeightFormat& format) : 
   const Cache::Key key{
       known->buffer().cacheIdentity(),
       format.kind == Kind::Gemm ? CacheKind::PackedMatrix : CacheKind::WinogradFilter,
-      {gemm.depth(), static_cast<Int>(gemm.packing()), gemm.isTransposed(), format.filterRows}};
+      {gemm.depth(), static_cast<Int>(gemm.packing()), gemm.isTransposed(), format.inputChannels,
+       format.taps.rows, format.taps.columns}};
   packed_ = weightCache().obtain<Block>(key, make);
 }
 

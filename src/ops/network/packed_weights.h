@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "compute/gemm.h"
+#include "compute/split_winograd.h"
 #include "core/tensor.h"
 
 namespace argand::ops {
@@ -12,15 +13,18 @@ namespace argand::ops {
 /// Winograd's methods have three parts: the filter packed for plain sums, which they fall back on,
 /// then the transformed filter, and then the measures of a WinogradCheck.
 struct WeightFormat {
-  enum class Kind : std::uint8_t { Gemm, Winograd, RowWinograd };
+  enum class Kind : std::uint8_t { Gemm, Winograd, SplitWinograd };
 
   Kind kind = Kind::Gemm;
 
   /// The product that reads the first part. The default one leaves the weights as they are.
   compute::Gemm gemm{};
 
-  /// For RowWinograd.
-  Index filterRows = 0;
+  /// For Winograd's methods.
+  Index inputChannels = 0;
+
+  /// For SplitWinograd.
+  compute::SplitWinograd::Taps taps{};
 
   /// Where the second and third parts start, in floats.
   [[nodiscard]] Int transformedOffset() const { return gemm.packedBytes() / Int{sizeof(float)}; }

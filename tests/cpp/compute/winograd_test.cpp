@@ -32,7 +32,9 @@ void checkFallBack(const Shape& input, const Shape& filterShape, Kind kind) {
 
 TEST_CASE("Winograd's methods pack, and fall back on plain sums, without allocating") {
   checkFallBack({2, 9, 11, 13}, {3, 3, 13, 14}, Kind::Winograd);
-  checkFallBack({1, 9, 17, 7}, {5, 5, 7, 9}, Kind::RowWinograd);
+  checkFallBack({1, 9, 17, 7}, {5, 5, 7, 9}, Kind::SplitWinograd);
+  checkFallBack({1, 9, 17, 33}, {5, 5, 33, 37}, Kind::SplitWinograd);
+  checkFallBack({1, 1, 131, 49}, {1, 3, 49, 50}, Kind::SplitWinograd);
 }
 
 }  // namespace
