@@ -261,10 +261,12 @@ ARGAND_INLINE Floats erfNearZero(Floats x) {
 inline Floats erf(Floats x) {
   const Floats a = min(abs(x), constant<4.0F>);
   const Floats near = erfNearZero(a);
-  const Floats logOfComplement =
-      polynomial<-1.84960556F, -2.63896680F, -0.843118310F, -0.0415006876F, 0.00989089254F,
-                 -0.00182616350F, 0.000185574070F>(a - constant<1.0F>);
-  const Floats far = constant<1.0F> - detail::expInRange(logOfComplement);
+  // This is the fourth root of 1 - erf(a), which is much nearer a polynomial than that is.
+  const Floats root =
+      polynomial<0.629769504F, -0.415485412F, 0.00432422711F, 0.0508098714F, -0.00372842955F,
+                 -0.00549262529F, 0.00132846681F, 2.17074066e-5F, -2.49931873e-5F>(a -
+                                                                                   constant<1.0F>);
+  const Floats square = root * root, far = nmadd(square, square, constant<1.0F>);
   return timesSignOf(a < constant<1.0F> ? near : far, x);
 }
 

@@ -95,37 +95,54 @@ inline SinCos<Floats> sinCos(Floats x) {
   return detail::turned(x, sine, cosine, __builtin_shufflevector(earlier, later, 0, 2, 4, 6));
 }
 
-[[gnu::noinline]] inline SinCos<Doubles> sinCos(Doubles x) {
-  const detail::Reduced reduced = detail::partlyReduced(x);
+namespace detail {
+
+/// The sine and cosine of a reduced angle, and the lanes that are left to libm.
+struct WideSinCos {
+  Doubles sine, cosine;
+  MaskOf<Doubles> turns, special;
+};
+
+ARGAND_INLINE WideSinCos reducedSinCos(Doubles x) {
+  const Reduced reduced = partlyReduced(x);
   const Doubles turns = reduced.turns(), one = wideConstant<1.0>;
   // The reduced angle is r + lost, where `lost` is the rounding error of the two subtractions.
-  const Doubles third = turns * wideConstant<detail::kQuarterTurn[2]>;
+  const Doubles third = turns * wideConstant<kQuarterTurn[2]>;
   const Doubles near = reduced.rest - third;
-  const Doubles small =
-      nmadd(turns, wideConstant<detail::kQuarterTurn[3]>, (reduced.rest - near) - third);
+  const Doubles small = nmadd(turns, wideConstant<kQuarterTurn[3]>, (reduced.rest - near) - third);
   const Doubles r = near + small, lost = (near - r) + small;
 
   const Doubles z = r * r, halfSquare = wideConstant<0.5> * z, head = one - halfSquare;
   const Doubles sine = r + nmadd(r * z, everyOtherTerm<3, 8>(-z), lost * head);
   const Doubles cosine =
       head + (((one - head) - halfSquare) + nmadd(r, lost, z * z * everyOtherTerm<4, 7>(-z)));
-  const auto [sin, cos] =
-      detail::turned(x, sine, cosine, bitCast<MaskOf<Doubles>>(reduced.shifted));
-  // Very near a multiple of pi / 2, kQuarterTurn has too few digits, so libm is called.
-  const auto special = (abs(x) > wideConstant<double{detail::kLargestReducedAngle}>) |
+  // Very near a multiple of pi / 2, kQuarterTurn has too few digits.
+  const auto special = (abs(x) > wideConstant<double{kLargestReducedAngle}>) |
                        (abs(r) < abs(turns) * wideConstant<0x1p-60>);
+  return {sine, cosine, bitCast<MaskOf<Doubles>>(reduced.shifted), special};
+}
+
+}  // namespace detail
+
+[[gnu::noinline]] inline SinCos<Doubles> sinCos(Doubles x) {
+  const auto [sine, cosine, turns, special] = detail::reducedSinCos(x);
+  const auto [sin, cos] = detail::turned(x, sine, cosine, turns);
   return {patched(sin, special, std::sin, x), patched(cos, special, std::cos, x)};
 }
 
-template <FloatVec V>
-V sin(V x) {
-  return sinCos(x).sin;
+ARGAND_INLINE Doubles sin(Doubles x) {
+  const auto [sine, cosine, turns, special] = detail::reducedSinCos(x);
+  return patched(detail::turned(x, sine, cosine, turns).sin, special, std::sin, x);
 }
 
-template <FloatVec V>
-V cos(V x) {
-  return sinCos(x).cos;
+ARGAND_INLINE Doubles cos(Doubles x) {
+  const auto [sine, cosine, turns, special] = detail::reducedSinCos(x);
+  return patched(detail::turned(x, sine, cosine, turns).cos, special, std::cos, x);
 }
+
+inline Floats sin(Floats x) { return sinCos(x).sin; }
+
+inline Floats cos(Floats x) { return sinCos(x).cos; }
 
 inline Floats tan(Floats x) {
   const auto quotient = [](auto angle) {
