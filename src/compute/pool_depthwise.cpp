@@ -16,6 +16,9 @@ using simd::Floats, simd::unrolled;
 // Seven sums and five weights fit the registers, and seven divides the widths of most networks.
 constexpr int kPixels = 7;
 
+// Groups of several taps cover a whole filter row, even where it lies on the padding.
+constexpr Index kMostGroupedTaps = 128;
+
 constexpr float identityOf(WindowOp kind) {
   const bool isMax = kind == WindowOp::Max || kind == WindowOp::Dilation;
   return isMax ? -std::numeric_limits<float>::infinity() : 0;
@@ -24,9 +27,11 @@ constexpr float identityOf(WindowOp kind) {
 /// The work for kPixels neighbouring outputs. Taps are handled in groups that are adjacent in a
 /// filter row, so that one loaded input serves several outputs. For each group, the indirection
 /// table holds a pointer to its weights and then one to each input pixel that it covers. A pixel on
-/// the padding points to a row of the operation's identity value.
+/// the padding points to a row of the operation's identity value. The taps that are left over in
+/// each row come last, as groups of one.
 struct Strip {
   const float** table;
+  const float** leftOver;
   const float** tableEnd;
   Index shift;  // added to every input, so that a table without padding serves the next strip too
   Index channels;
@@ -37,10 +42,41 @@ struct Strip {
   const EpilogueStage* stage;
 };
 
+/// Adds the groups in [group, end) of the table to the totals of one vector of channels.
 template <WindowOp Kind, int Taps, int Stride>
-[[gnu::noinline]] void computeStrip(const Strip& strip) {
+ARGAND_INLINE void addGroups(const float** group, const float** end, Index channel, Index offset,
+                             Index tapStep, Index pixels, std::array<Floats, kPixels>& totals) {
   constexpr int kInputs = (kPixels - 1) * Stride + Taps;
   constexpr bool kHasWeights = Kind == WindowOp::Depthwise || Kind == WindowOp::Dilation;
+  for (; group != end; group += 1 + kInputs) {
+    std::array<Floats, Taps> weights{};
+    if constexpr (kHasWeights) {
+      unrolled<Taps>(
+          [&](int tap) { weights[tap] = simd::load(group[0] + tap * tapStep + channel); });
+    }
+    simd::anyOf<kInputs>([&](int x) __attribute__((always_inline)) {
+      const Floats value = simd::load(group[1 + x] + offset);
+      unrolled<Taps>([&](int tap) __attribute__((always_inline)) {
+        if (x < tap || (x - tap) % Stride != 0 || (x - tap) / Stride >= kPixels) return;
+        Floats& total = totals[(x - tap) / Stride];
+        if constexpr (Kind == WindowOp::Depthwise) total = simd::madd(value, weights[tap], total);
+        if constexpr (Kind == WindowOp::Sum) total += value;
+        if constexpr (Kind == WindowOp::Max) total = simd::max(total, value);
+        if constexpr (Kind == WindowOp::Dilation) total = simd::max(total, value + weights[tap]);
+      });
+      constexpr int kInputsPerBlock = Taps > 3 ? 2 : 3;
+      if (Taps == 1 || (x + 1) % kInputsPerBlock != 0 || x + 2 >= kInputs) return false;
+      // A short strip stops early, and that branch ends a block too. With three taps it costs more
+      // than it saves.
+      if (Taps > 3) return (pixels - 1) * Stride + Taps <= x + 1;
+      std::apply([&](auto... sums) { simd::scheduleHere(group, x, sums...); }, totals);
+      return false;
+    });
+  }
+}
+
+template <WindowOp Kind, int Taps, int Stride>
+[[gnu::noinline]] void computeStrip(const Strip& strip) {
   const Index channels = strip.channels;
   const Index tapStep = strip.tapStep, outStep = strip.outStep;
   const Index lastVector = std::max<Index>(channels - 4, 0);
@@ -48,28 +84,13 @@ template <WindowOp Kind, int Taps, int Stride>
     const Index channel = std::min(next, lastVector);
     auto totals = simd::repeated<kPixels>(simd::splat(identityOf(Kind)));
     const Index offset = channel + strip.shift;
-    for (const float** group = strip.table; group != strip.tableEnd; group += 1 + kInputs) {
-      std::array<Floats, Taps> weights{};
-      if constexpr (kHasWeights) {
-        unrolled<Taps>(
-            [&](int tap) { weights[tap] = simd::load(group[0] + tap * tapStep + channel); });
-      }
-      unrolled<kInputs>([&](int x) __attribute__((always_inline)) {
-        const Floats value = simd::load(group[1 + x] + offset);
-        unrolled<Taps>([&](int tap) __attribute__((always_inline)) {
-          if (x < tap || (x - tap) % Stride != 0 || (x - tap) / Stride >= kPixels) return;
-          Floats& total = totals[(x - tap) / Stride];
-          if constexpr (Kind == WindowOp::Depthwise) total = simd::madd(value, weights[tap], total);
-          if constexpr (Kind == WindowOp::Sum) total += value;
-          if constexpr (Kind == WindowOp::Max) total = simd::max(total, value);
-          if constexpr (Kind == WindowOp::Dilation) total = simd::max(total, value + weights[tap]);
-        });
-        constexpr int kInputsPerBlock = Taps > 3 ? 2 : 3;
-        if (Taps > 1 && (x + 1) % kInputsPerBlock == 0 && x + 2 < kInputs) {
-          std::apply([&](auto... sums) { simd::scheduleHere(group, x, sums...); }, totals);
-        }
-      });
-    }
+    if constexpr (Taps > 1)
+      addGroups<Kind, Taps, Stride>(strip.table, strip.leftOver, channel, offset, tapStep,
+                                    strip.pixels, totals);
+    // Groups of three serve only filters of that width, which leave nothing over.
+    if constexpr (Taps != 3)
+      addGroups<Kind, 1, 1>(strip.leftOver, strip.tableEnd, channel, offset, tapStep, strip.pixels,
+                            totals);
     if constexpr (Kind == WindowOp::Depthwise) {
       const auto noResidual = [](int) -> const float* { __builtin_unreachable(); };
       applyStage<1>(strip.stage, channel, noResidual, totals);
@@ -121,8 +142,6 @@ struct StripKernel {
   int taps, stride;
   bool readsInOrder = false;
   Index mostPixels = kPixels;  // of a strip
-
-  [[nodiscard]] int inputs() const { return (kPixels - 1) * stride + taps; }
 };
 
 template <WindowOp Kind, int Taps, int Stride>
@@ -134,7 +153,7 @@ StripKernel poolingKernel(Index channels) {
   return {channels < 32 ? computePixels<Kind, 16> : computePixels<Kind, 32>, 1, 1, true};
 }
 
-/// A kernel for groups of one tap serves any filter. Widths 3 and 5 have kernels for a whole row.
+/// A kernel for groups of one tap serves any filter. Wider groups load fewer inputs.
 StripKernel kernelFor(WindowOp kind, const Window& window, const float* weights) {
   using enum WindowOp;
   const WindowAxis& width = window.width();
@@ -147,10 +166,11 @@ StripKernel kernelFor(WindowOp kind, const Window& window, const float* weights)
   const Index taps = window.depth().filter * window.height().filter * width.filter;
   if (width.isPadded() && !areAllFinite({weights, weights + taps * channels}))
     return {.run = kKernel<Depthwise, 1, 1>.run, .taps = 1, .stride = 1, .mostPixels = 1};
-  for (const StripKernel& kernel : {kKernel<Depthwise, 3, 1>, kKernel<Depthwise, 3, 2>,
-                                    kKernel<Depthwise, 5, 1>, kKernel<Depthwise, 5, 2>}) {
-    if (width.dilation == 1 && width.filter == kernel.taps && width.stride == kernel.stride)
-      return kernel;
+  if (width.dilation == 1 && width.stride <= 2) {
+    if (width.filter == 3)
+      return width.stride == 1 ? kKernel<Depthwise, 3, 1> : kKernel<Depthwise, 3, 2>;
+    if (width.filter >= 5 && width.filter <= kMostGroupedTaps)
+      return width.stride == 1 ? kKernel<Depthwise, 5, 1> : kKernel<Depthwise, 5, 2>;
   }
   return kKernel<Depthwise, 1, 1>;
 }
@@ -189,26 +209,37 @@ struct Job {
   const float* weights;
   const float* padding;
 
-  /// Fills the indirection table for the strip that starts at pixel `first`, and returns its end.
-  const float** fillTable(Index row, Index first, Index pixels, const float** entry) const {
+  /// Writes the entries for groups of `size` taps within `range`, and returns their end.
+  const float** fillGroups(Index row, Index first, Index pixels, WindowAxis::Range range,
+                           Index size, const float** entry) const {
+    if (range.begin >= range.end) return entry;
     const WindowAxis& width = window.width();
-    const bool isWholeRow = kernel.taps > 1;
-    const Index begin = isWholeRow ? 0 : width.tapsInside(first + pixels - 1).begin;
-    const Index end = isWholeRow ? 1 : std::min(width.filter, width.tapsInside(first).end);
-    const Index step = isWholeRow ? 1 : width.stride;
-    const Index used = (pixels - 1) * kernel.stride + kernel.taps;
+    // A group of several taps has an entry for every input, and a single tap one for each output.
+    const Index step = size > 1 ? 1 : width.stride, stride = size > 1 ? width.stride : 1;
+    const Index used = (pixels - 1) * stride + size, count = (kPixels - 1) * stride + size;
     window.forEachRowInside(row, [&](Index inputRow, Index filterRow) {
       const float* pixelsOfRow = in + inputs.startOf(inputRow);
-      for (Index tap = begin; tap < end; ++tap) {
+      for (Index tap = range.begin; tap < range.end; tap += size) {
         *entry++ =
             weights != nullptr ? weights + taps.startOf(filterRow) + tap * taps.pixelStep : nullptr;
-        for (Index i = 0, x = width.position(first, tap); i < kernel.inputs();
-             ++i, x += i < used ? step : 0) {
+        for (Index i = 0, x = width.position(first, tap); i < count; ++i, x += i < used ? step : 0)
           *entry++ = x >= 0 && x < width.input ? pixelsOfRow + x * inputs.pixelStep : padding;
-        }
       }
     });
     return entry;
+  }
+
+  /// Fills the indirection table for the strip that starts at pixel `first`.
+  void fillTable(Index row, Index first, Strip& strip) const {
+    const WindowAxis& width = window.width();
+    const Index pixels = strip.pixels;
+    const Index grouped = kernel.taps > 1 ? width.filter - width.filter % kernel.taps : 0;
+    strip.leftOver = fillGroups(row, first, pixels, {0, grouped}, kernel.taps, strip.table);
+    strip.tableEnd = strip.leftOver;
+    if (grouped == width.filter) return;
+    const WindowAxis::Range rest{std::max(grouped, width.tapsInside(first + pixels - 1).begin),
+                                 std::min(width.filter, width.tapsInside(first).end)};
+    strip.tableEnd = fillGroups(row, first, pixels, rest, 1, strip.leftOver);
   }
 
   /// Strips read in an order that the processor's prefetcher cannot follow, so the input rows that
@@ -236,7 +267,7 @@ struct Job {
         strip.shift += kPixels * width.stride * inputs.pixelStep;
       } else {
         strip.shift = 0;
-        strip.tableEnd = fillTable(row, first, strip.pixels, strip.table);
+        fillTable(row, first, strip);
       }
       canReuse = isInside;
       kernel.run(strip);
@@ -258,12 +289,14 @@ void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const 
   const StripKernel kernel = kernelFor(kind, window, weights);
 
   const auto reach = [](const WindowAxis& axis) { return Int{std::min(axis.filter, axis.input)}; };
-  const Int tapsInRow = std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
+  const Int tapsInRow =
+      kernel.taps > 1 ? width.filter
+                      : std::min<Int>(width.filter, width.input + Int{kPixels} * width.stride);
   // The cap keeps the table's size from overflowing. A table that large fails to be allocated.
-  const Int groups = std::min(Int{1} << 32, reach(window.depth()) * reach(window.height()) *
-                                                (kernel.taps > 1 ? 1 : tapsInRow));
+  const Int tapCount =
+      std::min(Int{1} << 32, reach(window.depth()) * reach(window.height()) * tapsInRow);
   const Index rowLength = width.output * window.channels;
-  const double cycles = 0.2 * rowLength * static_cast<double>(groups * kernel.taps);
+  const double cycles = 0.2 * rowLength * static_cast<double>(tapCount);
   const Int paddingBytes = roundUp(Int{window.channels} * Int{sizeof(float)}, kCacheLine);
   const auto doRows = [&](Index begin, Index end, std::byte* scratch) {
     auto* padding = reinterpret_cast<float*>(scratch);
@@ -275,14 +308,13 @@ void poolOrDepthwise(WindowOp kind, const Window& given, const float* in, const 
     for (Index row = begin, untouchedRow = 0; row < end; ++row) {
       if (prefetches) job.prefetch(row, untouchedRow);
       float* to = out + outputs.startOf(row);
-      job.computeRow(row, {table, table, 0, window.channels, taps.pixelStep, outputs.pixelStep, 0,
-                           false, to, epilogue.firstStage()});
+      job.computeRow(row, {table, table, table, 0, window.channels, taps.pixelStep,
+                           outputs.pixelStep, 0, false, to, epilogue.firstStage()});
       epilogue.finish(to, {width.output, outputs.pixelStep, 0, window.channels}, true);
     }
   };
   parallelFor<std::byte>(window.outputRows(), cycles,
-                         paddingBytes + groups * (1 + kernel.inputs()) * Int{sizeof(float*)},
-                         doRows);
+                         paddingBytes + tapCount * (1 + kPixels) * Int{sizeof(float*)}, doRows);
 }
 
 void countTapsInside(const Window& window, float* counts) {
