@@ -59,6 +59,26 @@ Int pitchOf(Index channels) { return roundUp(Int{kTilesAtOnce} * channels, 16) +
   }
 }
 
+/// Writes one panel of each of the 16 matrices, which lie `pitch` apart. The filter is finite, or
+/// else the result is not used.
+[[gnu::noinline]] void transformPanel(const float* taps, Index tapSize, float* to, Index pitch) {
+  // Row i makes element i of the four from the three taps of a filter's column.
+  static constexpr float kMix[4][3] = {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
+  for (const auto& shares : kMix) {
+    for (Index i = 0; i < tapSize; i += 4) {
+      std::array<Floats, 3> g;
+      unrolled<3>([&](int x) {
+        const float* const top = taps + x * tapSize + i;
+        g[x] = shares[0] * simd::load(top) + shares[1] * simd::load(top + 3 * tapSize) +
+               shares[2] * simd::load(top + 6 * tapSize);
+      });
+      const std::array mixed{g[0], 0.5F * (g[0] + g[1] + g[2]), 0.5F * (g[0] - g[1] + g[2]), g[2]};
+      unrolled<4>([&](int x) { simd::store(to + x * pitch + i, mixed[x]); });
+    }
+    to += 4 * pitch;
+  }
+}
+
 [[gnu::noinline]] void gatherPixels(const std::array<const float*, kProducts>& pixels,
                                     Index channels, float* to) {
   for (const float* pixel : pixels) {
@@ -145,7 +165,7 @@ bool Winograd::suits(const Window& window, Index outputChannels) {
   return winogradIsAllowed && isFlat && isPlain(window.height()) && isPlain(window.width()) &&
          window.channels >= 12 && outputChannels >= 12 &&
          std::min(window.height().output, window.width().output) >= 4 &&
-         TileGrid{window}.count() >= 12;
+         TileGrid{window}.count() >= (std::min(window.channels, outputChannels) >= 32 ? 4 : 12);
 }
 
 Int Winograd::transformedCount(const Gemm& plain) {
@@ -153,21 +173,11 @@ Int Winograd::transformedCount(const Gemm& plain) {
 }
 
 void Winograd::transformFilter(const Gemm& plain, const float* filter, float* transformed) {
-  // Row i makes element i of the four from the three taps of a filter row or column.
-  constexpr float kMix[4][3] = {{1, 0, 0}, {0.5, 0.5, 0.5}, {0.5, -0.5, 0.5}, {0, 0, 1}};
   const Index panels = ceilDiv(plain.columns(), kFloatPanel);
   const Index tapSize = plain.depth() / kTaps * kFloatPanel;
-  for (Index panel = 0; panel < panels; ++panel, filter += kTaps * tapSize) {
-    for (int product = 0; product < kProducts; ++product) {
-      float* const to = transformed + (product * panels + panel) * tapSize;
-      std::fill_n(to, tapSize, 0.0F);
-      for (int tap = 0; tap < kTaps; ++tap) {
-        const float share = kMix[product / 4][tap / 3] * kMix[product % 4][tap % 3];
-        for (Index i = 0; i < tapSize && share != 0; i += 4)
-          simd::store(to + i, simd::load(to + i) + share * simd::load(filter + tap * tapSize + i));
-      }
-    }
-  }
+  for (Index panel = 0; panel < panels; ++panel)
+    transformPanel(filter + panel * kTaps * tapSize, tapSize, transformed + panel * tapSize,
+                   panels * tapSize);
 }
 
 Winograd::Winograd(Index inputChannels, Index outputChannels)
