@@ -131,6 +131,30 @@ Tensor gradientByPhases(const Tensor& dy, const Tensor& filter, const Window& wi
                    std::move(plan));
 }
 
+/// If the horizontal stride divides the filter, its phases have the same window over the padded
+/// input. Then a stride of pixels counts as the channels of one, and the phases are one product.
+Tensor gradientByJoinedPhases(const Tensor& dy, const Tensor& filter, const Window& window) {
+  const auto [input, taps, stride, dilation, before, output] = window.width();
+  const Index joinedTaps = taps / stride, joinedInput = output + joinedTaps - 1;
+  const bool applies = stride > 1 && dilation == 1 && taps % stride == 0 && before >= 0 &&
+                       before + input <= Int{joinedInput} * stride;
+  // The padding is computed too. That must be a small share, unless a phase would fill no panel.
+  const Index share = window.channels < compute::kFloatPanel ? 1 : 32;
+  if (!applies || joinedTaps - 1 > output / share) return gradientByPhases(dy, filter, window);
+  Window wide = window;
+  wide.channels *= stride;
+  wide.axes[2] = {joinedInput, joinedTaps, 1, 1, 0, output};
+  const Tensor padded = gradientByPhases(
+      dy,
+      filter.withShape({filter.dim(0), filter.dim(1), joinedTaps, wide.channels, filter.dim(4)}),
+      wide);
+  Shape shape = padded.shape();
+  const int axis = padded.rank() - 2;
+  shape[axis] *= stride;
+  shape.back() = window.channels;
+  return sliceAlong(padded.withShape(shape), axis, before, before + input);
+}
+
 /// tfjs lets conv2dTranspose ask for a smaller result than its input makes, and ignores the rest.
 Tensor croppedToWindow(const Tensor& dy, const Window& window, const WindowOptions& options) {
   if (!std::holds_alternative<std::string>(options.pad)) return dy;
@@ -160,9 +184,10 @@ Tensor convInputGradient(const Tensor& dy, const Tensor& filter, const Shape& in
   if (elementCount(inputShape) == 0 || used.size() == 0)
     return Tensor::zeros(DType::Float32, inputShape);
   window.channels = filter.dim(-2);
-  const Tensor dx = mapChannelGroups(
-      groups, gradient, weights,
-      [&](const Tensor& part, const Tensor& taps) { return gradientByPhases(part, taps, window); });
+  const Tensor dx =
+      mapChannelGroups(groups, gradient, weights, [&](const Tensor& part, const Tensor& taps) {
+        return gradientByJoinedPhases(part, taps, window);
+      });
   return fromChannelsLast(dx, options.format);
 }
 
