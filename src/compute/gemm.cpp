@@ -2,6 +2,7 @@
 #include <array>
 #include <tuple>
 
+#include "compute/dot_products.h"
 #include "compute/epilogue_stage.h"
 #include "compute/micro_kernel.h"
 #include "simd/schedule.h"
@@ -142,32 +143,19 @@ template <class T>
 template <class T>
 [[gnu::noinline]] void multiplyColumns(const Tile<T>& tile) {
   for (Index column = 0; column < tile.columns; ++column) {
-    Sums<T> sums{};
+    DotProducts<T> products;
     const T* weights = tile.packed + column * tile.packedDepth;
     for (const Run& run : tile.runs) {
       std::array<const T*, kTileRows> rows;
       unrolled<kTileRows>([&](int r) { rows[r] = tile.rows[r] + run.offset; });
-      Index k = 0;
-      for (; k + 2 * kLanes<T> <= run.length; k += 2 * kLanes<T>) {
-        unrolled<2 * kTileRows>([&](int i) {
-          const Index half = i % 2 * kLanes<T>;
-          sums[i] = simd::madd(simd::load(rows[i / 2] + k + half), simd::load(weights + k + half),
-                               sums[i]);
-        });
-      }
-      for (; k < run.length; k += kLanes<T>) {
-        // The products are masked, not a factor: what lies past the run may be NaN.
-        const auto isInside = simd::firstLanes<Vec<T>>(run.length - k);
-        unrolled<kTileRows>([&](int r) {
-          sums[2 * r] += isInside ? simd::load(rows[r] + k) * simd::load(weights + k) : Vec<T>{};
-        });
-      }
+      products.add(rows, weights, run.length);
       weights += run.length;
     }
     T* const out = tile.out + column;
+    const auto sums = products.totals();
     std::array<Vec<T>, kTileRows> totals;  // only the first lane of each counts
     unrolled<kTileRows>([&](int r) {
-      T total = simd::sumOfLanes(sums[2 * r] + sums[2 * r + 1]);
+      T total = sums[r / kLanes<T>][r % kLanes<T>];
       if (tile.accumulates && r < tile.rowCount) total += out[r * tile.outStride];
       totals[r] = simd::splat(total);
     });
@@ -237,28 +225,11 @@ void multiplyByColumns(const Gemm& gemm, const GemmOperands& operands, const Gem
   forEachTile<T, 1, multiplyColumns<T>>(gemm.depth(), gemm.columns(), operands, block);
 }
 
-/// This is the transposed product, in which the columns are the left rows.
-template <class T>
-void multiplyRowByColumns(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
-  std::array<Index, kBlockRows> offsets;
-  for (Index i = 0; i < block.columns; ++i) offsets[i] = (block.firstColumn + i) * gemm.depth();
-  forEachTile<T, 1, multiplyColumns<T>>(gemm.depth(), 1,
-                                        {operands.weights,
-                                         offsets,
-                                         operands.runs,
-                                         operands.left,
-                                         static_cast<T*>(operands.out) + block.firstColumn,
-                                         {.accumulates = operands.epilogue.accumulates}},
-                                        {0, block.columns, 0, 1});
-}
-
 template void multiplyByPanels<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyByPanels<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyByPanels<std::int32_t>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyByColumns<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyByColumns<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyByColumns<std::int32_t>(const Gemm&, const GemmOperands&, const GemmBlock&);
-template void multiplyRowByColumns<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
-template void multiplyRowByColumns<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 
 }  // namespace argand::compute

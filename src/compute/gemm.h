@@ -55,6 +55,9 @@ struct GemmProblem {
   Index runs = 1;             // in each left row
   bool isTransposed = false;  // whether the weights are given as [columns, depth]
 
+  /// Whether the offsets of float32 left rows rise, and mostly by one element.
+  bool hasAdjacentRows = false;
+
   /// The float32 product of the rows of a layout with `columns` columns of weights.
   static GemmProblem ofConvolution(const LeftLayout& left, Index columns);
 };

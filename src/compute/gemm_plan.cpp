@@ -28,7 +28,9 @@ bool isRowByMatrix(const GemmProblem& problem) {
 bool suitsColumns(const GemmProblem& problem) {
   // These are cycles for four rows. A panel takes four for each step of depth. A column's dot
   // products take fewer, but more at the end of each run.
-  const double dotCycles = 0.7 * problem.depth + 8.0 * problem.runs + 30;
+  const Index rest = problem.depth / problem.runs % 8;
+  const double runCycles = 4 + 10 * ceilDiv(rest, 4) - 0.7 * rest;
+  const double dotCycles = 0.65 * problem.depth + runCycles * problem.runs + 30;
   return problem.columns < 8 && problem.columns * dotCycles < 4.0 * problem.depth;
 }
 
@@ -86,6 +88,15 @@ constexpr MicroKernel kRowByRows{.bytes = kAllOfType<T>,
                                  .suits = isRowByMatrix,
                                  .multiply = multiplyRowByRows<T>};
 
+constexpr MicroKernel kAdjacentRows{
+    .bytes = kAllOfType<float>,
+    .tileColumns = 1,
+    .packing = Packing::Columns,
+    .cyclesPerTerm = 0.25F,
+    .suits =
+        [](const GemmProblem& problem) { return problem.hasAdjacentRows && problem.columns == 1; },
+    .multiply = multiplyAdjacentRows};
+
 template <class T>
 constexpr MicroKernel kColumns{.bytes = kAllOfType<T>,
                                .tileColumns = 1,
@@ -120,8 +131,8 @@ constexpr MicroKernel kPanels{.bytes = kAllOfType<T>,
 static_assert(kPanels<float>.tileColumns == kFloatPanel);
 
 template <class T>
-constexpr std::array kFloatKernels{kTiny<T>,    kSmall<T>,  kRowByColumns<T>, kRowByRows<T>,
-                                   kColumns<T>, kNarrow<T>, kPanels<T>};
+constexpr std::array kFloatKernels{kTiny<T>,      kSmall<T>,   kRowByColumns<T>, kRowByRows<T>,
+                                   kAdjacentRows, kColumns<T>, kNarrow<T>,       kPanels<T>};
 constexpr std::array kInt32Kernels{kColumns<std::int32_t>, kPanels<std::int32_t>};
 
 /// The first kernel of the dtype that suits the problem. The last of each list suits any.

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/dot_products.h"
 #include "compute/micro_kernel.h"
 #include "simd/schedule.h"
 
@@ -49,7 +50,38 @@ void multiplyStrip(const T* vector, Index depth, const T* matrix, Index rowStrid
   }
 }
 
+/// Writes the dot products of a vector with `count` columns, or adds them to the output.
+template <class T>
+[[gnu::noinline]] void multiplyColumns(const T* vector, Index depth, const T* matrix, Index stride,
+                                       Index count, bool accumulates, T* out) {
+  constexpr int kColumns = DotProducts<T>::kRows;
+  for (; count > 0; count -= kColumns, matrix += kColumns * stride, out += kColumns) {
+    std::array<const T*, kColumns> columns;
+    simd::unrolled<kColumns>(
+        [&](int c) { columns[c] = matrix + std::min<Index>(c, count - 1) * stride; });
+    DotProducts<T> products;
+    products.add(columns, vector, depth);
+    auto totals = products.totals();
+    simd::unrolled<kColumns / kLanes<T>>([&](int v) {
+      const int first = v * kLanes<T>;
+      if (accumulates) totals[v] += simd::loadUpTo(out + first, count - first);
+      simd::storeUpTo(out + first, totals[v], count - first);
+    });
+  }
+}
+
 }  // namespace
+
+template <class T>
+void multiplyRowByColumns(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
+  const Index depth = gemm.depth();
+  const T* const matrix = static_cast<const T*>(operands.weights) + block.firstColumn * depth;
+  for (Index k = 0; k < depth; k += kBlockDepth) {
+    multiplyColumns(static_cast<const T*>(operands.left) + k, std::min(depth - k, kBlockDepth),
+                    matrix + k, depth, block.columns, k > 0 || operands.epilogue.accumulates,
+                    static_cast<T*>(operands.out) + block.firstColumn);
+  }
+}
 
 template <class T>
 void multiplyRowByRows(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block) {
@@ -59,6 +91,8 @@ void multiplyRowByRows(const Gemm& gemm, const GemmOperands& operands, const Gem
                 static_cast<T*>(operands.out) + block.firstColumn);
 }
 
+template void multiplyRowByColumns<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
+template void multiplyRowByColumns<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyRowByRows<float>(const Gemm&, const GemmOperands&, const GemmBlock&);
 template void multiplyRowByRows<double>(const Gemm&, const GemmOperands&, const GemmBlock&);
 

@@ -52,9 +52,13 @@ void multiplyByPanels(const Gemm& gemm, const GemmOperands& operands, const Gemm
 template <class T>
 void multiplyByColumns(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
 
-/// Dot products of one row with four columns. A block has at most kBlockRows columns.
+/// Dot products of one row with four columns.
 template <class T>
 void multiplyRowByColumns(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
+
+/// Tiles of 16 float32 rows by a single column. The lanes are rows that start one element apart, as
+/// those of a convolution of one channel do.
+void multiplyAdjacentRows(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
 
 /// One row times a row-major matrix. Each weight is used once, so they are streamed as they lie.
 /// A block's row has at most kStreamedBytes, so that its sums stay in the first-level cache.

@@ -50,8 +50,11 @@ ConvPlan::ConvPlan(const Window& window, Index outputChannels) : window_(window)
                window.channels, *taps};
     return;
   }
-  format_.gemm = compute::Gemm(compute::GemmProblem::ofConvolution(
-      patches_.emplace(layoutOfPatches(padded)), outputChannels));
+  auto problem = compute::GemmProblem::ofConvolution(patches_.emplace(layoutOfPatches(padded)),
+                                                     outputChannels);
+  problem.hasAdjacentRows =
+      window.channels == 1 && window.width().stride == 1 && window.width().output >= 12;
+  format_.gemm = compute::Gemm(problem);
 }
 
 Int ConvPlan::scratchBytes() const {
