@@ -66,16 +66,16 @@ const conv = (side: number, filter: number[], stride: number) =>
     { flops: 2 * (side / stride) ** 2 * sizeOf(filter) },
   );
 
-const depthwise = (side: number, channels: number, stride: number) =>
+const depthwise = (side: number, channels: number, stride: number, taps = 3) =>
   workload(
     'Dense',
-    `depthwise ${side}²×${channels}, stride ${stride}`,
+    `depthwise ${taps === 3 ? '' : `${taps}×${taps}, `}${side}²×${channels}, stride ${stride}`,
     [
       [1, side, side, channels],
-      [3, 3, channels, 1],
+      [taps, taps, channels, 1],
     ],
     ({ tf }, x, w) => tf.depthwiseConv2d(x, w, stride, 'same'),
-    { flops: 18 * (side / stride) ** 2 * channels },
+    { flops: 2 * taps ** 2 * (side / stride) ** 2 * channels },
   );
 
 const MILLION = [1024, 1024];
@@ -118,8 +118,33 @@ export const WORKLOADS: Workload[] = [
   conv(56, [3, 3, 64, 64], 1),
   conv(28, [1, 1, 192, 64], 1),
   conv(224, [3, 3, 3, 32], 2),
+  conv(64, [5, 5, 32, 64], 1),
+  conv(4, [3, 3, 256, 256], 1),
+  conv(128, [5, 5, 8, 1], 1),
+  conv(256, [5, 5, 1, 1], 1),
+  workload(
+    'Dense',
+    'conv2d 1×1024, 1×3×96×96',
+    [
+      [1, 1, 1024, 96],
+      [1, 3, 96, 96],
+    ],
+    ({ tf }, x, w) => tf.conv2d(x, w, 1, 'same'),
+    { flops: 2 * 1024 * 3 * 96 * 96 },
+  ),
+  workload(
+    'Dense',
+    'conv2dTranspose 1×4096, 1×8×2×24, stride 4',
+    [
+      [1, 1, 4096, 24],
+      [1, 8, 2, 24],
+    ],
+    ({ tf }, x, w) => tf.conv2dTranspose(x, w, [1, 1, 16384, 2], [1, 4], 'same'),
+    { flops: 2 * 4096 * 8 * 2 * 24 },
+  ),
   depthwise(112, 32, 1),
   depthwise(56, 144, 2),
+  depthwise(28, 96, 1, 7),
   workload(
     'Dense',
     'batched matMul 12×128×64×128',

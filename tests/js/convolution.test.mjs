@@ -23,6 +23,7 @@ const WINOGRAD_LAYERS = [
   { input: [1, 8, 8, 16], filter: [3, 3, 16, 16], pad: 'same' },
   { input: [2, 9, 11, 13], filter: [3, 3, 13, 14], pad: 'valid' },
   { input: [1, 8, 8, 96], filter: [3, 3, 96, 12], pad: 'same' },
+  { input: [1, 4, 4, 33], filter: [3, 3, 33, 32], pad: 'same' },
   { input: [1, 9, 17, 7], filter: [5, 5, 7, 9], pad: 'same' },
   { input: [1, 10, 28, 3], filter: [3, 11, 3, 8], pad: 'valid' },
   { input: [1, 8, 17, 24], filter: [5, 5, 24, 25], pad: 'same' },
@@ -185,7 +186,11 @@ function forEachKernel(layer, { x, w, y }, check) {
   const input = tf.tensor(x, layer.input);
   const filter = tf.tensor(w, layer.filter);
   const dy = tf.tensor(y, outputShapeOf(layer));
-  const forward = layer.isDepthwise ? 'DepthwiseConv2dNative' : `Conv${layer.input.length - 2}D`;
+  const forward = layer.isDepthwise
+    ? 'DepthwiseConv2dNative'
+    : layer.input.length === 5
+      ? 'Conv3D'
+      : 'Conv2D';
   const [toInput, toFilter] = gradientKernelsOf(layer);
   check(forward, { x: input, filter }, attributes, convolvePlainly(layer, { x, w }));
   check(toInput, { dy, filter }, attributes, convolvePlainly(layer, { w, y }));
@@ -208,6 +213,96 @@ function assertReplaysAlike(kernel, tensors, attributes, varying) {
   assert.doesNotMatch(f.explain(), /opaque/, kernel);
   f.dispose();
 }
+
+/** Holds a layer and its gradients to plain loops, with one value of `x` and of `y` not finite. */
+function assertMatchesPlainLoops(layer, random) {
+  const operands = randomOperands(layer, random);
+  for (const values of [operands.x, operands.y])
+    values[random.integer(0, values.length - 1)] = random.pick([Infinity, Number.NaN]);
+  forEachKernel(layer, operands, (kernel, tensors, attributes, expected) => {
+    const label = `${kernel} of ${JSON.stringify(layer)}`;
+    const result = tf.engine().runKernel(kernel, tensors, attributes);
+    assert(worstError(result, expected, label) < 1e-5, label);
+    assertReplaysAlike(kernel, tensors, attributes, 1);
+  });
+}
+
+test('a filter of any width can be split along the rows', () => {
+  const random = seeded(8);
+  const { integer, pick } = random;
+  for (let taps = 2; taps <= 13; taps++) {
+    const [inputs, outputs] = [integer(41, 44), integer(45, 48)];
+    const [stride, pad] = [taps <= 4 ? pick([1, 2, 3]) : 1, pick(['same', 'valid'])];
+    const signal = [integer(1, 2), stride * integer(141, 215), inputs];
+    const filter = [stride * taps, inputs, outputs];
+    assertMatchesPlainLoops({ input: signal, filter, stride, pad }, random);
+    const image = [1, integer(8, 9), integer(16, 23), 25];
+    assertMatchesPlainLoops(
+      { input: image, filter: [pick([3, 5, 7]), taps, 25, 27], pad: 'same' },
+      random,
+    );
+  }
+});
+
+test('a convolution with few channels matches plain loops at any width', () => {
+  const random = seeded(9);
+  const { integer, pick } = random;
+  for (let trial = 0; trial < 60; trial++) {
+    const inputs = pick([1, 1, 1, 3, 4, 9, 22]);
+    const layer = {
+      input: [integer(1, 2), integer(5, 7), integer(13, 50), inputs],
+      filter: [integer(1, 3), integer(1, 7), inputs, pick([1, 1, 2])],
+      dilation: pick([1, 1, 2]),
+      pad: pick(['same', 'valid']),
+    };
+    assertMatchesPlainLoops(layer, random);
+  }
+});
+
+test('a depthwise filter of any width matches plain loops', () => {
+  const random = seeded(10);
+  const { integer, pick } = random;
+  for (let trial = 0; trial < 80; trial++) {
+    const channels = pick([1, 3, 4, 10]);
+    const layer = {
+      input: [1, integer(1, 9), integer(1, 40), channels],
+      filter: [integer(1, 7), integer(3, 17), channels, 1],
+      stride: pick([1, 2]),
+      pad: 'same',
+      isDepthwise: true,
+    };
+    assertMatchesPlainLoops(layer, random);
+  }
+});
+
+test('a transposed convolution whose stride divides its filter matches plain loops', () => {
+  const random = seeded(11);
+  const { integer, pick } = random;
+  for (let trial = 0; trial < 40; trial++) {
+    const [stride, channels] = [integer(2, 4), pick([1, 3, 8])];
+    const layer = {
+      input: [integer(1, 2), integer(4, 6), integer(12, 150), channels],
+      filter: [integer(1, 4), stride * integer(1, 3), channels, 5],
+      stride,
+      pad: pick(['same', 'valid']),
+    };
+    assertMatchesPlainLoops(layer, random);
+  }
+});
+
+test('a row times a transposed matrix takes nothing from a neighbouring column', () => {
+  const random = seeded(12);
+  for (const depth of [1, 3, 4, 7, 8, 13, 96, 1029, 2050]) {
+    const columns = random.integer(16, 200);
+    const [x, w] = [depth, columns * depth].map((size) => random.values(size));
+    w[random.integer(1, columns - 1) * depth] = Number.NaN;
+    const expected = listOf(columns, (column) =>
+      x.reduce((sum, value, k) => sum + value * w[column * depth + k], 0),
+    );
+    const y = tf.matMul(tf.tensor(x, [1, depth]), tf.tensor(w, [columns, depth]), false, true);
+    assertClose(y, expected, 1e-4);
+  }
+});
 
 test('a grouped convolution and its gradients keep the groups apart', () => {
   const random = seeded(4);

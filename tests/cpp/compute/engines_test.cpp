@@ -131,6 +131,12 @@ TEST_CASE("convolutions are the plain loop's", "[engines]") {
            {{1, 10, 109, 3}, {3, 11, 3, 8}, 1, 1, 0},  // the same in two strips
            {{1, 8, 16, 9}, {7, 4, 9, 8}, 1, 1, 3},
            {{1, 14, 19, 8}, {6, 4, 8, 10}, 1, 1, 0},
+           {{1, 13, 21, 25}, {5, 5, 25, 27}, 1, 1, 0},  // along the rows too, with an odd last
+                                                        // pixel
+           {{1, 3, 230, 9}, {1, 31, 9, 19}, 1, 1, 0},   // only along the rows, in two strips
+           {{1, 1, 264, 33}, {1, 2, 33, 47}, 1, 1, 0},
+           {{2, 5, 19, 1}, {3, 3, 1, 1}, 1, 1, 0},  // one channel, with a last tile of one pixel
+           {{2, 5, 17, 1}, {3, 3, 1, 1}, 1, 1, 1},
        }) {
     checkFiltering(how, false);
   }
