@@ -88,8 +88,15 @@ function whole(name: string, shape: number[], make: (tools: Tools) => Program): 
   return { group: 'Whole models', name, peer: 'official', prepare };
 }
 
+/** The official backend has no `compile`, and runs it as it is. */
+const compiledMobileNetV2 = (tools: Tools): Program =>
+  tools.side === 'official'
+    ? mobileNetV2(tools)
+    : tools.ag.compile(mobileNetV2(tools), { strict: true });
+
 export const MODELS: Workload[] = [
   whole('MobileNetV2, 224²', [1, 224, 224, 3], mobileNetV2),
+  whole('MobileNetV2, 224², compiled', [1, 224, 224, 3], compiledMobileNetV2),
   whole('residual network, 64²×32', [1, 64, 64, 3], residualNetwork),
   whole('keyword network with batch norm', [1, 49, 10, 1], keywordNetwork),
   whole('GRU of 64 over 49 steps', [1, 49, 40], recurrentNetwork),

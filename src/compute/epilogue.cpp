@@ -39,8 +39,11 @@ using simd::Floats, simd::unrolled;
 void Epilogue::finish(float* out, const Region& region, bool isFirstStageDone) const {
   for (std::size_t i = isFirstStageDone ? 1 : 0; i < stages.size(); ++i)
     applyInPlace(stages[i], residual, out, region);
-  const auto apply = [&](const auto& activate) {
-    const auto [pixels, stride, first, count] = region;
+  // What is the same for every channel takes whole pixels that follow each other as one run.
+  const Region runs =
+      region.count == region.stride ? Region{1, 0, 0, region.pixels * region.count} : region;
+  const auto apply = [&](const Region& part, const auto& activate) {
+    const auto [pixels, stride, first, count] = part;
     for (Index pixel = 0; pixel < pixels; ++pixel) {
       float* const row = out + pixel * stride;
       for (Index channel = first, left = count; left > 0; channel += 4, left -= 4) {
@@ -49,17 +52,16 @@ void Epilogue::finish(float* out, const Region& region, bool isFirstStageDone) c
       }
     }
   };
-  if (activation == Activation::Elu) apply([](Floats x, Index) { return Elu{}(x); });
-  if (activation == Activation::Sigmoid) apply([](Floats x, Index) { return Sigmoid{}(x); });
+  if (activation == Activation::Elu) apply(runs, [](Floats x, Index) { return Elu{}(x); });
+  if (activation == Activation::Sigmoid) apply(runs, [](Floats x, Index) { return Sigmoid{}(x); });
   if (activation == Activation::Prelu) {
-    apply([&](Floats x, Index channel) { return Prelu{}(x, simd::load(slopes + channel)); });
+    apply(region,
+          [&](Floats x, Index channel) { return Prelu{}(x, simd::load(slopes + channel)); });
   }
   if (chain == nullptr) return;
-  const auto [pixels, stride, first, count] = region;
-  const Index begin = out + first - static_cast<const float*>(chain->outputs[0]);
-  const bool isOneRange = count == stride;
-  chain->loop->runRanges(chain->inputs, chain->outputs, begin, isOneRange ? pixels * count : count,
-                         isOneRange ? 1 : pixels, stride);
+  const Index begin = out + runs.first - static_cast<const float*>(chain->outputs[0]);
+  chain->loop->runRanges(chain->inputs, chain->outputs, begin, runs.count, runs.pixels,
+                         runs.stride);
 }
 
 }  // namespace argand::compute

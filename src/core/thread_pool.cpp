@@ -50,11 +50,18 @@ ThreadPool& ThreadPool::instance() { return sharedPool; }
 
 int ThreadPool::currentWorker() { return ownIndex; }
 
+int ThreadPool::takeChunk(int worker) {
+  for (int thread = worker;; thread = (thread + 1) % sharers_) {
+    const int chunk = shares_[thread].next++;
+    if (chunk < startOfShare(thread + 1)) return chunk;
+  }
+}
+
 void ThreadPool::runChunks(int worker) {
   for (std::int32_t state = unclaimed_; hasWorkFor(worker, state);) {
     if (!unclaimed_.compare_exchange_weak(state, state - 1)) continue;
     // The job's fields are read only after claiming a chunk, when the job cannot end or change.
-    work_(context_, chunks_ - chunksIn(state), worker);
+    work_(context_, takeChunk(worker), worker);
     if (worker > 0) ++workerChunks_;
     --unfinished_;
     state = unclaimed_;
@@ -66,6 +73,8 @@ void ThreadPool::run(int chunks, Work work, const void* context) {
   work_ = work;
   context_ = context;
   chunks_ = chunks;
+  sharers_ = threads_;
+  for (int thread = 0; thread < sharers_; ++thread) shares_[thread].next = startOfShare(thread);
   unfinished_ = chunks;
   unclaimed_ = threads_ << kChunkBits | chunks;
   if (sleepers_ > 0) wakeAll(wakeups_);

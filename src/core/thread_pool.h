@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -10,6 +11,9 @@ namespace argand {
 /// Shares numbered chunks of work between the calling thread and the workers that the host starts.
 /// The caller never sleeps, which a page's main thread may not do, and never waits for a thread to
 /// wake: whatever is left over, it does itself.
+///
+/// Each thread starts on its own share of the chunks, and only then helps with the others'. The
+/// steps of a model then leave each part of an image in the cache of the core that reads it next.
 class ThreadPool {
  public:
   static constexpr int kMaxThreads = 64;
@@ -42,11 +46,20 @@ class ThreadPool {
   /// Does chunks until none is left.
   void runChunks(int worker);
 
+  /// Takes a chunk for a thread that has claimed one, so one is left.
+  int takeChunk(int worker);
+  [[nodiscard]] int startOfShare(int thread) const { return chunks_ * thread / sharers_; }
+
+  struct alignas(64) Share {
+    std::atomic<std::int32_t> next = 0;
+  };
+
   int threads_ = 1;
   bool running_ = false;
   Work work_ = nullptr;
   const void* context_ = nullptr;
-  int chunks_ = 0;
+  int chunks_ = 0, sharers_ = 1;
+  std::array<Share, kMaxThreads> shares_{};
 
   alignas(64) std::atomic<std::int32_t> unclaimed_ = 0;
   alignas(64) std::atomic<std::int32_t> unfinished_ = 0;

@@ -67,11 +67,10 @@ void GeneratedFunction::expectSharedMemory() { isMemoryShared = true; }
 GeneratedFunction::GeneratedFunction(const Code& body) : module_(moduleOf(body)) {
   static std::size_t slotCount = 0;
   std::vector<int>& free = freeSlots();
-  if (free.empty()) free.reserve(std::bit_ceil(++slotCount));
   slot_ = installFunction(module_.bytes().data(), std::ssize(module_.bytes()),
                           free.empty() ? 0 : free.back());
-  if (slot_ != 0 && !free.empty()) free.pop_back();
-  if (slot_ == 0 && free.empty()) --slotCount;
+  if (slot_ == 0) return;
+  free.empty() ? free.reserve(std::bit_ceil(++slotCount)) : free.pop_back();
 }
 
 GeneratedFunction::GeneratedFunction(GeneratedFunction&& other) noexcept

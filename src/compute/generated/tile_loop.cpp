@@ -1,5 +1,8 @@
 #include "compute/generated/tile_loop.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "compute/generated/operations.h"
 
 namespace argand::compute {
