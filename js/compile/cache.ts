@@ -1,6 +1,7 @@
 // What a compiled function knows about each signature that it has lately been called with.
 import { dispose, type Optimizer, type Tensor } from '@tensorflow/tfjs-core';
 import type { Program } from './program.js';
+import { areSame, type Snapshot } from './typed_arrays.js';
 
 const MIN_ENTRIES = 8;
 const MAX_ENTRIES = 64;
@@ -15,6 +16,8 @@ export interface Entry {
   heldCopies: Tensor[];
   /** The optimisers that the function used in its last run. */
   optimizers: Optimizer[];
+  /** Of the typed arrays that the signature does not spell out. */
+  snapshots: Snapshot[];
 }
 
 export class SignatureCache {
@@ -22,9 +25,17 @@ export class SignatureCache {
   readonly entries = new Map<string, Entry>();
   private latest: Entry | undefined;
 
-  /** The signature's entry, which is new if it had none. */
-  use(signature: string): Entry {
-    const entry = this.entries.get(signature) ?? { runs: 0, heldCopies: [], optimizers: [] };
+  get latestSnapshots(): Snapshot[] | undefined {
+    return this.latest?.snapshots;
+  }
+
+  /** The signature's entry, which is new if it had none, or one for other arrays of the same hash. */
+  use(signature: string, snapshots: Snapshot[] = []): Entry {
+    let entry = this.entries.get(signature);
+    if (!entry || !areSame(snapshots, entry.snapshots)) {
+      this.remove(signature);
+      entry = { runs: 0, heldCopies: [], optimizers: [], snapshots };
+    }
     if (entry === this.latest) return entry;
     this.latest = entry;
     this.entries.delete(signature);
@@ -40,8 +51,9 @@ export class SignatureCache {
 
   private trim(): void {
     if (this.entries.size <= MIN_ENTRIES) return;
-    const bytesOf = ([signature, { program }]: [string, Entry]) =>
-      signature.length + (program?.bytes ?? 0);
+    const bytesOf = ([signature, { program, snapshots }]: [string, Entry]) =>
+      snapshots.reduce((sum, { words }) => sum + words.byteLength, signature.length) +
+      (program?.bytes ?? 0);
     let bytes = 0;
     for (const item of this.entries) bytes += bytesOf(item);
     for (const item of this.entries) {

@@ -11,6 +11,7 @@ import { type History, type Recording, record } from './record.js';
 import { withRollback } from './rollback.js';
 import { SignatureMemo } from './signature_memo.js';
 import { type Arguments, areUnchanged, argumentsOf } from './structure.js';
+import type { Snapshot } from './typed_arrays.js';
 
 export interface CompileOptions {
   /** Throw, instead of warning, if the function cannot be replayed. */
@@ -60,7 +61,7 @@ class CompiledFunction {
   call(values: unknown[]): unknown {
     const backend = currentBackend();
     if (!(backend instanceof BackendWasm) || mustRunEagerly()) return this.fn.run(values).result;
-    const args = this.signatures.argumentsOf(values);
+    const args = this.signatures.argumentsOf(values, this.cache.latestSnapshots);
     const entry = this.entryForCall(backend, args);
     if (entry.program) return this.replay(entry.program, args);
     return this.runItself(backend, entry, args).result;
@@ -107,16 +108,16 @@ class CompiledFunction {
     return sections.join('\n');
   }
 
-  private entryForCall(backend: BackendWasm, { signature, tensors }: Arguments): Entry {
+  private entryForCall(backend: BackendWasm, { signature, tensors, snapshots }: Arguments): Entry {
     if (backend !== this.backend) this.cache.clear();
     this.backend = backend;
-    const entry = this.entryFor(signature);
+    const entry = this.entryFor(signature, snapshots);
     if (!entry.program || entry.program.suits(tensors)) return entry;
-    return this.entryFor(`${signature}, where ${entry.program.identitiesOf(tensors)}`);
+    return this.entryFor(`${signature}, where ${entry.program.identitiesOf(tensors)}`, snapshots);
   }
 
-  private entryFor(signature: string): Entry {
-    const entry = this.cache.use(signature);
+  private entryFor(signature: string, snapshots: Snapshot[]): Entry {
+    const entry = this.cache.use(signature, snapshots);
     if (entry.program?.isStale) {
       entry.program.dispose();
       entry.program = undefined;

@@ -1,6 +1,7 @@
 // Writing a signature is a third of a small call, and most calls have that of the one before.
 import { Tensor } from '@tensorflow/tfjs-core';
 import { type Arguments, argumentsOf } from './structure.js';
+import type { Snapshot } from './typed_arrays.js';
 
 type TensorType = Pick<Tensor, 'dtype' | 'shape'>;
 
@@ -21,11 +22,17 @@ function haveTypes(values: unknown[], types: TensorType[]): values is Tensor[] {
 export class SignatureMemo {
   private latest: { types: TensorType[]; signature: string } | undefined;
 
-  argumentsOf(values: unknown[]): Arguments {
+  argumentsOf(values: unknown[], earlier?: Snapshot[]): Arguments {
     const { latest } = this;
     if (latest && haveTypes(values, latest.types))
-      return { values, signature: latest.signature, tensors: values, optimizers: [] };
-    const args = argumentsOf(values);
+      return {
+        values,
+        signature: latest.signature,
+        tensors: values,
+        optimizers: [],
+        snapshots: [],
+      };
+    const args = argumentsOf(values, earlier);
     const types = args.tensors.map(({ dtype, shape }) => ({ dtype, shape }));
     if (haveTypes(values, types)) this.latest = { types, signature: args.signature };
     return args;

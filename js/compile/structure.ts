@@ -1,7 +1,10 @@
 // Arguments and results: tensors and other values, nested in arrays and plain objects.
 import { Optimizer, Tensor } from '@tensorflow/tfjs-core';
+import { areSame, type Snapshot, snapshotOf } from './typed_arrays.js';
 
 const MAX_DEPTH = 64;
+/** A signature spells out typed arrays up to this length. */
+const MAX_SPELLED_LENGTH = 16;
 
 /** It goes by the length of the prototype chain, so that objects of other realms count too. */
 export function isPlainObject(value: unknown): value is Record<string, unknown> {
@@ -65,16 +68,29 @@ export interface Arguments {
   signature: string;
   tensors: Tensor[];
   optimizers: Optimizer[];
+  /** Of the typed arrays that the signature does not spell out. */
+  snapshots: Snapshot[];
   /** The kind of an argument that could change inside without being seen, if there is one. */
   opaque?: string;
 }
 
-function textOf(value: unknown, found: Arguments, depth = 0): string {
+function textOfTypedArray(
+  array: Uint8Array,
+  { snapshots }: Arguments,
+  earlier: Snapshot[],
+): string {
+  if (array.length <= MAX_SPELLED_LENGTH) return `${Array.from(array, textOfLeaf)}`;
+  const snapshot = snapshotOf(array, earlier[snapshots.length]);
+  snapshots.push(snapshot);
+  return `${array.length} values, hash ${snapshot.hash}`;
+}
+
+function textOf(value: unknown, found: Arguments, earlier: Snapshot[], depth = 0): string {
   if (value instanceof Tensor) {
     found.tensors.push(value);
     return `${value.dtype}[${value.shape}]`;
   }
-  const textOfItem = (item: unknown) => textOf(item, found, deeper(depth));
+  const textOfItem = (item: unknown) => textOf(item, found, earlier, deeper(depth));
   if (Array.isArray(value)) return `[${value.map(textOfItem).join(', ')}]`;
   if (isPlainObject(value)) {
     const fields = Object.keys(value).map(
@@ -83,7 +99,7 @@ function textOf(value: unknown, found: Arguments, depth = 0): string {
     return `{${fields.join(', ')}}`;
   }
   if (ArrayBuffer.isView(value) && 'length' in value)
-    return `${value.constructor.name}(${Array.from(value as Uint8Array, textOfLeaf)})`;
+    return `${value.constructor.name}(${textOfTypedArray(value as Uint8Array, found, earlier)})`;
   if (typeof value !== 'object' || value === null) return textOfLeaf(value);
   if (value instanceof Optimizer) {
     found.optimizers.push(value);
@@ -102,22 +118,28 @@ function repeatsAmong(tensors: Tensor[]): string {
 
 /**
  * The signature has the dtypes and shapes of tensors and which of them are the same, the contents of
- * typed arrays, and the identity of functions and optimisers.
+ * typed arrays, and the identity of functions and optimisers. The `earlier` snapshots are reused
+ * where they still hold.
  */
-export function argumentsOf(values: unknown[]): Arguments {
+export function argumentsOf(values: unknown[], earlier: Snapshot[] = []): Arguments {
   const found: Arguments = {
     values,
     signature: '',
     tensors: [],
     optimizers: [],
+    snapshots: [],
     opaque: undefined,
   };
-  found.signature = textOf(values, found) + repeatsAmong(found.tensors);
+  found.signature = textOf(values, found, earlier) + repeatsAmong(found.tensors);
   return found;
 }
 
 /** Whether a call has left its arguments as they were. */
-export function areUnchanged({ values, signature, tensors }: Arguments): boolean {
-  const now = argumentsOf(values);
-  return now.signature === signature && now.tensors.every((x, at) => x === tensors[at]);
+export function areUnchanged({ values, signature, tensors, snapshots }: Arguments): boolean {
+  const now = argumentsOf(values, snapshots);
+  return (
+    now.signature === signature &&
+    now.tensors.every((x, at) => x === tensors[at]) &&
+    areSame(now.snapshots, snapshots)
+  );
 }

@@ -31,6 +31,45 @@ compileTest('it runs the function twice for each signature', ({ compile }) => {
   assert.equal(f.runs, 2 * calls.length);
 });
 
+compileTest('a long typed array counts by value', ({ compile }) => {
+  // The second is not aligned, and has bytes after its last whole word.
+  for (const values of [new Float32Array(1001), new Uint8Array(1003).subarray(1)]) {
+    const f = compile((array) => tf.neg(tf.tensor(Float32Array.from(array))), { strict: true });
+    const places = [0, 1, 500, values.length - 1];
+    for (const at of places) {
+      values[at] = 7;
+      for (const array of [values, values, values, values.slice()])
+        assert.deepEqual(
+          read(f(array)),
+          Array.from(values, (value) => -value),
+        );
+    }
+    assert.equal(f.runs, 2 * places.length);
+  }
+});
+
+compileTest('typed arrays with the same hash are told apart', ({ compile }) => {
+  const f = compile((array) => tf.tensor(array), { strict: true });
+  const hashOf = (array) => {
+    f.dispose();
+    f(array);
+    return f.explain().match(/hash (\w+)-\w+/);
+  };
+  // A word is mixed in by exclusive or, so one that equals the hash so far clears it.
+  const arrays = [1, 2].map((value) => {
+    const start = new Int32Array(20).fill(value, 0, 1);
+    return Int32Array.of(...start, Number.parseInt(hashOf(start)[1], 16));
+  });
+  assert.equal(hashOf(arrays[0])[0], hashOf(arrays[1])[0]);
+  for (const array of arrays)
+    for (let call = 0; call < 4; call++) assert.deepEqual(f(array).dataSync(), array);
+});
+
+compileTest('a function that changes a long typed array is not replayed', ({ compile }) => {
+  const f = compile((array) => tf.scalar(array[99]++), { strict: true });
+  assert.throws(() => f(new Float32Array(100)), /changes its arguments/);
+});
+
 compileTest('functions among the arguments count by identity', ({ compile }) => {
   const f = compile((op, x) => op(x));
   for (let call = 0; call < 8; call++) {
