@@ -1,9 +1,11 @@
 #include "compute/elementwise.h"
 
 #include <bit>
+#include <optional>
 
 #include "compute/copy.h"
 #include "compute/loop_nest.h"
+#include "compute/shuffled_reader.h"
 #include "core/block.h"
 #include "core/parallel.h"
 #include "simd/vec.h"
@@ -141,6 +143,41 @@ struct Job {
   }
 };
 
+/// Computes a buffer's worth of consecutive results at a time, however short the innermost loops
+/// are. `strides` has those of each input.
+[[gnu::cold, gnu::noinline]] void runShuffled(const RowLoop& loop, DType inputType,
+                                              std::span<const Operand> inputs, const Shape& shape,
+                                              std::span<const Ints> strides,
+                                              std::array<std::byte*, 2> output) {
+  const int bytes = planeElementBytes(inputType);
+  const Index count = productOf(shape, 0, std::ssize(shape)), length = kBufferBytes / bytes;
+  std::array<std::optional<ShuffledReader>, kMaxArity> readers;
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (productOf(*inputs[k].shape, 0, std::ssize(*inputs[k].shape)) < count)
+      readers[k].emplace(bytes, LoopNest(shape, strides.subspan(k, 1)));
+  }
+  const double cycles = (1.0 + loop.cyclesPerElement) * length;
+  parallelFor(ceilDiv(count, length), cycles, [&](Index begin, Index end) {
+    std::array<BroadcastBuffer, kMaxArity> buffers;
+    RowInputs row{};
+    for (Index tile = begin; tile < end; ++tile) {
+      const Index first = tile * length, size = std::min(length, count - first);
+      for (std::size_t k = 0; k < inputs.size(); ++k) {
+        row[k].step = 16 / bytes;
+        for (int plane = 0; plane < planeCount(inputType); ++plane) {
+          const std::byte* const source = inputs[k].planes[plane];
+          std::byte* const buffer = buffers[k].planes[plane].data();
+          if (readers[k]) readers[k]->read(source, first, size, buffer);
+          row[k].planes[plane] =
+              readers[k] ? buffer : source + static_cast<std::size_t>(first) * bytes;
+        }
+      }
+      const std::size_t at = static_cast<std::size_t>(first) * planeElementBytes(loop.result);
+      runRow(loop, inputType, row, size, {output[0] + at, output[1] + at});
+    }
+  });
+}
+
 }  // namespace
 
 void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operand> inputs,
@@ -161,6 +198,8 @@ void runElementwise(const RowLoop& loop, DType inputType, std::span<const Operan
   }
   strides[inputs.size()] = stridesOf(shape);
   LoopNest nest(shape, std::span(strides).first(inputs.size() + 1));
+  if (ShuffledReader::suits(nest))
+    return runShuffled(loop, inputType, inputs, shape, strides, output);
   const LoopNest::Loop columns = nest.takeInnermost();
   const Job job{loop, inputType, inputs, output, nest.takeInnermost(), columns};
 

@@ -140,6 +140,8 @@ class FusedLoop::Worker {
     } else if (cursor.repeats) {
       repeatValue(elementAt(plane, offsetOfRow(place, row), place.bytes), place.bytes,
                   bufferOf(place));
+    } else if (place.reader) {
+      place.reader->read(plane, phase, count, bufferOf(place));
     } else {
       gatherRows(place, plane, row, column, count);
     }
@@ -212,8 +214,10 @@ FusedLoop::FusedLoop(const Description& description)
   chooseTile();
 }
 
-void FusedLoop::planInput(const Slot& slot, Place& place) const {
+[[gnu::cold]] void FusedLoop::planInput(const Slot& slot, Place& place) const {
   LoopNest nest(slot.extents, std::array{slot.strides});
+  if (ShuffledReader::suits(nest))
+    place.reader = std::make_shared<const ShuffledReader>(place.bytes, nest);
   for (Index covered = 1; covered < count_ || place.loops.size() < 2;) {
     const LoopNest::Loop loop = nest.takeInnermost();
     place.loops.push_back({loop.extent, loop.strides[0]});

@@ -5,6 +5,7 @@
 
 #include "compute/generated/tile_loop.h"
 #include "compute/reduce.h"
+#include "compute/shuffled_reader.h"
 
 namespace argand::compute {
 
@@ -67,6 +68,9 @@ class FusedLoop {
     std::vector<Loop> loops;
     Index period = 1;
     bool mayRepeat = true;
+
+    // It takes the place of the loops where those are short.
+    std::shared_ptr<const ShuffledReader> reader;
   };
 
   /// Operations [begin, end), which go over a tile together if they have a generated loop.

@@ -14,6 +14,18 @@ ARGAND_INLINE V reversed(V x) {
   }
 }
 
+/// Byte i of the result is byte `lanes[i]` of `bytes`, or 0 if there is no such byte.
+ARGAND_INLINE Vec<std::uint8_t> pickBytes(Vec<std::uint8_t> bytes, Vec<std::uint8_t> lanes) {
+#ifdef __wasm_simd128__
+  return bitCast<Vec<std::uint8_t>>(
+      wasm_i8x16_swizzle(bitCast<v128_t>(bytes), bitCast<v128_t>(lanes)));
+#else
+  Vec<std::uint8_t> picked{};
+  for (int i = 0; i < 16; ++i) picked[i] = lanes[i] < 16 ? bytes[lanes[i]] : 0;
+  return picked;
+#endif
+}
+
 /// a0 a1 a2 a3, b0 b1 b2 b3 become a0 b0 a1 b1, a2 b2 a3 b3.
 template <class V>
 ARGAND_INLINE void interleave(V& a, V& b) {
