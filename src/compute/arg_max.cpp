@@ -4,6 +4,7 @@
 
 #include "compute/line_walk.h"
 #include "compute/reduce.h"
+#include "simd/vec.h"
 
 namespace argand::compute {
 namespace {
@@ -12,8 +13,10 @@ struct Best {
   double value = -HUGE_VAL;
   Index position = 0;
 
+  /// It does not branch, since in a short line the outcome could not be predicted.
   void consider(double candidate, Index at) {
-    if (candidate > value) *this = {candidate, at};
+    position += (at - position) & -static_cast<Index>(candidate > value);
+    value = simd::max(simd::splat(value), simd::splat(candidate))[0];
   }
 };
 
@@ -25,7 +28,9 @@ Index searchInBlocks(Reduction kind, double sign, const T* line, Index length) {
   const Index block = length < 8192 ? 64 : 256;
   Best best;
   const auto search = [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) best.consider(sign * line[i], i);
+    for (Index i = begin; i < end; ++i) {
+      if (sign * line[i] > best.value) best = {sign * line[i], i};
+    }
   };
   std::array<T, 256> extremes;
   Index first = 0;

@@ -86,13 +86,25 @@ template <class T>
 
 }  // namespace
 
-void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t> picks, void* to,
+void gatherRows(int elementBytes, const AxisView& view, const Picks& picks, void* to,
                 const void* from) {
   withElementType(elementBytes, [&]<class T> {
     T* out = static_cast<T*>(to);
-    for (const Index pick : picks) {
-      copyRun(out, static_cast<const T*>(from) + pick * rowLength, rowLength);
-      out += rowLength;
+    const T* slice = static_cast<const T*>(from);
+    const Index rowLength = view.inner, sliceLength = view.length * rowLength;
+    std::span own(picks.rows, picks.each);
+    for (Index done = 0; done < view.outer; done += picks.slicesPerBatch) {
+      for (Index left = picks.slicesPerBatch; left > 0; --left, slice += sliceLength) {
+        if (rowLength == 1) {
+          for (const Index pick : own) *out++ = slice[pick];
+          continue;
+        }
+        for (const Index pick : own) {
+          copyRun(out, slice + pick * rowLength, rowLength);
+          out += rowLength;
+        }
+      }
+      own = {own.data() + own.size(), own.size()};
     }
   });
 }

@@ -4,13 +4,19 @@
 #include <span>
 
 #include "core/dtype.h"
-#include "core/types.h"
+#include "core/shape.h"
 
 /// Moves rows of `rowLength` elements by index. The caller has checked the indices.
 namespace argand::compute {
 
-/// Row i of `to` becomes row `picks[i]` of `from`.
-void gatherRows(int elementBytes, Index rowLength, std::span<const std::int32_t> picks, void* to,
+/// Lists of `each` row numbers, one for each batch of consecutive slices.
+struct Picks {
+  const std::int32_t* rows;
+  Index each, slicesPerBatch;
+};
+
+/// In each outer slice of `view`, row i of `to` becomes the row of `from` that pick i names.
+void gatherRows(int elementBytes, const AxisView& view, const Picks& picks, void* to,
                 const void* from);
 
 /// Row `places[i]` of `to` becomes row i of `from`, in order. A negative place is skipped.

@@ -63,14 +63,41 @@ template <class T>
   simd::storeUpTo(end, last * scale, length - whole);
 }
 
+constexpr Index kLongestTinyRow = 4;
+
+/// The weights of several tiny rows share vectors, and one call of `writeWeights`.
+template <class T>
+[[gnu::noinline]] void softmaxTinyRows(const T* in, Index rows, Index length, T* out) {
+  std::array<T, kSoftmaxRun> shifted{}, weights;
+  const Index count = rows * length;
+  for (Index first = 0; first < count; first += length) {
+    Vec<T> largest = simd::splat(in[first]);
+    for (Index i = first + 1; i < first + length; ++i)
+      largest = simd::max(largest, simd::splat(in[i]));
+#pragma GCC unroll 1
+    for (Index i = first; i < first + length; ++i) shifted[i] = in[i] - largest[0];
+  }
+  writeWeights(shifted.data(), count, Vec<T>{}, weights.data());
+  for (Index first = 0; first < count; first += length) {
+    T total = 0;
+    for (Index i = first; i < first + length; ++i) total += weights[i];
+#pragma GCC unroll 1
+    for (Index i = first; i < first + length; ++i) out[i] = weights[i] / total;
+  }
+}
+
 }  // namespace
 
 void softmaxRows(DType dtype, Index rows, Index length, const void* in, void* out) {
   dispatchFloat(dtype, [&]<class T> {
-    parallelFor(rows, 3.0 * length + 40, [&](Index begin, Index end) {
-      for (Index row = begin; row < end; ++row) {
-        softmaxRow(static_cast<const T*>(in) + row * length, length,
-                   static_cast<T*>(out) + row * length);
+    const bool isTiny = length > 0 && length <= kLongestTinyRow;
+    const Index step = isTiny ? kSoftmaxRun / length : 1;
+    parallelFor(rows, isTiny ? 5.0 * length : 3.0 * length + 40, [&](Index begin, Index end) {
+      for (Index row = begin; row < end; row += step) {
+        const T* const from = static_cast<const T*>(in) + row * length;
+        T* const to = static_cast<T*>(out) + row * length;
+        isTiny ? softmaxTinyRows(from, std::min(step, end - row), length, to)
+               : softmaxRow(from, length, to);
       }
     });
   });

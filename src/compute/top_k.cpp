@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <utility>
 
 #include "core/parallel.h"
@@ -24,8 +25,9 @@ struct Entry {
 /// An integer that sorts as the value does. Both zeros have the same key, and NaN has the largest.
 std::int64_t keyOf(double value) {
   if (std::isnan(value)) return std::numeric_limits<std::int64_t>::max();
-  const auto magnitude = std::bit_cast<std::int64_t>(std::abs(value));
-  return value < 0 ? -magnitude : magnitude;
+  // A branch on the sign could not be predicted.
+  const std::int64_t sign = std::bit_cast<std::int64_t>(value) >> 63;
+  return (std::bit_cast<std::int64_t>(std::abs(value)) ^ sign) - sign;
 }
 
 /// Puts `entry` at `slot` or under it, in a heap whose root ranks lowest.
@@ -82,23 +84,26 @@ Index capacityFor(Int length, Int k) {
   return 64 * k >= length ? std::min(length, k + length / 4) : 0;
 }
 
-/// Lists the values that are not below a bound, and returns how many there are, or 0 if they exceed
-/// `capacity`. A short row has no bound. A long one's is estimated from a sample, to lie a little
-/// below the k-th largest value, so an unlucky sample lists fewer than `k`.
+/// A value a little below the k-th largest of a long row, estimated from a sample.
 template <class T>
-Index listCandidates(const T* row, Index length, Index k, Index capacity, Entry* entries) {
-  double bound = -HUGE_VAL;
+[[gnu::cold]] double boundFor(const T* row, Index length, Index k, Entry* heap) {
   // This many of the sample's values are expected among the k largest. The bound's rank in the
   // sample is four standard deviations more.
   const double expected = static_cast<double>(k) / length * kSampleSize;
   const auto rank =
       static_cast<Index>(expected + 4 * std::sqrt(expected * (1 - expected / kSampleSize)) + 2);
-  if (length > kLongestUnsampled && rank < kSampleSize) {
-    std::array<T, kSampleSize> sample;
-    for (Index i = 0; i < kSampleSize; ++i) sample[i] = row[Int{i} * length / kSampleSize];
-    keepLargest(sample.data(), kSampleSize, rank, entries);
-    bound = sample[entries->position];
-  }
+  if (rank >= kSampleSize) return -HUGE_VAL;
+  std::array<T, kSampleSize> sample;
+  for (Index i = 0; i < kSampleSize; ++i) sample[i] = row[Int{i} * length / kSampleSize];
+  keepLargest(sample.data(), kSampleSize, rank, heap);
+  return sample[heap->position];
+}
+
+/// Lists the values that are not below a bound, and returns how many there are, or 0 if they exceed
+/// `capacity`. A short row has no bound. For a long one, an unlucky sample lists fewer than `k`.
+template <class T>
+Index listCandidates(const T* row, Index length, Index k, Index capacity, Entry* entries) {
+  const double bound = length > kLongestUnsampled ? boundFor(row, length, k, entries) : -HUGE_VAL;
   Index count = 0;
   // The loop does not branch on the values, which could not be predicted. NaN counts as a
   // candidate.
@@ -111,11 +116,30 @@ Index listCandidates(const T* row, Index length, Index k, Index capacity, Entry*
   return count;
 }
 
+// Up to this many comparisons, a search for each result is faster than a heap, whose branches
+// cannot be predicted.
+constexpr Int kMostSearchSteps = 256;
+
+/// Finds the `k` largest entries one after another, and strikes each out.
+void searchRepeatedly(std::span<Entry> entries, Index k, std::int32_t* out) {
+  constexpr std::int64_t kStruckOut = std::numeric_limits<std::int64_t>::min();
+  for (std::int32_t& position : std::span(out, k)) {
+    Entry best{kStruckOut, 0};
+    for (const Entry& entry : entries) {
+      best.position += (entry.position - best.position) & -static_cast<int>(entry.key > best.key);
+      best.key = std::max(best.key, entry.key);
+    }
+    position = best.position;
+    entries[position].key = kStruckOut;
+  }
+}
+
 }  // namespace
 
 void topPositions(DType dtype, Index rows, Index length, Index k, const void* in,
                   std::int32_t* out) {
-  const Index capacity = capacityFor(length, k);
+  const bool searches = length <= 64 && length * k <= kMostSearchSteps;
+  const Index capacity = searches ? length : capacityFor(length, k);
   const auto doRows = [&](Index begin, Index end, Entry* entries) {
     for (Index row = begin; row < end; ++row) {
       Index candidates = 0;
@@ -124,6 +148,10 @@ void topPositions(DType dtype, Index rows, Index length, Index k, const void* in
         if (capacity > 0) candidates = listCandidates(values, length, k, capacity, entries);
         if (candidates < k) keepLargest(values, length, k, entries);
       });
+      if (searches) {
+        searchRepeatedly(std::span(entries, length), k, out + row * k);
+        continue;
+      }
       if (candidates >= k) {
         const Entry* sorted = sortByRank(entries, entries + candidates, candidates);
         for (Index i = 0; i < k; ++i) out[row * k + i] = sorted[i].position;

@@ -92,15 +92,10 @@ Tensor picked(const Tensor& x, const AxisView& view, const Tensor& picks, Index 
     if (auto slice = pickedByStrides(x, view, picks, shape)) return *slice;
   }
   const auto run = [=, dtype = x.dtype()](const Memory& memory) {
-    const int bytes = planeElementBytes(dtype);
-    const std::size_t rowBytes = static_cast<std::size_t>(view.inner) * bytes;
     for (int plane = 0; plane < planeCount(dtype); ++plane) {
-      for (Index slice = 0; slice < view.outer; ++slice) {
-        const auto* own = memory.input<std::int32_t>(1) + slice / slicesPerBatch * picksEach;
-        compute::gatherRows(bytes, view.inner, compute::Indices(own, picksEach),
-                            memory.output<std::byte>(0, plane) + rowBytes * slice * picksEach,
-                            memory.input<std::byte>(0, plane) + rowBytes * slice * view.length);
-      }
+      compute::gatherRows(planeElementBytes(dtype), view,
+                          {memory.input<std::int32_t>(1), picksEach, slicesPerBatch},
+                          memory.output(0, plane), memory.input(0, plane));
     }
   };
   return applyPlan({x, picks}, {x.dtype(), std::move(shape)}, {run});
