@@ -22,7 +22,7 @@ add_compile_options(
 # are all the others, with the files of src/compute that only make plans or code, or divide work. They are
 # compiled once, for size.
 file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/compute/*.cpp)
-list(FILTER hot_sources EXCLUDE REGEX "/(generated/.*|cost|roots|tiled_convolution|window_functions)\\.cpp$")
+list(FILTER hot_sources EXCLUDE REGEX "/(generated/.*|cost|resample|roots|tiled_convolution|window_functions)\\.cpp$")
 list(APPEND hot_sources
   ${PROJECT_SOURCE_DIR}/src/ops/elementwise/functors.cpp
   ${PROJECT_SOURCE_DIR}/bindings/kernels/functors.cpp)

@@ -1,6 +1,7 @@
 #include "compute/polyphase.h"
 
 #include <algorithm>
+#include <span>
 
 #include "core/parallel.h"
 #include "simd/shuffle.h"
@@ -28,21 +29,21 @@ Place placeOf(const PolyphaseShape& shape, Int output) {
   return {sample, position - sample * shape.up};
 }
 
+/// `count` is positive.
 template <class T>
-[[gnu::noinline]] T dot(const T* a, const T* b, Index count) {
-  Vec<T> sum{};
-  Index i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>)
+ARGAND_INLINE T dot(const T* a, const T* b, Index count) {
+  const Index last = (count - 1) & -kLanes<T>;
+  const auto isInside = simd::firstLanes<Vec<T>>(count - last);
+  Vec<T> sum = isInside ? simd::load(a + last) * simd::load(b + last) : Vec<T>{};
+  for (Index i = 0; i != last; i += kLanes<T>)
     sum = simd::madd(simd::load(a + i), simd::load(b + i), sum);
-  T total = simd::sumOfLanes(sum);
-  for (; i < count; ++i) total += a[i] * b[i];
-  return total;
+  return simd::sumOfLanes(sum);
 }
 
 }  // namespace
 
 template <class T>
-Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases, const T* table)
+[[gnu::cold]] Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases, const T* table)
     : shape_(shape),
       phases_(phases),
       taps_(ceilDiv(shape.length, shape.up)),
@@ -50,8 +51,8 @@ Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases, const T* tabl
       table_(table) {}
 
 template <class T>
-Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases,
-                        const std::function<double(double)>& h)
+[[gnu::cold]] Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases,
+                                      const std::function<double(double)>& h)
     : Polyphase(shape, phases, static_cast<const T*>(nullptr)) {
   ownTable_ = Array<T>(tableSize());
   table_ = ownTable_.data();
@@ -59,7 +60,8 @@ Polyphase<T>::Polyphase(const PolyphaseShape& shape, Index phases,
 }
 
 template <class T>
-void Polyphase<T>::writeTable(const std::function<double(double)>& h, T* table) const {
+[[gnu::cold]] void Polyphase<T>::writeTable(const std::function<double(double)>& h,
+                                            T* table) const {
   // A row runs from its oldest sample to its newest.
   for (Index row = 0; row <= phases_; ++row) {
     for (Index i = 0; i < pitch_; ++i) {
@@ -70,7 +72,7 @@ void Polyphase<T>::writeTable(const std::function<double(double)>& h, T* table) 
 }
 
 template <class T>
-Int Polyphase<T>::firstOutputFrom(Int sample) const {
+[[gnu::noinline]] Int Polyphase<T>::firstOutputFrom(Int sample) const {
   return floorDiv(sample * shape_.up - shape_.offset - 1, shape_.down) + 1;
 }
 
@@ -126,19 +128,31 @@ template <bool Interpolates>
   }
 }
 
+/// Any outputs, each from those of its samples that are in the excerpt.
 template <class T>
-T Polyphase<T>::filterOne(Excerpt<const T> in, Int output) const {
-  const auto [newest, phase] = placeOf(shape_, output);
-  const Int oldest = newest - taps_ + 1;
-  const Int begin = std::max(oldest, in.first), end = std::min(newest + 1, in.first + in.count);
-  if (begin >= end) return 0;
-  const double place = static_cast<double>(phase * phases_) / shape_.up;
-  const auto row = static_cast<Index>(place);
-  const T* const samples = in.samples + (begin - in.first);
-  const T* const taps = table_ + row * pitch_ + (begin - oldest);
-  const T sum = dot(samples, taps, end - begin);
-  return place == row ? sum
-                      : sum + (place - row) * (dot(samples, taps + pitch_, end - begin) - sum);
+[[gnu::noinline]] void Polyphase<T>::filterEdge(Excerpt<const T> in, Excerpt<T> out) const {
+  if (out.count == 0) return;
+  const Int up = shape_.up, phaseStep = shape_.down % up, sampleStep = shape_.down / up;
+  const double rowsPerPhase = static_cast<double>(phases_) / up;
+  auto [newest, phase] = placeOf(shape_, out.first);
+  for (T& result : std::span(out.samples, out.count)) {
+    const Int oldest = newest - taps_ + 1;
+    const Int begin = std::max(oldest, in.first), end = std::min(newest + 1, in.first + in.count);
+    result = 0;
+    if (begin < end) {
+      const Index row = phases_ == up ? phase : static_cast<Index>(phase * rowsPerPhase);
+      const T* const samples = in.samples + (begin - in.first);
+      const T* const taps = table_ + row * pitch_ + (begin - oldest);
+      result = dot(samples, taps, end - begin);
+      if (phases_ != up && phase * rowsPerPhase != row)
+        result +=
+            (phase * rowsPerPhase - row) * (dot(samples, taps + pitch_, end - begin) - result);
+    }
+    phase += phaseStep;
+    const bool carries = phase >= up;
+    phase -= carries ? up : 0;
+    newest += sampleStep + carries;
+  }
 }
 
 template <class T>
@@ -152,8 +166,12 @@ void Polyphase<T>::filter(Excerpt<const T> in, Excerpt<T> out) const {
     const Excerpt<T> middle{out.samples + begin, out.first + begin, inside};
     phases_ == shape_.up ? filterInside<false>(in, middle) : filterInside<true>(in, middle);
   }
-  for (Index i = 0; i < begin; ++i) out.samples[i] = filterOne(in, out.first + i);
-  for (Index i = begin + inside; i < out.count; ++i) out.samples[i] = filterOne(in, out.first + i);
+  const Index before = indexOf(in.first), after = indexOf(in.first + in.count + taps_ - 1);
+  std::fill(out.samples, out.samples + before, T{0});
+  filterEdge(in, {out.samples + before, out.first + before, begin - before});
+  filterEdge(in,
+             {out.samples + begin + inside, out.first + begin + inside, after - begin - inside});
+  std::fill(out.samples + after, out.samples + out.count, T{0});
 }
 
 template <class T>

@@ -52,7 +52,7 @@ class Polyphase {
  private:
   template <bool Interpolates>
   void filterInside(Excerpt<const T> in, Excerpt<T> out) const;
-  [[nodiscard]] T filterOne(Excerpt<const T> in, Int output) const;
+  void filterEdge(Excerpt<const T> in, Excerpt<T> out) const;
 
   PolyphaseShape shape_;
   Index phases_, taps_, pitch_;

@@ -18,4 +18,7 @@ namespace argand::compute {
 PreparedRows prepareResampling(Int from, Int to, DType dtype, Index rows, Index inputs,
                                Index outputs);
 
+/// Whether the signals are so short that each input is within the filters' reach of each output.
+bool reachesAllOutputs(Int from, Int to, Index inputs, Index outputs);
+
 }  // namespace argand::compute

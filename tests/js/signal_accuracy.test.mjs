@@ -51,6 +51,38 @@ test('resample keeps a quiet stretch and a silence after a loud one', () => {
   }
 });
 
+test('short rows are resampled as the start of a long signal is', () => {
+  const random = seeded(4);
+  for (const [from, to] of RATES) {
+    const lengths = listOf(24, () => Math.ceil(2 ** (13 * random.unit())));
+    for (const length of [1, 20, ...lengths]) {
+      // Many tiny rows go by a matrix.
+      const rows = length < 80 ? 8 * length : 2;
+      const x = tf.tensor(random.values(rows * length), [rows, length]);
+      const y = tf.slice(ag.resample(x, { from, to }), rows - 2);
+      const padded = tf.pad(tf.slice(x, rows - 2), [
+        [0, 0],
+        [0, 30000],
+      ]);
+      const expected = tf.slice(ag.resample(padded, { from, to }), [0, 0], y.shape);
+      assertClose(y, expected, 3e-6, `${length} samples from ${from} to ${to}`);
+    }
+  }
+});
+
+test('a NaN in one of many short rows stays in it', () => {
+  for (const length of [8, 400]) {
+    const values = seeded(5)
+      .values(100 * length)
+      .with(3 * length, Number.NaN);
+    const y = ag.resample(tf.tensor(values, [100, length]), { from: 3, to: 2 });
+    assert.deepEqual(
+      tf.any(tf.isNaN(y), 1).arraySync(),
+      listOf(100, (row) => Number(row === 3)),
+    );
+  }
+});
+
 test('large integers keep their differences', () => {
   const random = seeded(3);
   const small = listOf(600, () => random.integer(-9, 9));

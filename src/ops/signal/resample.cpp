@@ -6,8 +6,11 @@
 #include "compute/resample.h"
 #include "core/error.h"
 #include "ops/elementwise/arithmetic.h"
+#include "ops/movement/create.h"
 #include "ops/movement/pad.h"
+#include "ops/network/matmul.h"
 #include "ops/plan.h"
+#include "ops/signal/phase_convolutions.h"
 #include "ops/signal/precision.h"
 #include "ops/signal/rows.h"
 
@@ -16,6 +19,12 @@ namespace {
 
 // The table of taps has a row for each of `up` phases, and the gradient swaps the two factors.
 constexpr Int kLargestFactor = 1 << 20;
+
+// From this many taps in each phase, convolutions beat the polyphase filter, and its gradient.
+constexpr Int kLeastConvolvedTaps = 64, kLeastCorrelatedTaps = 4;
+
+// Many rows up to this long are resampled by a matrix.
+constexpr Int kLongestMultipliedRow = 256;
 
 void requireFactors(Int up, Int down) {
   require(up > 0 && up <= kLargestFactor && down > 0 && down <= kLargestFactor,
@@ -34,6 +43,8 @@ Tensor filterPolyphase(const compute::PolyphaseShape& shape, const Tensor& x, co
   const DType dtype = x.dtype();
   const Shape result = withLast(x.shape(), outputs);
   if (x.size() == 0 || elementCount(result) == 0) return Tensor::zeros(dtype, result);
+  if (suitsPhaseConvolutions(shape, x, outputs, kLeastConvolvedTaps))
+    return filterByPhases(shape, x, cast(taps, dtype), outputs);
   const Int tableSize =
       dispatchFloat(dtype, [&]<class T> { return filterOf<T>(shape, nullptr).tableSize(); });
   const auto arrange = [dtype, shape](const Memory& memory) {
@@ -52,6 +63,19 @@ Tensor filterPolyphase(const compute::PolyphaseShape& shape, const Tensor& x, co
                    {filter});
 }
 
+/// For a real signal that is not empty.
+Tensor resampleRows(const Tensor& x, Int from, Int to, Index outputs) {
+  const Index inputs = x.dim(-1), rows = x.size() / inputs;
+  if (inputs > kLongestMultipliedRow || rows < 8 * inputs ||
+      !compute::reachesAllOutputs(from, to, inputs, outputs))
+    return applyToRows(x, outputs,
+                       compute::prepareResampling(from, to, x.dtype(), rows, inputs, outputs));
+  // A transform would be mostly padding, so the rows are multiplied by the responses to impulses.
+  const Tensor responses = resampleRows(diag(fill({inputs}, 1, DType::Float64)), from, to, outputs);
+  return matMul(x.withShape({rows, inputs}), cast(responses, x.dtype()), false, false)
+      .withShape(withLast(x.shape(), outputs));
+}
+
 }  // namespace
 
 Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length) {
@@ -63,9 +87,7 @@ Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length) {
   return onEachPlane(toInexact(x), [&](const Tensor& plane) {
     const Shape shape = withLast(x.shape(), outputs);
     if (x.size() == 0 || elementCount(shape) == 0) return Tensor::zeros(plane.dtype(), shape);
-    return applyToRows(plane, outputs,
-                       compute::prepareResampling(from, to, plane.dtype(), x.size() / x.dim(-1),
-                                                  x.dim(-1), static_cast<Index>(outputs)));
+    return resampleRows(plane, from, to, static_cast<Index>(outputs));
   });
 }
 
@@ -98,6 +120,9 @@ Tensor upfirdnBackpropTaps(const Tensor& x, const Tensor& y, Int up, Int down,
   const DType dtype = promote(promote(x.dtype(), y.dtype()), DType::Float32);
   const compute::PolyphaseShape shape{up, down, offset.value_or(0), length};
   const auto correlate = [&](const Tensor& inputs, const Tensor& outputs) {
+    if (x.size() > 0 && suitsPhaseConvolutions(shape, x, y.dim(-1), kLeastCorrelatedTaps))
+      return tapProductsByPhases(shape, cast(inputs, DType::Float64),
+                                 cast(outputs, DType::Float64));
     const auto run = [shape, real = inputs.dtype(), size = x.size(), n = x.dim(-1),
                       m = y.dim(-1)](const Memory& memory) {
       std::fill_n(memory.output<double>(), shape.length, 0.0);
