@@ -68,6 +68,30 @@ class ComplexSolver {
   Eigen::ComplexSchur<Matrix<Complex>> schur_;
 };
 
+/// The QR iteration works along rows. If the columns lie a multiple of 512 bytes apart, a row's
+/// elements compete for the same few places in the caches. Such a matrix is given a border of
+/// zeros, which splits off exactly before the first sweep.
+template <class Scalar>
+class Solver {
+ public:
+  Eigen::ComputationInfo compute(const Matrix<Scalar>& a, bool withVectors) {
+    size_ = a.rows();
+    if (size_ * sizeof(Scalar) % 512 != 0 || size_ < 64) return solver_.compute(a, withVectors);
+    bordered_.setZero(size_ + 2, size_ + 2);
+    bordered_.topLeftCorner(size_, size_) = a;
+    return solver_.compute(bordered_, withVectors);
+  }
+  [[nodiscard]] Eigen::VectorXcd values() const { return solver_.values().head(size_); }
+  [[nodiscard]] Matrix<Complex> vectors() const {
+    return solver_.vectors().topLeftCorner(size_, size_);
+  }
+
+ private:
+  std::conditional_t<std::is_same_v<Scalar, double>, RealSolver, ComplexSolver> solver_;
+  Matrix<Scalar> bordered_;
+  Index size_ = 0;
+};
+
 /// Decomposes the matrices of a batch one at a time, and reuses its memory between them.
 template <class Scalar>
 class Decomposition {
@@ -115,7 +139,7 @@ class Decomposition {
   bool withVectors_;
   Matrix<Scalar> member_, balanced_;
   Balance<Scalar> balance_;
-  std::conditional_t<std::is_same_v<Scalar, double>, RealSolver, ComplexSolver> solver_;
+  Solver<Scalar> solver_;
   Eigen::VectorXcd values_;
   Matrix<Complex> vectors_;
 };

@@ -53,6 +53,21 @@ Index Matrices::indexAt(const Shape& batch, Index position) const {
   return index;
 }
 
+Index Matrices::positionOf(const Shape& batch, Index index, Index copy) const {
+  Index position = 0, stride = 1;
+  auto own = batch_.rbegin();
+  for (auto all = batch.rbegin(); all != batch.rend(); ++all) {
+    const auto extent = static_cast<Index>(*all);
+    const bool isOwn = own != batch_.rend() && *own != 1;
+    if (own != batch_.rend()) ++own;
+    Index& rest = isOwn ? index : copy;
+    position += rest % extent * stride;
+    rest /= extent;
+    stride *= extent;
+  }
+  return position;
+}
+
 void Matrices::read(Index index, Matrix<double>& matrix) const {
   matrix.resize(rows_, columns_);
   readPlane(*this, index, 0, matrix.data(), 1);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
+#include <array>
 #include <complex>
 #include <string_view>
 
@@ -36,6 +38,9 @@ class Matrices {
 
   /// The member that broadcasting to `batch` puts at `position`.
   [[nodiscard]] Index indexAt(const Shape& batch, Index position) const;
+
+  /// The inverse: of the positions in `batch` that get the member `index`, the one numbered `copy`.
+  [[nodiscard]] Index positionOf(const Shape& batch, Index index, Index copy) const;
 
   void read(Index index, Matrix<double>& matrix) const;
   void read(Index index, Matrix<Complex>& matrix) const;
@@ -73,20 +78,33 @@ void dispatchScalar(DType dtype, const Body& body) {
   }
 }
 
-/// Solves for each member of `x`, with broadcasting. It calls `factor(index)` whenever the member
-/// of `a` changes, and `solve(matrix)` to turn a member of `b` into its solution.
+/// Solves for each member of `x`, with broadcasting. It calls `factor(index)` once for each member
+/// of `a`, and then `solve(matrix)` on the members of `b` that go with it, several side by side.
 template <class Scalar, class Factor, class Solve>
 void solveEach(const Matrices& a, const Matrices& b, Matrices& x, const Factor& factor,
                const Solve& solve) {
   if (x.tensor().size() == 0) return;
-  Matrix<Scalar> matrix;
-  Index factored = -1;
-  for (Index position = 0; position < x.count(); position++) {
-    const Index index = a.indexAt(x.batch(), position);
-    if (index != factored) factor(index);
-    factored = index;
-    b.read(b.indexAt(x.batch(), position), matrix);
-    x.write(position, solve(matrix));
+  constexpr Index kColumnsAtOnce = 64;
+  const Index copies = x.count() / a.count(), width = b.columns();
+  const Index atOnce = std::max<Index>(kColumnsAtOnce / width, 1);
+  Matrix<Scalar> member, sides;
+  std::array<Index, kColumnsAtOnce> positions;
+  for (Index index = 0; index < a.count(); index++) {
+    factor(index);
+    for (Index first = 0; first < copies; first += atOnce) {
+      const Index count = std::min(atOnce, copies - first);
+      sides.resize(b.rows(), count * width);
+      for (Index k = 0; k < count; k++) {
+        positions[k] = copies == 1 ? index : a.positionOf(x.batch(), index, first + k);
+        const Index side =
+            b.count() == x.count() ? positions[k] : b.indexAt(x.batch(), positions[k]);
+        b.read(side, count == 1 ? sides : member);
+        if (count > 1) sides.middleCols(k * width, width) = member;
+      }
+      const Matrix<Scalar>& solutions = solve(sides);
+      for (Index k = 0; k < count; k++)
+        x.write(positions[k], solutions.middleCols(k * width, width));
+    }
   }
 }
 

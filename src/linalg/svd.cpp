@@ -13,15 +13,17 @@
 
 #include "linalg/bidiagonal.h"
 #include "linalg/linalg.h"
+#include "linalg/qr_iteration_svd.h"
 #include "linalg/scaling.h"
 
 namespace argand::linalg {
 namespace {
 
-enum class Factors : std::uint8_t { None, Thin, Full };
-
 /// Eigen's default. Its divide and conquer hands problems below this size to Jacobi's method.
 constexpr int kUsualLeafSize = 16;
+
+/// With more vectors than this, divide and conquer is faster than QR iteration.
+constexpr Index kMostIteratedVectors = 200;
 
 Index valueCount(const Matrices& a) { return std::min(a.rows(), a.columns()); }
 
@@ -40,46 +42,63 @@ class Decomposition {
     if (valueCount(a) > 0) return;
     // Eigen takes no empty matrix.
     const bool isFull = factors == Factors::Full;
-    emptyU_.setIdentity(a.rows(), isFull ? a.rows() : 0);
-    emptyV_.setIdentity(a.columns(), isFull ? a.columns() : 0);
+    u_.setIdentity(a.rows(), isFull ? a.rows() : 0);
+    v_.setIdentity(a.columns(), isFull ? a.columns() : 0);
   }
 
   void compute(Index index) {
     if (isEmpty()) return;
     a_.read(index, member_);
     scale_ = scaleForIteration(a_, index, member_);
-    // Where many singular values nearly coincide, Eigen's divide and conquer sometimes gives
-    // vectors that are off by 1e-9. Another leaf size rounds differently, so it is doubled until
-    // the result is accurate. At worst the whole matrix goes to Jacobi's method, which is reliable.
-    for (int leafSize = kUsualLeafSize;; leafSize *= 2) {
-      if (std::exchange(leafSize_, leafSize) != leafSize) solver_.emplace().setSwitchSize(leafSize);
-      solver_->compute(member_, options());
-      if (a_.columns() < leafSize || (solver_->info() == Eigen::Success && isAccurate())) break;
-    }
-    requireConverged(a_, index, solver_->info());
-    values_ = solver_->singularValues() * scale_;
+    if (!iterate()) divideAndConquer(index);
+    values_ = scaled_ * scale_;
   }
 
   [[nodiscard]] const Eigen::VectorXd& values() const { return values_; }
-  [[nodiscard]] const Matrix<Scalar>& u() const { return isEmpty() ? emptyU_ : solver_->matrixU(); }
-  [[nodiscard]] const Matrix<Scalar>& v() const { return isEmpty() ? emptyV_ : solver_->matrixV(); }
+  [[nodiscard]] const Matrix<Scalar>& u() const { return u_; }
+  [[nodiscard]] const Matrix<Scalar>& v() const { return v_; }
 
   /// How many singular values are above `cutoff` times the largest.
   [[nodiscard]] Index rank(double cutoff) const {
-    if (isEmpty()) return 0;
-    const Eigen::VectorXd& scaled = solver_->singularValues();
-    return (scaled.array() > scaled[0] * cutoff).count();
+    return isEmpty() ? 0 : (scaled_.array() > scaled_[0] * cutoff).count();
   }
 
   /// Sets `x` to V S⁺ `projected`, which has a row for each singular value within the rank.
   void applyInverse(Matrix<Scalar>& projected, Matrix<Scalar>& x) const {
-    for (Index i = 0; i < projected.rows(); i++) projected.row(i) /= solver_->singularValues()[i];
+    for (Index i = 0; i < projected.rows(); i++) projected.row(i) /= scaled_[i];
     x.noalias() = v().leftCols(projected.rows()) * projected;
     if (scale_ != 1) x *= 1 / scale_;
   }
 
  private:
   [[nodiscard]] bool isEmpty() const { return valueCount(a_) == 0; }
+
+  /// Returns false if QR iteration does not suit the member, or does not converge.
+  bool iterate() {
+    const bool suits = a_.columns() >= kUsualLeafSize &&
+                       (factors_ == Factors::None || valueCount(a_) <= kMostIteratedVectors);
+    if (!suits || valueCount(a_) == 1 || !iteration_.compute(member_, factors_)) return false;
+    scaled_.swap(iteration_.values);
+    u_.swap(iteration_.u);
+    v_.swap(iteration_.v);
+    return true;
+  }
+
+  /// Where many singular values nearly coincide, Eigen's divide and conquer sometimes gives vectors
+  /// that are off by 1e-9. Another leaf size rounds differently, so it is doubled until the result
+  /// is accurate. At worst the whole matrix goes to Jacobi's method, which is reliable.
+  void divideAndConquer(Index index) {
+    for (int leafSize = kUsualLeafSize;; leafSize *= 2) {
+      if (std::exchange(leafSize_, leafSize) != leafSize) solver_.emplace().setSwitchSize(leafSize);
+      solver_->compute(member_, options());
+      if (a_.columns() < leafSize || (solver_->info() == Eigen::Success && isAccurate())) break;
+    }
+    requireConverged(a_, index, solver_->info());
+    scaled_ = solver_->singularValues();
+    if (factors_ == Factors::None) return;
+    u_ = solver_->matrixU();
+    v_ = solver_->matrixV();
+  }
 
   /// Checks orthogonality and a v = u s on one weighted sum of the vectors, which takes O(m n).
   [[nodiscard]] bool isAccurate() const {
@@ -91,7 +110,8 @@ class Decomposition {
       mixture[i] = 1 + std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
     const auto size = static_cast<double>(std::max(a_.rows(), a_.columns()));
     const double tolerance = 16 * size * std::numeric_limits<double>::epsilon();
-    const auto left = u().leftCols(s.size()), right = v().leftCols(s.size());
+    const auto left = solver_->matrixU().leftCols(s.size()),
+               right = solver_->matrixV().leftCols(s.size());
     const Vector direction = right * mixture;
     const auto isUndone = [&](const auto& vectors, const Vector& mixed) {
       const Vector undone = vectors.adjoint() * mixed;
@@ -112,9 +132,10 @@ class Decomposition {
 
   const Matrices& a_;
   Factors factors_;
-  Matrix<Scalar> member_, emptyU_, emptyV_;
-  Eigen::VectorXd values_;
+  Matrix<Scalar> member_, u_, v_;
+  Eigen::VectorXd scaled_, values_;
   double scale_ = 1;
+  QrIterationSvd<Scalar> iteration_;
   std::optional<Eigen::BDCSVD<Matrix<Scalar>>> solver_;
   int leafSize_ = 0;
 };

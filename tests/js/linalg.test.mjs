@@ -83,6 +83,43 @@ test('singular values that nearly coincide do not spoil the vectors', () => {
 /** Keeps random matrices far from singular. */
 const shifted = (a) => ag.add(a, ag.mul(ag.eye(3), 4));
 
+const DOUBLES = [
+  (...shape) => ag.cast(realOf(...shape), 'float64'),
+  (...shape) => ag.cast(complexOf(...shape), 'complex128'),
+];
+
+test('a broadcast matrix is solved for each of its right sides', () => {
+  // The batches of a and of b, and the columns of b.
+  const problems = [
+    [[1, 3], [70, 1], 1],
+    [[2, 1, 2], [5, 1], 3],
+    [[], [3], 70],
+    [[4], [], 2],
+  ];
+  for (const draw of DOUBLES) {
+    for (const [ofA, ofB, columns] of problems) {
+      const [a, b] = [
+        ag.add(draw(...ofA, 24, 24), tf.mul(tf.eye(24), 20)),
+        draw(...ofB, 24, columns),
+      ];
+      for (const solve of [linalg.solve, linalg.lstsq]) {
+        const product = ag.matMul(a, solve(a, b));
+        assertClose(product, ag.add(ag.mul(product, 0), b), 1e-12);
+      }
+    }
+  }
+});
+
+test('eig is right where the size is a power of two', () => {
+  for (const draw of DOUBLES) {
+    const a = draw(64, 64);
+    const [w, v] = linalg.eig(a);
+    assertClose(ag.matMul(a, v), ag.mul(v, w), 1e-12);
+    assert.equal(ag.item(linalg.matrixRank(v)), 64);
+    assertClose(linalg.eigvals(a), w, 1e-12);
+  }
+});
+
 test('gradients of solutions', () => {
   for (const [ofA, ofB] of MIXED) {
     checkGradients((a, b) => linalg.solve(shifted(a), b), [ofA(2, 1, 3, 3), ofB(2, 3, 2)]);

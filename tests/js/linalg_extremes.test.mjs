@@ -85,6 +85,35 @@ for (const [kind, make] of Object.entries(hardMatrices(seeded(22)))) {
   });
 }
 
+test('svd factors hard matrices of middling size and of any shape', () => {
+  const random = seeded(7);
+  const sparse = (n) => square(n, (i, j) => (j === i || j === i + 1 ? random.integer(0, 2) : 0));
+  const kinds = {
+    ...hardMatrices(random),
+    sparse,
+    ones: (n) => square(n, () => 1),
+    zeros: (n) => square(n, () => 0),
+  };
+  for (const [kind, make] of Object.entries(kinds)) {
+    for (let round = 0; round < ROUNDS / 4; round++) {
+      const [m, n] = [random.pick([2, 5, 16, 30, 70]), random.pick([16, 17, 30, 70])];
+      const a = tf.slice(doubles(make(Math.max(m, n))), [0, 0], [m, n]);
+      const [u, s, vh] = linalg.svd(a);
+      const [k, label] = [s.size, `${kind}, ${m} by ${n}`];
+      for (const q of [u, vh])
+        assertClose(ag.matMul(q, q, { adjointA: true }), tf.eye(q.shape[0]), 1e-13, label);
+      assertClose(
+        ag.matMul(ag.mul(tf.slice(u, [0, 0], [m, k]), s), tf.slice(vh, 0, k)),
+        a,
+        1e-12,
+        label,
+      );
+      assert.deepEqual(s.dataSync(), s.dataSync().map(Math.abs).sort().reverse(), label);
+      assertClose(linalg.svdvals(a), s, 1e-13, label);
+    }
+  }
+});
+
 test("lstsq and pinv cut off where NumPy's do, whatever the precision", () => {
   const years = tf.tensor([1, 2020, 1, 2021, 1, 2022], [3, 2]);
   assertEach(linalg.lstsq(years, [60, 63, 66]), [-6000, 3], 1e-6);
