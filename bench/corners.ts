@@ -1,6 +1,7 @@
 // Shapes with a short last axis, and work that has two spellings. Both invite a slow path.
+import type { Tensor } from '@tensorflow/tfjs-core';
 import type { DType } from 'tfjs-backend-argand';
-import { type Call, type Workload, workload } from './workload.js';
+import { type Call, noise, noiseTensor, type Tools, type Workload, workload } from './workload.js';
 
 const short = (name: string, shapes: number[][], call: Call) =>
   workload('Short axes', name, shapes, call);
@@ -15,6 +16,19 @@ function spelled(
   const either: Call = (tools, ...inputs) =>
     tools.tf.tidy(() => (tools.side === 'respelled' ? plainer : call)(tools, ...inputs));
   return workload('Spellings', name, shapes, either, { peer: 'respelled', dtype });
+}
+
+/** A compiled `fn` of `args`, beside the same call uncompiled. */
+function compiled<Args extends unknown[]>(
+  name: string,
+  make: (tools: Tools) => [fn: (...args: Args) => Tensor, ...args: Args],
+): Workload {
+  const prepare = (tools: Tools) => {
+    const [fn, ...args] = make(tools);
+    const call = tools.side === 'respelled' ? fn : tools.ag.compile(fn);
+    return () => tools.tf.tidy(() => call(...args));
+  };
+  return { group: 'Spellings', name, peer: 'respelled', prepare };
 }
 
 const RGB = [1, 480, 640, 3];
@@ -47,6 +61,8 @@ export const CORNERS: Workload[] = [
     ({ tf }, x, w) => tf.conv2d(x, w, 1, 'same'),
   ),
   short('argMax 32×32000', [[32, 32_000]], ({ tf }, x) => tf.argMax(x, 1)),
+  short('topk 2 of 8, 50k rows', [[50_000, 8]], ({ tf }, x) => Object.values(tf.topk(x, 2))),
+  short('softmax of 200k pairs', [[200_000, 2]], ({ tf }, x) => tf.softmax(x)),
   short('topk 50k of 500k', [[500_000]], ({ tf }, x) => Object.values(tf.topk(x, 50_000))),
 
   spelled(
@@ -55,6 +71,61 @@ export const CORNERS: Workload[] = [
     ({ tf }, a, b) => tf.einsum('ij,ij->i', a, b),
     ({ tf }, a, b) => tf.sum(tf.mul(a, b), 1),
   ),
+  spelled(
+    'mul by a broadcast middle axis; by a full one',
+    [
+      [100_000, 2, 2],
+      [100_000, 1, 2],
+      [100_000, 2, 2],
+    ],
+    ({ tf }, a, b) => tf.mul(a, b),
+    ({ tf }, a, _, c) => tf.mul(a, c),
+  ),
+  spelled(
+    'correlate whole samples; others',
+    [[60_000]],
+    ({ tf, ag }, x) => ag.correlate(tf.round(tf.mul(x, 30_000)), tf.round(tf.mul(x, 30_000))),
+    ({ tf, ag }, x) => ag.correlate(tf.abs(tf.mul(x, 30_000)), tf.abs(tf.mul(x, 30_000))),
+  ),
+  spelled(
+    'upfirdn of 20001 taps; convolve',
+    [[200_000], [20_001]],
+    ({ ag }, x, taps) => ag.upfirdn(taps, x),
+    ({ ag }, x, taps) => ag.convolve(x, taps),
+  ),
+  spelled(
+    'resample 2000 rows of 400; one row',
+    [[2000, 400]],
+    ({ ag }, x) => ag.resample(x, { from: 48_000, to: 16_000 }),
+    ({ tf, ag }, x) => ag.resample(tf.reshape(x, [-1]), { from: 48_000, to: 16_000 }),
+  ),
+  spelled(
+    'solve by broadcasting; for columns',
+    [
+      [4, 64, 64],
+      [200, 1, 64, 1],
+    ],
+    ({ linalg }, a, b) => linalg.solve(a, b),
+    ({ tf, linalg }, a, b) => linalg.solve(a, tf.reshape(b, [64, 200])),
+  ),
+  spelled(
+    'eigvals of 256; of 255',
+    [
+      [256, 256],
+      [255, 255],
+    ],
+    ({ linalg }, a) => linalg.eigvals(a),
+    ({ linalg }, _, b) => linalg.eigvals(b),
+  ),
+  compiled<[Tensor, Tensor]>('compiled pow by a tensor; uncompiled', (tools) => [
+    tools.tf.pow,
+    tools.tf.abs(noiseTensor(tools, MILLION)),
+    tools.tf.scalar(0.5),
+  ]),
+  compiled<[Float32Array]>('compiled, of a typed array; uncompiled', ({ tf }) => [
+    (values) => tf.exp(tf.tensor(values)),
+    noise(1_000_000),
+  ]),
   spelled(
     'complex pow 2; square',
     [MILLION],
