@@ -17,6 +17,12 @@ using Kind = GemmProblem::Kind;
 constexpr Index kBlockBytes = 192 * 1024;
 constexpr Index kMostCachedColumns = 256;
 
+// Threads get this many blocks each, so that they end together. A block is still a few tiles high.
+constexpr Index kBlocksPerThread = 8, kLeastBlockRows = 8;
+
+// Up to this many weights stay in the second-level cache together.
+constexpr Int kMostCachedWeights = 1 << 17;
+
 constexpr Index kAllColumns = kMaxElements;
 constexpr Index kProductsPerBlock = 256;
 
@@ -229,13 +235,24 @@ ARGAND_INLINE void Gemm::runBlock(const GemmOperands& operands, const GemmBlock&
 
 void Gemm::run(const GemmOperands& operands) const {
   const Index rows = std::ssize(operands.rowOffsets) * operands.batch.count;
-  if (rows <= blockRows_ && columns_ <= blockColumns_)
-    return runBlock(operands, {0, rows, 0, columns_});
-  const Index down = ceilDiv(rows, blockRows_), blocks = down * ceilDiv(columns_, blockColumns_);
-  parallelFor(blocks, cycles(rows) / blocks, [&](Index begin, Index end) {
+  const Index across = ceilDiv(columns_, blockColumns_), threads = threadsFor(cycles(rows));
+  Index height = blockRows_;
+  if (threads > 1 && !kernel_->takesBatch)
+    height = std::min<Int>(
+        height,
+        roundUp(ceilDiv(rows, ceilDiv(kBlocksPerThread * threads, across)), kLeastBlockRows));
+  if (rows <= height && across == 1) return runBlock(operands, {0, rows, 0, columns_});
+
+  // Each thread starts with a run of blocks. By rows, it keeps its part of an image from one layer
+  // to the next. By columns, it reads only its part of the weights.
+  const Index down = ceilDiv(rows, height);
+  const bool isByRows =
+      threads > 1 && 4 * rows >= columns_ && Int{depth_} * columns_ <= kMostCachedWeights;
+  parallelFor(down * across, cycles(rows) / (down * across), [&](Index begin, Index end) {
     for (Index block = begin; block < end; ++block) {
-      const Index row = block % down * blockRows_, column = block / down * blockColumns_;
-      runBlock(operands, {row, std::min(blockRows_, rows - row), column,
+      const Index row = (isByRows ? block / across : block % down) * height;
+      const Index column = (isByRows ? block % across : block / down) * blockColumns_;
+      runBlock(operands, {row, std::min(height, rows - row), column,
                           std::min(blockColumns_, columns_ - column)});
     }
   });

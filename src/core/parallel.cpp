@@ -57,12 +57,16 @@ void doChunk(const void* context, int chunk, int worker) noexcept {
 
 }  // namespace
 
+int threadsFor(double cycles) {
+  return cycles >= kCyclesWorthSharing ? ThreadPool::instance().available() : 1;
+}
+
 void runInRanges(Index count, double cyclesEach, Int scratchBytes, RangeTask task,
                  const void* body) {
   if (count <= 0) return;
   ThreadPool& pool = ThreadPool::instance();
   const double cycles = cyclesEach * static_cast<double>(count);
-  const int threads = count > 1 && cycles >= kCyclesWorthSharing ? pool.available() : 1;
+  const int threads = count > 1 ? threadsFor(cycles) : 1;
   const Int stride = scratchBytes > 0 ? roundUp(scratchBytes + kReadSlack, kCacheLine) : 0;
   const Scratch scratch(stride * threads);
   if (threads == 1) return task(body, 0, count, scratch.data());

@@ -8,6 +8,9 @@ namespace argand {
 
 using RangeTask = void (*)(const void* body, Index begin, Index end, std::byte* scratch);
 
+/// How many threads would share a loop of this many cycles that started now.
+int threadsFor(double cycles);
+
 /// The untyped part of parallelFor.
 void runInRanges(Index count, double cyclesEach, Int scratchBytes, RangeTask task,
                  const void* body);
