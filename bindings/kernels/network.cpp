@@ -1,6 +1,7 @@
 #include <array>
 
 #include "bindings/kernel.h"
+#include "ops/network/byte_product.h"
 #include "ops/network/conv.h"
 #include "ops/network/depthwise.h"
 #include "ops/network/einsum.h"
@@ -43,6 +44,10 @@ constexpr std::array kRows{
     kernel<convInputGradient>("Conv3DBackpropInputV2", "dy filter inputShape" WINDOW),
     kernel<convFilterGradient>("Conv2DBackpropFilter", "x dy filterShape" WINDOW),
     kernel<convFilterGradient>("Conv3DBackpropFilterV2", "x dy filterShape" WINDOW),
+
+    unregistered(kernel<widenBytes>("widenBytes", "x isSigned after")),
+    unregistered(kernel<packBytes>("packBytes", "x zeroPoints isSigned isTransposed")),
+    unregistered(kernel<byteConv>("byteConv", "x packed shape" WINDOW)),
 
     kernel<depthwise>("DepthwiseConv2dNative", "x filter" WINDOW FUSION),
     kernel<depthwise>("FusedDepthwiseConv2D", "x filter" WINDOW FUSION),

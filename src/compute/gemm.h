@@ -22,6 +22,9 @@ class LeftLayout {
     Index offset, length;
   };
 
+  /// Longer runs are cut, so that a kernel can stop between them to keep its operands in cache.
+  static constexpr Index kLongestRun = 512;
+
   /// The rows' offsets, and the runs', are the positions of a strided walk over a shape.
   LeftLayout(const Shape& rowShape, const Ints& rowStrides, const Shape& runShape,
              const Ints& runStrides, Index runLength);
@@ -57,6 +60,9 @@ struct GemmProblem {
 
   /// Whether the offsets of float32 left rows rise, and mostly by one element.
   bool hasAdjacentRows = false;
+
+  /// Whether the operands are those of byte_weights.h, whatever the dtype. The sums are int32.
+  bool hasByteWeights = false;
 
   /// The float32 product of the rows of a layout with `columns` columns of weights.
   static GemmProblem ofConvolution(const LeftLayout& left, Index columns);

@@ -6,9 +6,6 @@
 namespace argand::compute {
 namespace {
 
-// Longer runs are cut, so that a kernel can stop between them to keep its operands in cache.
-constexpr Index kLongestRun = 512;
-
 Array<Index> positionsOf(const Shape& shape, const Ints& strides) {
   Array<Index> positions(elementCount(shape));
   LoopNest nest(shape, std::span(&strides, 1));

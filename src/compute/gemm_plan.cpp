@@ -2,6 +2,7 @@
 #include <array>
 #include <cstring>
 
+#include "compute/byte_weights.h"
 #include "compute/copy.h"
 #include "compute/micro_kernel.h"
 #include "core/parallel.h"
@@ -141,11 +142,19 @@ constexpr std::array kFloatKernels{kTiny<T>,      kSmall<T>,   kRowByColumns<T>,
                                    kAdjacentRows, kColumns<T>, kNarrow<T>,       kPanels<T>};
 constexpr std::array kInt32Kernels{kColumns<std::int32_t>, kPanels<std::int32_t>};
 
+/// Its elements are pairs. The weights come packed, since a model holds them in no other form.
+constexpr MicroKernel kBytePanels{.bytes = {4, 2, 4},
+                                  .tileColumns = kBytePanel,
+                                  .packing = Packing::AsGiven,
+                                  .suits = [](const GemmProblem&) { return true; },
+                                  .multiply = multiplyByBytePanels};
+
 /// The first kernel of the dtype that suits the problem. The last of each list suits any.
 const MicroKernel* kernelFor(const GemmProblem& problem) {
   const MicroKernel* kernel = kInt32Kernels.data();
   if (problem.dtype == DType::Float32) kernel = kFloatKernels<float>.data();
   if (problem.dtype == DType::Float64) kernel = kFloatKernels<double>.data();
+  if (problem.hasByteWeights) kernel = &kBytePanels;
   while (!kernel->suits(problem)) ++kernel;
   return kernel;
 }

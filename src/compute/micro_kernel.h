@@ -76,4 +76,8 @@ template <class T>
 void multiplyTiny(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
 inline constexpr Index kMostTinyElements = 64;
 
+/// Tiles of four rows, or one, by a panel of the 8-bit weights in byte_weights.h. It does not
+/// accumulate.
+void multiplyByBytePanels(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
+
 }  // namespace argand::compute

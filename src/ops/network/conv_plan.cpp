@@ -10,14 +10,13 @@ using compute::Window;
 
 constexpr Int kMostCachedPixels = 1024;
 
-/// A row for each output pixel, and a run for each tap, over an input that needs no padding.
+}  // namespace
+
 compute::LeftLayout layoutOfPatches(const Window& window) {
   const Ints strides = stridesOf(inputShapeOf(window, kFullRank));
   const Walk pixels = overOutputs(window, strides, 3), taps = overTaps(window, strides, 3);
   return {pixels.shape, pixels.strides, taps.shape, taps.strides, window.channels};
 }
-
-}  // namespace
 
 Walk overOutputs(const Window& window, const Ints& strides, int axes) {
   Walk walk{{window.batch}, {strides[0]}};

@@ -20,6 +20,9 @@ struct Walk {
 Walk overOutputs(const compute::Window& window, const Ints& strides, int axes);
 Walk overTaps(const compute::Window& window, const Ints& strides, int axes);
 
+/// A row for each output pixel, and a run for each tap, over an input that needs no padding.
+compute::LeftLayout layoutOfPatches(const compute::Window& window);
+
 /// All that is decided about a convolution before it sees values. Tensors are float32 with channels
 /// last, and not empty. The method is Winograd's where that suits, and otherwise a matrix product
 /// whose left matrix is read through offsets into the input, and never built.

@@ -1,6 +1,7 @@
 #include "ops/network/product.h"
 
 #include "compute/pool_depthwise.h"
+#include "ops/network/byte_product_plan.h"
 #include "ops/network/conv_plan.h"
 #include "ops/network/matmul_plan.h"
 #include "ops/tracer.h"
@@ -59,10 +60,20 @@ Plan planConvolution(const Product& product, Index channels, const Tensor* known
   return planWith(weights, run, engine->scratchBytes());
 }
 
+Plan planByteProduct(const Product& product, const Shape& packed) {
+  const auto engine = std::make_shared<const ByteProductPlan>(product, packed);
+  const auto run = [engine, epilogue = product.epilogue](const Memory& memory) {
+    engine->run(memory.input(0), memory.input(1), BoundEpilogue(epilogue, memory).get(),
+                memory.output(), memory.scratch);
+  };
+  return {run, engine->scratchBytes()};
+}
+
 }  // namespace
 
 Plan Product::plan(DType dtype, const Shape& left, const Shape& right,
                    const Tensor* weights) const {
+  if (byteColumns > 0) return planByteProduct(*this, right);
   if (kind == Kind::Depthwise) return planDepthwise(*this);
   if (kind == Kind::Convolution) return planConvolution(*this, right.back(), weights);
   const auto engine = std::make_shared<const MatMulPlan>(dtype, left, right, transposeB);

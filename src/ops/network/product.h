@@ -35,6 +35,10 @@ struct Product {
   bool transposeB = false;
   EpilogueSpec epilogue{};
 
+  /// If the weights have 8 bits, the columns of the result, and otherwise 0. The inputs are then
+  /// those of a ByteProductPlan.
+  Index byteColumns = 0;
+
   /// The weights are the second input. If their values are given, the plan holds them packed, and
   /// otherwise each run packs them.
   [[nodiscard]] Plan plan(DType dtype, const Shape& left, const Shape& right,

@@ -38,6 +38,8 @@ TEST_CASE("results have the same bits on any number of threads") {
            "Conv2D f[1,17,23,25] f[5,5,25,27] 1 'same'",
            "Conv2D f[1,1,701,41] f[1,3,41,50] 1 'same'",
            "Conv2D f[1,201,203,1] f[5,5,1,1] 1 'same'",
+           "byteConv i[1,203,801] i[1,17,402,4] [1,801,131] 1 'valid'",
+           "byteConv i[4,31,29,13] i[2,3,64,4] [3,3,13,17] 1 'same'",
            "Conv2DBackpropInput f[2,21,22,19] f[5,5,7,19] [2,41,43,7] 2 'same'",
            "Conv2DBackpropFilter f[2,41,43,7] f[2,21,22,19] [5,5,7,19] 2 'same'",
            "FusedDepthwiseConv2D f[2,61,59,19] f[3,3,19,1] 1 'same' 1 _ _ f[19] _ 'sigmoid'",
