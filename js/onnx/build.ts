@@ -2,6 +2,7 @@
 import type { FunctionProto, GraphProto, ModelProto, NodeProto, ValueInfoProto } from 'onnx-buf';
 import { quoted } from '../interchange/errors.js';
 import { attributesOf, constantOf, decodeAttribute } from './attributes.js';
+import { fuseDequantizedProducts } from './dequantized_products.js';
 import { elementTypeOf } from './element_types.js';
 import { concerning, refuse } from './errors.js';
 import { type Graph, type Node, type Operator, type Port, present, type Wire } from './graph.js';
@@ -63,6 +64,7 @@ class GraphBuilder {
       .map((input) => portOf(scope.define(input.name), input));
     const nodes = this.nodesOf(proto.node, scope);
     const outputs = proto.output.map((output) => portOf(scope.find(output.name), output));
+    fuseDequantizedProducts(nodes);
     return scheduled(inputs, nodes, outputs);
   }
 

@@ -25,6 +25,9 @@ export const UINT8 = integerType(8, false);
 export const INT32 = integerType(32, true);
 export const INT64 = integerType(64, true);
 
+/** Weights that only an integer product can read. No file has this type. */
+export const PACKED: ElementType = { name: 'packed weights', dtype: 'int32' };
+
 const TYPES: Partial<Record<number, ElementType>> = {
   [DataType.FLOAT]: FLOAT32,
   [DataType.DOUBLE]: FLOAT64,
@@ -46,6 +49,8 @@ export function elementTypeOf(code: number): ElementType {
 }
 
 export const isFloat = (type: ElementType): boolean => !type.integers && type !== BOOL;
+
+export const isByte = ({ integers }: ElementType): boolean => integers?.count === 256;
 
 export const isUnsigned = ({ integers }: ElementType): boolean => integers?.low === 0;
 

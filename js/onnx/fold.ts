@@ -3,11 +3,19 @@ import { type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { constantAt, runNode } from './execute.js';
 import { type Graph, type Node, present, type Wire } from './graph.js';
 import type { Holdings } from './holdings.js';
+import { areEqual } from './layout.js';
 import { suitsNumbers, Value } from './value.js';
+
+/** A wire with the packed form of some weights, and all else that the form depends on. */
+interface Packing {
+  wire: Wire;
+  key: unknown[];
+}
 
 /** It frees each constant as soon as nothing reads it, so that no weight is held twice. */
 class Folder {
   private readonly readerCounts = new Map<Wire, number>();
+  private readonly packings = new Map<Wire, Packing[]>();
 
   constructor(private readonly holdings: Holdings) {}
 
@@ -33,6 +41,7 @@ class Folder {
       if (isConstant && node.subgraphs.length === 0 && this.evaluate(node, isSubgraph))
         return false;
       this.layOutWeights(node);
+      this.packWeights(node);
       return true;
     });
   }
@@ -64,16 +73,48 @@ class Folder {
     return true;
   }
 
-  private layOutWeights({ operator: { weights }, inputs, attributes }: Node): void {
-    if (!weights) return;
-    for (const wire of present(weights.inputs.map((at) => inputs[at]))) {
-      const given = wire.constant;
+  /** Bytes are widened for an operator that would otherwise do so at each run. */
+  private layOutWeights({ operator, inputs, attributes }: Node): void {
+    const { weights, packed, picksBytes } = operator;
+    for (const [at, wire] of inputs.entries()) {
+      const given = wire?.constant;
       if (!given) continue;
-      tidy(() => {
-        this.setConstant(wire, given.laidOut(weights.order(given.rank, attributes)));
-        return wire.constant?.storage;
-      });
+      if (weights?.inputs.includes(at))
+        this.compute(wire, () => given.laidOut(weights.order(given.rank, attributes)));
+      else if (given.isBytes && !packed && !picksBytes)
+        this.compute(wire, () => given.laidOut(given.order));
     }
+  }
+
+  /** Nodes that share weights share their packed form. */
+  private packWeights({ operator: { packed }, inputs, attributes }: Node): void {
+    if (!packed) return;
+    for (const [at, zeroAt] of packed.inputs) {
+      const [given, zero] = [inputs[at], inputs[zeroAt]];
+      if (!given?.constant || (zero && !zero.constant)) continue;
+      const key = [packed.pack, zero, attributes.group, attributes.transB];
+      const packings = this.packings.get(given) ?? [];
+      const wire = packings.find((each) => areEqual(each.key, key))?.wire ?? { name: given.name };
+      if (!wire.constant) {
+        try {
+          this.compute(wire, () => packed.pack(constantAt(given), zero?.constant, attributes));
+        } catch {
+          // The node fails in the same way if it runs.
+          continue;
+        }
+        this.packings.set(given, [...packings, { wire, key }]);
+      }
+      inputs[at] = wire;
+      this.addReaders(wire, 1);
+      this.addReaders(given, -1);
+    }
+  }
+
+  private compute(wire: Wire, make: () => Value): void {
+    tidy(() => {
+      this.setConstant(wire, make());
+      return wire.constant?.storage;
+    });
   }
 
   private setConstant(wire: Wire, value: Value | undefined): void {

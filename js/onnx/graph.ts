@@ -74,6 +74,16 @@ export interface Traits {
   /** The positions of inputs that, if they are constant, are best held in this order. */
   weights?: { inputs: number[]; order(rank: number, attributes: Node['attributes']): number[] };
   /**
+   * The positions of 8-bit weights, each with that of its zero point. If both are constant, what
+   * `pack` gives takes the place of the weights at load.
+   */
+  packed?: {
+    inputs: [weights: number, zero: number][];
+    pack(weights: Value, zero: Value | undefined, attributes: Node['attributes']): Value;
+  };
+  /** It reads only a part of a constant of bytes, which therefore is not widened at load. */
+  picksBytes?: boolean;
+  /**
    * The positions of inputs that it takes in two halves of their first axis, so that a weight is cut
    * once, at load. The second halves follow the declared inputs.
    */

@@ -17,11 +17,15 @@ export const rowMajor = (rank: number): number[] => axesFrom(0, rank);
 /** For ONNX's [batch, channels, ...spatial], the order that convolutions and pools work in. */
 export const channelsLast = (rank: number): number[] => [0, ...axesFrom(2, rank), 1];
 
+/** ONNX's filters are [out, in, ...spatial], and the kernels take [...spatial, in, out]. */
+export const filterOrder = (rank: number): number[] =>
+  [...axesFrom(2, rank), 1, 0].filter((axis) => axis < rank);
+
 export const permuted = <T>(list: T[], order: number[]): T[] => order.map((axis) => list[axis]);
 
 export const inverseOf = (order: number[]): number[] => order.map((_, axis) => order.indexOf(axis));
 
-export const areEqual = (a: number[], b: number[]): boolean =>
+export const areEqual = <T>(a: T[], b: T[]): boolean =>
   a.length === b.length && a.every((item, at) => item === b[at]);
 
 /** Resolves a negative axis, and refuses one out of range. */

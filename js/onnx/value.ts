@@ -5,7 +5,7 @@ import { transpose } from '../kernels/movement.js';
 import { MAX_RANK } from '../runtime/protocol.js';
 import { run } from '../tfjs/engine.js';
 import { bytesOf } from '../transfer.js';
-import { dtypeFor, type ElementType, isWide } from './element_types.js';
+import { dtypeFor, type ElementType, isByte, isUnsigned, isWide, PACKED } from './element_types.js';
 import { refuse } from './errors.js';
 import {
   areEqual,
@@ -17,12 +17,13 @@ import {
   withoutUnitAxes,
 } from './layout.js';
 import { MAX_READ } from './limits.js';
+import { runPrivate } from './private_kernels.js';
 
 /** Shapes, axes and the like have at most this many integers, and are computed as numbers. */
 const MAX_KNOWN = 64;
 
 export const suitsNumbers = (type: ElementType, size: number): boolean =>
-  size <= (type.integers ? MAX_KNOWN : 1);
+  type !== PACKED && size <= (type.integers ? MAX_KNOWN : 1);
 
 export const withShape = (x: Tensor, shape: number[]): Tensor =>
   areEqual(x.shape, shape) ? x : run('Reshape', { x }, { shape });
@@ -38,6 +39,8 @@ export function tensorOfNumbers(type: ElementType, flat: ArrayLike<number>, shap
  *
  * The tensor's axes may lie in any `order`, so a Transpose or a Reshape copies nothing, and a
  * channels-first network stays channels-last from one convolution to the next.
+ *
+ * A constant of 8-bit integers is stored as bytes, in a bool tensor, and is widened when it is read.
  */
 export class Value {
   /** The tensor has the elements in `order`, but may have any shape. Numbers are row-major. */
@@ -54,7 +57,17 @@ export class Value {
   static of(type: ElementType, tensor: Tensor, order = rowMajor(tensor.rank)): Value {
     if (tensor.dtype !== type.dtype && !(tensor.dtype === 'float64' && isWide(type)))
       refuse(`it is not defined for ${type.name}`);
-    return new Value(type, permuted(tensor.shape, inverseOf(order)), order, tensor);
+    return Value.ofStored(type, tensor, order);
+  }
+
+  /** The same for a tensor that may also hold bytes, or packed weights of some other `shape`. */
+  static ofStored(
+    type: ElementType,
+    tensor: Tensor,
+    order = rowMajor(tensor.rank),
+    shape = permuted(tensor.shape, inverseOf(order)),
+  ): Value {
+    return new Value(type, shape, order, tensor);
   }
 
   static known(type: ElementType, numbers: number[], shape = [numbers.length]): Value {
@@ -78,8 +91,22 @@ export class Value {
     return Array.isArray(this.data) ? undefined : this.data;
   }
 
-  /** A tensor with the axes in this order. It is a copy only if they lie in another. */
-  inOrder(order: number[]): Tensor {
+  get isBytes(): boolean {
+    return isByte(this.type) && this.storage?.dtype === 'bool';
+  }
+
+  /**
+   * A tensor with the axes in this order. It is a copy only if they lie in another, or are bytes.
+   * A program widens those at each run if it computes `after`, and otherwise keeps them wide.
+   */
+  inOrder(order: number[], after?: Tensor): Tensor {
+    const x = this.stored(order);
+    if (!this.isBytes) return x;
+    return runPrivate('widenBytes', { x }, { isSigned: !isUnsigned(this.type), after });
+  }
+
+  /** The same, but bytes stay bytes. Only a kernel that moves or packs them may read those. */
+  stored(order = this.order): Tensor {
     const { type, shape, data } = this;
     const tensor = Array.isArray(data) ? tensorOfNumbers(type, data, shape) : data;
     if (this.liesIn(order)) return withShape(tensor, permuted(shape, order));

@@ -8,7 +8,7 @@ import { checkedSize } from '../interchange/limits.js';
 import { findType } from '../interchange/types.js';
 import { widen } from '../interchange/values.js';
 import type { TypeRow } from '../runtime/module.js';
-import { type ElementType, elementTypeOf, INT64 } from './element_types.js';
+import { type ElementType, elementTypeOf, INT64, isByte } from './element_types.js';
 import { concerning, refuse } from './errors.js';
 import { sizeOf } from './layout.js';
 import { MAX_MODEL_BYTES } from './limits.js';
@@ -41,8 +41,9 @@ function fieldOf(proto: TensorProto, { name, bytes }: TypeRow): ArrayBufferView 
 /** It also checks the type and the shape. */
 function bytesToHold({ name, dataType, dims }: TensorProto): number {
   return concerning(`tensor ${quoted(name, 200)}`, () => {
-    const { dtype } = elementTypeOf(dataType);
-    return checkedSize('its shape', dims.map(Number), dtype) * bytesPerElement(dtype);
+    const type = elementTypeOf(dataType);
+    const size = checkedSize('its shape', dims.map(Number), type.dtype);
+    return isByte(type) ? size : size * bytesPerElement(type.dtype);
   });
 }
 
@@ -120,6 +121,8 @@ function valueOfBytes(
       Array.from(new BigInt64Array(bytes.slice().buffer), numberOfInt64),
       shape,
     );
+  if (!asNumbers && isByte(type))
+    return Value.ofStored(type, tensorFromBytes('its data', bytes, shape, 'bool'));
   const { dtype, values } = widen('its data', bytes, row, shape);
   if (asNumbers)
     return Value.known(type, Array.from(new (arrayTypeOf(dtype))(values.slice().buffer)), shape);

@@ -16,6 +16,11 @@ export function run<Result extends Tensor | Tensor[] = Tensor>(
   return internals().runKernel(kernel, inputs, attrs) as Result;
 }
 
+/** Shows the tape a call that bypassed the engine, so that it knows what `y` depends on. */
+export function noteOnTape(kernel: string, inputs: Record<string, Tensor>, y: Tensor): void {
+  if (internals().isTapeOn()) internals().addTapeNode(kernel, inputs, [y], null, [], {});
+}
+
 /** Whether a gradient is being taken, so that the engine may save tensors in the current scope. */
 export const isUnderTape = (): boolean => internals().state.gradientDepth > 0;
 

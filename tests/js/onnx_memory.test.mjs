@@ -15,7 +15,7 @@ import {
   rawOf,
   scalar,
 } from './support/onnx_models.mjs';
-import { modelTest, RUNS } from './support/onnx_runtime.mjs';
+import { assertCompiled, modelTest, RUNS } from './support/onnx_runtime.mjs';
 import { seeded } from './support/random.mjs';
 
 setFlagsFromString('--expose-gc');
@@ -74,6 +74,74 @@ modelTest('a model holds its weights once, however many programs it has', (load)
     assertOnce();
   }
 });
+
+modelTest(
+  '8-bit weights take a byte each, and are never all wide while loading',
+  (load, { mock }) => {
+    const bytesOf = (...shape) =>
+      array(
+        'int8',
+        listOf(sizeOf(shape), () => random.integer(-128, 127)),
+        shape,
+      );
+    const large = {
+      table: bytesOf(500, 128),
+      filter: bytesOf(128, 128, 3),
+      grouped: bytesOf(128, 64, 5),
+      depthwise: bytesOf(128, 1, 201),
+      shared: bytesOf(128, 128),
+      w: bytesOf(2, 128, 256),
+      r: bytesOf(2, 64, 256),
+      last: bytesOf(200, 128),
+    };
+    const layer = (op, x, weights, y, attributes) => [
+      node('QuantizeLinear', `${x} scale zero`, `${y}Levels`),
+      node('DequantizeLinear', `${y}Levels scale zero`, `${y}Input`),
+      node('DequantizeLinear', `${weights} scale zero`, `${y}Weights`),
+      node(op, `${y}Input ${y}Weights`, y, attributes),
+    ];
+    const nodes = [
+      node('Gather', 'table x', 'rows'),
+      node('DequantizeLinear', 'rows scale', 'embedded'),
+      node('Transpose', 'embedded', 'a', { perm: [0, 2, 1] }),
+      ...layer('Conv', 'a', 'filter', 'b', { pads: [1, 1] }),
+      ...layer('Conv', 'b', 'grouped', 'c', { pads: [2, 2], group: 2 }),
+      ...layer('Conv', 'c', 'depthwise', 'd', { pads: [100, 100], group: 128 }),
+      node('Transpose', 'd', 'e', { perm: [2, 0, 1] }),
+      ...layer('MatMul', 'e', 'shared', 'f'),
+      node('com.microsoft.DynamicQuantizeMatMul', 'f shared scale zero', 'g'),
+      node(
+        'com.microsoft.DynamicQuantizeLSTM',
+        ['g', 'w', 'r', '', '', '', '', '', 'scales', 'zeros', 'scales', 'zeros'],
+        'h',
+        { direction: 'bidirectional', hidden_size: 64 },
+      ),
+      node('Flatten', 'h', 'i'),
+      ...layer('Gemm', 'i', 'last', 'y', { transB: 1 }),
+    ];
+    const small = {
+      scale: scalar('float32', 0.01),
+      zero: scalar('int8', 3),
+      scales: array('float32', [0.01, 0.02]),
+      zeros: array('int8', [0, 0]),
+    };
+    const file = fileOf(graph({ x: ['int32'] }, nodes, 'y', { ...large, ...small }));
+    const count = Object.values(large).reduce((sum, { shape }) => sum + sizeOf(shape), 0);
+    const before = heldBytes();
+    let model;
+    const peak = peakOf(mock, () => {
+      model = load(file);
+    });
+    assert(peak < 1.3 * count, `${peak} bytes while loading ${count} weights`);
+    for (const length of [5, 6]) {
+      for (let run = 0; run < RUNS; run++)
+        tf.tidy(() => void model.run({ x: tf.ones([1, length], 'int32') }));
+      const held = heldBytes() - before;
+      assert(held > count && held < 1.05 * count, `${held} bytes for ${count} weights`);
+    }
+    assertCompiled(model);
+  },
+);
 
 modelTest('a model keeps no reference to the file or the external data', async (load) => {
   const loadAndOverwrite = () => {

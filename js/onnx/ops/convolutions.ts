@@ -1,9 +1,11 @@
 import { add } from '../../api/math.js';
 import { run } from '../../tfjs/engine.js';
 import { alongAxis, commonTypeOf, elementwise } from '../broadcast.js';
+import { byPackedFilter } from '../bytes.js';
+import { PACKED } from '../element_types.js';
 import { refuse } from '../errors.js';
 import type { Traits } from '../graph.js';
-import { axesFrom, channelsLast } from '../layout.js';
+import { channelsLast, filterOrder } from '../layout.js';
 import {
   type AttributesOf,
   int,
@@ -24,12 +26,7 @@ import {
   windowOf,
 } from './windows.js';
 
-/** ONNX has [out, in, ...spatial], and the kernels take [...spatial, in, out]. */
-const filterOrder = (rank: number) => [...axesFrom(2, rank), 1, 0].filter((axis) => axis < rank);
-
-export const withFilterAt = (input: number): Traits => ({
-  weights: { inputs: [input], order: filterOrder },
-});
+export const FILTER: Traits = { weights: { inputs: [1], order: filterOrder } };
 
 export const CONVOLUTION = { ...WINDOW, group: positive(int(1)) };
 
@@ -39,7 +36,7 @@ function refuseFilter(x: Value, filter: Value, group: number): never {
   );
 }
 
-function checkBias(bias: Value | undefined, channels: number): void {
+export function checkBias(bias: Value | undefined, channels: number): void {
   if (bias && bias.size !== channels)
     refuse(`a bias of shape [${bias.shape}] does not suit ${channels} channels`);
 }
@@ -55,8 +52,9 @@ export function convolved(
   if (x.shape[1] !== inGroup * given.group) refuseFilter(x, filter, given.group);
   checkBias(bias, channels);
   const order = channelsLast(x.rank);
-  const inputs = { x: x.inOrder(order), filter: filter.inOrder(filterOrder(x.rank)) };
   const attrs = kernelAttributesOf(window);
+  if (filter.type === PACKED) return byPackedFilter(x, filter, given.group, attrs);
+  const inputs = { x: x.inOrder(order), filter: filter.inOrder(filterOrder(x.rank)) };
   const y = bias
     ? run('FusedConv2D', { ...inputs, bias: bias.reshaped([channels]).dense() }, attrs)
     : run('Conv2D', inputs, attrs);
@@ -124,16 +122,11 @@ function convolvedTransposed(
 }
 
 export const CONVOLUTIONS: Operators = {
-  Conv: operator(
-    'x w b?',
-    CONVOLUTION,
-    ([x, w, b], given) => convolved(x, w, b, given),
-    withFilterAt(1),
-  ),
+  Conv: operator('x w b?', CONVOLUTION, ([x, w, b], given) => convolved(x, w, b, given), FILTER),
   ConvTranspose: operator(
     'x w b?',
     TRANSPOSED,
     ([x, w, b], given) => convolvedTransposed(x, w, b, given),
-    withFilterAt(1),
+    FILTER,
   ),
 };

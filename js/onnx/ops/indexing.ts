@@ -17,7 +17,7 @@ import { sliceAlong } from './movement.js';
 function asSlice(x: Value, axis: number, indices: Value): Value | undefined {
   const length = x.shape[axis];
   const picks = indices.numbers?.map((index) => (index < 0 ? index + length : index));
-  if (!picks?.length || !indices.type.integers) return undefined;
+  if (!picks?.length || !indices.type.integers || x.isBytes) return undefined;
   const step = picks.length > 1 ? picks[1] - picks[0] : 1;
   const isOnLine = (pick: number, at: number) =>
     pick >= 0 && pick < length && pick === picks[0] + at * step;
@@ -29,13 +29,15 @@ function asSlice(x: Value, axis: number, indices: Value): Value | undefined {
 export function gathered(x: Value, axis: number, indices: Value): Value {
   const picked =
     asSlice(x, axis, indices) ??
-    x.like(
+    Value.ofStored(
+      x.type,
       gather(
-        x.held(),
+        x.stored(),
         indicesInto(x.shape[axis], indices.reshaped([indices.size])),
         x.placeOf(axis),
       ),
-    );
+      x.order,
+    ).laidOut(x.order);
   return picked.reshaped([...x.shape.slice(0, axis), ...indices.shape, ...x.shape.slice(axis + 1)]);
 }
 
@@ -116,8 +118,11 @@ const SCATTER_ELEMENTS = operator(
 );
 
 export const INDEXING: Operators = {
-  Gather: operator('x indices', { axis: int(0) }, ([x, indices], { axis }) =>
-    gathered(x, axisIn(x.rank, axis), indices),
+  Gather: operator(
+    'x indices',
+    { axis: int(0) },
+    ([x, indices], { axis }) => gathered(x, axisIn(x.rank, axis), indices),
+    { picksBytes: true },
   ),
   GatherElements: operator('x indices', { axis: int(0) }, ([x, indices], { axis }) =>
     Value.of(x.type, gather(x.reshaped([x.size]).dense(), elementOffsets(x, indices, axis))),

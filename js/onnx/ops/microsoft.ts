@@ -1,5 +1,5 @@
 // What onnxruntime's optimiser leaves in files, in the domain com.microsoft.
-import { add, mul } from '../../api/math.js';
+import { add } from '../../api/math.js';
 import { elementwise } from '../broadcast.js';
 import { refuse } from '../errors.js';
 import { present } from '../graph.js';
@@ -14,19 +14,18 @@ import {
   geluByTanh,
   swish,
 } from './activations.js';
-import { castTo } from './arithmetic.js';
-import { CONVOLUTION, convolved, withFilterAt } from './convolutions.js';
+import { CONVOLUTION, convolved, FILTER } from './convolutions.js';
 import { layerNormalized, rmsNormalized } from './normalizations.js';
 import { GEMM, GEMM_WEIGHTS, gemm, matMul, scaled, withLastAxesSwapped } from './products.js';
 import {
-  asScalarIfOne,
   DEQUANTIZE_LINEAR,
-  integerProduct,
-  perRow,
+  productToFloat,
   QUANTIZE_LINEAR,
   quantizedDynamically,
+  withMatricesAt,
 } from './quantized.js';
 import { LSTM, lstm, ofDirection, type Weights } from './recurrent.js';
+import { withoutAxes } from './shapes.js';
 
 const sumOf = (...terms: (Value | undefined)[]) =>
   present(terms).reduce((a, b) => elementwise([a, b], add));
@@ -51,28 +50,31 @@ function operandOf(x: Value, isTransposed: boolean, isBatchMoved: boolean): Valu
   return x.transposed(isTransposed ? withLastAxesSwapped(axes) : axes);
 }
 
-function productToFloat([a, b, aScale, bScale]: Value[], aZero?: Value, bZero?: Value): Value {
-  const scale = elementwise([perRow(aScale), asScalarIfOne(bScale)], mul);
-  return elementwise([castTo(scale.type, integerProduct(a, b, aZero, bZero)), scale], mul);
-}
-
 function dynamicProduct(x: Value, b: Value, bScale: Value, bZero?: Value): Value {
   const [a, aScale, aZero] = quantizedDynamically(x);
   return productToFloat([a, b, aScale, bScale], aZero, bZero);
 }
 
-/** These lie as [directions, depth, gates × units], and an LSTM multiplies by all gates at once. */
-function quantizedWeights(all: Value, scales: Value, zeros: Value): Weights {
+/**
+ * These lie as [directions, depth, gates × units], and an LSTM multiplies by all gates at once. A
+ * bidirectional layer has a part of the weights and of the zero points for each direction.
+ */
+function quantizedWeights(
+  given: (Value | undefined)[],
+  scales: Value,
+  zeros: (Value | undefined)[],
+): Weights {
+  const parts = present(given);
+  const shape = [parts.reduce((sum, part) => sum + part.shape[0], 0), ...parts[0].shape.slice(1)];
   if (
-    all.rank !== 3 ||
-    scales.rank < 1 ||
-    zeros.rank < 1 ||
-    [scales, zeros].some(({ shape }) => shape[0] !== all.shape[0])
+    shape.length !== 3 ||
+    scales.shape[0] !== shape[0] ||
+    zeros[0]?.shape[0] !== parts[0].shape[0]
   )
-    refuse(`weights of shape [${all.shape}] need a scale and a zero point for each direction`);
+    refuse(`weights of shape [${shape}] need a scale and a zero point for each direction`);
   const multiply = (rows: Value, at: number) =>
-    dynamicProduct(rows, ofDirection(all, at), ofDirection(scales, at), ofDirection(zeros, at));
-  return { shape: withLastAxesSwapped(all.shape), multiply };
+    dynamicProduct(rows, withoutAxes(parts[at], [0]), ofDirection(scales, at), zeros[at]);
+  return { shape: withLastAxesSwapped(shape), multiply };
 }
 
 const SKIP = { epsilon: float(1e-12) };
@@ -89,7 +91,7 @@ export const MICROSOFT: Operators = {
     { ...CONVOLUTION, activation, activation_params: optional('floats') },
     ([x, w, b, z], given) =>
       activated(sumOf(convolved(x, w, b, given), z), given.activation, given.activation_params),
-    withFilterAt(1),
+    FILTER,
   ),
   FusedGemm: operator(
     'a b c?',
@@ -145,20 +147,30 @@ export const MICROSOFT: Operators = {
     {},
     ([a, b, aScale, bScale, aZero, bZero, bias]) =>
       sumOf(productToFloat([a, b, aScale, bScale], aZero, bZero), bias),
+    withMatricesAt([1, 5]),
   ),
-  DynamicQuantizeMatMul: operator('a b bScale bZero? bias?', {}, ([a, b, bScale, bZero, bias]) =>
-    sumOf(dynamicProduct(a, b, bScale, bZero), bias),
+  DynamicQuantizeMatMul: operator(
+    'a b bScale bZero? bias?',
+    {},
+    ([a, b, bScale, bZero, bias]) => sumOf(dynamicProduct(a, b, bScale, bZero), bias),
+    withMatricesAt([1, 3]),
   ),
   DynamicQuantizeLSTM: operator(
     'x w r b? lengths? h? c? p? wScale wZero rScale rZero',
     LSTM,
-    ([x, w, r, bias, lengths, h, c, peepholes, wScale, wZero, rScale, rZero], given) => {
+    (inputs, given) => {
+      const [x, w, r, bias, lengths, h, c, peepholes, wScale, wZero, rScale, rZero] = inputs;
+      const [backW, backR, backWZero, backRZero] = inputs.slice(12);
       const weights: [Weights, Weights] = [
-        quantizedWeights(w, wScale, wZero),
-        quantizedWeights(r, rScale, rZero),
+        quantizedWeights([w, backW], wScale, [wZero, backWZero]),
+        quantizedWeights([r, backR], rScale, [rZero, backRZero]),
       ];
       return lstm({ x, weights, bias, lengths, initial: [h, c] }, peepholes, given);
     },
-    { outputs: 3 },
+    {
+      outputs: 3,
+      halved: ({ direction }) => (direction === 'bidirectional' ? [1, 2, 9, 11] : []),
+      ...withMatricesAt([1, 9], [2, 11], [12, 14], [13, 15]),
+    },
   ),
 };

@@ -90,7 +90,8 @@ export function splitInto(x: Value, axis: number, sizes: number[]): Value[] {
   if (sizes.some((size) => size < 0) || sizes.reduce((a, b) => a + b, 0) !== x.shape[axis])
     refuse(`the sizes [${sizes}] do not add up to axis ${axis} of shape [${x.shape}]`);
   const attrs = { numOrSizeSplits: sizes, axis: x.placeOf(axis) };
-  return run<Tensor[]>('SplitV', { x: x.held() }, attrs).map((part) => x.like(part));
+  const parts = run<Tensor[]>('SplitV', { x: x.stored() }, attrs);
+  return parts.map((part) => Value.ofStored(x.type, part, x.order));
 }
 
 export function tiled(x: Value, repeats: number[]): Value {

@@ -3,6 +3,8 @@ import { einsum } from '../../api/einsum.js';
 import { add, mul } from '../../api/math.js';
 import { run } from '../../tfjs/engine.js';
 import { commonTypeOf, elementwise } from '../broadcast.js';
+import { byPackedMatrices } from '../bytes.js';
+import { PACKED } from '../element_types.js';
 import { refuse } from '../errors.js';
 import type { Traits } from '../graph.js';
 import { inDoubles, inOwnWidth, sumInOwnWidth } from '../integers.js';
@@ -26,18 +28,17 @@ export function matMul(a: Value, b: Value): Value {
   if (a.shape.at(-1) !== b.shape.at(-2))
     refuse(`shapes [${a.shape}] and [${b.shape}] cannot be multiplied`);
 
-  const [type, last] = [commonTypeOf([a, b]), a.rank - 1];
+  const last = a.rank - 1;
   // One matrix multiplies rows in whatever order they lie.
   const rowsFirst = [...a.order.filter((axis) => axis !== last), last];
-  const left = a.inOrder(b.rank === 2 ? rowsFirst : rowMajor(a.rank));
+  const order = b.rank === 2 ? rowsFirst : undefined;
+  const left = a.inOrder(order ?? rowMajor(a.rank));
+  if (b.type === PACKED) return Value.of(a.type, byPackedMatrices(left, b), order);
+  const type = commonTypeOf([a, b]);
   const transposeB = !b.liesIn(rowMajor(b.rank)) && b.placeOf(b.rank - 2) > b.placeOf(b.rank - 1);
   const right = b.inOrder(transposeB ? withLastAxesSwapped(rowMajor(b.rank)) : rowMajor(b.rank));
   const multiply = (x: Tensor, y: Tensor) => run('BatchMatMul', { a: x, b: y }, { transposeB });
-  return Value.of(
-    type,
-    sumInOwnWidth(type, [left, right], multiply),
-    b.rank === 2 ? rowsFirst : undefined,
-  );
+  return Value.of(type, sumInOwnWidth(type, [left, right], multiply), order);
 }
 
 export const scaled = (x: Value, factor: number): Value =>
@@ -53,18 +54,21 @@ export const GEMM_WEIGHTS: Traits = {
   },
 };
 
+export const turned = (x: Value, isTransposed: unknown): Value =>
+  isTransposed ? x.transposed([1, 0]) : x;
+
 export function gemm(
   a: Value,
   b: Value,
   c: Value | undefined,
   given: AttributesOf<typeof GEMM>,
+  multiply = matMul,
 ): Value {
   if (a.rank !== 2 || b.rank !== 2)
     refuse(`it needs matrices, not shapes [${a.shape}] and [${b.shape}]`);
-  const turned = (x: Value, isTransposed: boolean) => (isTransposed ? x.transposed([1, 0]) : x);
-  const product = scaled(matMul(turned(a, given.transA), turned(b, given.transB)), given.alpha);
+  const product = scaled(multiply(turned(a, given.transA), turned(b, given.transB)), given.alpha);
   if (!c || given.beta === 0) return product;
-  const type = commonTypeOf([a, c]);
+  const type = commonTypeOf([product, c]);
   const y = elementwise([product, scaled(c, given.beta)], (...terms) =>
     inOwnWidth(type, terms, add),
   );

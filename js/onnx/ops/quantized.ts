@@ -4,8 +4,10 @@ import { equal, where } from '../../api/logic.js';
 import { add, div, maximum, minimum, mul, round, sub } from '../../api/math.js';
 import { run } from '../../tfjs/engine.js';
 import { alongAxis, elementwise, reduced, reducerOf } from '../broadcast.js';
-import { type ElementType, FLOAT32, INT32, isWide, UINT8 } from '../element_types.js';
+import { checkedBytes, packedFilter, packedMatrices } from '../bytes.js';
+import { type ElementType, FLOAT32, INT32, isWide, PACKED, UINT8 } from '../element_types.js';
 import { refuse } from '../errors.js';
+import type { Traits } from '../graph.js';
 import { cast } from '../integers.js';
 import { areEqual, axisIn, rowMajor } from '../layout.js';
 import {
@@ -19,9 +21,9 @@ import {
 } from '../operator.js';
 import { tensorOfNumbers, Value } from '../value.js';
 import { castTo } from './arithmetic.js';
-import { CONVOLUTION, convolved, withFilterAt } from './convolutions.js';
+import { CONVOLUTION, checkBias, convolved } from './convolutions.js';
 import { gathered } from './indexing.js';
-import { matMul } from './products.js';
+import { GEMM, gemm, matMul, turned } from './products.js';
 
 const GRANULARITY = { axis: int(1), block_size: int(0), output_dtype: elementType };
 
@@ -75,31 +77,52 @@ export function quantizedDynamically(x: Value): Value[] {
 }
 
 /** A vector has an element for each row of the left operand. */
-export const perRow = (parameter: Value) =>
+const perRow = (parameter: Value) =>
   parameter.rank === 1 && parameter.size > 1
     ? parameter.reshaped([parameter.size, 1])
     : asScalarIfOne(parameter);
 
-export const asScalarIfOne = (parameter: Value) =>
+const asScalarIfOne = (parameter: Value) =>
   parameter.size === 1 ? parameter.reshaped([]) : parameter;
 
-export function integerProduct(a: Value, b: Value, aZero?: Value, bZero?: Value): Value {
-  return matMul(
-    centred(a, aZero && perRow(aZero), INT32),
-    centred(b, bZero && asScalarIfOne(bZero), INT32),
-  );
+export const withMatricesAt = (...inputs: [number, number][]): Traits => ({
+  packed: { inputs, pack: packedMatrices },
+});
+
+const packFilter = (filter: Value, zero: Value | undefined, { group }: Record<string, unknown>) =>
+  packedFilter(filter, zero, group as number);
+
+const withFilterAt = (...input: [number, number]): Traits => ({
+  packed: { inputs: [input], pack: packFilter },
+});
+
+function integerProduct(a: Value, b: Value, aZero?: Value, bZero?: Value): Value {
+  return matMul(centred(checkedBytes(a), aZero && perRow(aZero), INT32), packedMatrices(b, bZero));
 }
 
-/** The sums are computed in float32, and are exact while they stay below 2^24. */
+function scaledSums(sums: Value, ...scales: Value[]): Value {
+  const scale = elementwise(scales, mul);
+  return elementwise([castTo(scale.type, sums), scale], mul);
+}
+
+export function productToFloat([a, b, aScale, bScale]: Value[], aZero?: Value, bZero?: Value) {
+  return scaledSums(integerProduct(a, b, aZero, bZero), perRow(aScale), asScalarIfOne(bScale));
+}
+
+/** The sums are int32, or for a depthwise filter whole numbers in float32. */
 function integerConvolution(
   x: Value,
-  filter: Value,
-  [xZero, filterZero]: (Value | undefined)[],
+  w: Value,
+  [xZero, wZero]: (Value | undefined)[],
   given: AttributesOf<typeof CONVOLUTION>,
 ): Value {
-  const taps = centred(filter, filterZero && alongAxis(filterZero, 0, filter.rank), FLOAT32);
-  const sums = convolved(centred(x, xZero?.reshaped([]), FLOAT32), taps, undefined, given);
-  return elementwise([sums], (y) => cast(round(y), 'int32'), INT32);
+  const filter = packedFilter(w, wZero, given.group);
+  const isPacked = filter.type === PACKED;
+  const input = centred(checkedBytes(x), xZero?.reshaped([]), isPacked ? INT32 : FLOAT32);
+  if (isPacked) return convolved(input, filter, undefined, given);
+  const wide = filter.like(filter.inOrder(filter.order, input.storage));
+  const taps = centred(wide, wZero && alongAxis(wZero, 0, w.rank), FLOAT32);
+  return convolved(input, taps, undefined, given);
 }
 
 /** `scales` are those of the two operands, and then that of the result. */
@@ -137,7 +160,12 @@ export const QUANTIZED: Operators = {
   QuantizeLinear: QUANTIZE_LINEAR,
   DequantizeLinear: DEQUANTIZE_LINEAR,
   DynamicQuantizeLinear: operator('x', {}, ([x]) => quantizedDynamically(x), { outputs: 3 }),
-  MatMulInteger: operator('a b aZero? bZero?', {}, (inputs) => integerProduct(...inputs)),
+  MatMulInteger: operator(
+    'a b aZero? bZero?',
+    {},
+    (inputs) => integerProduct(...inputs),
+    withMatricesAt([1, 3]),
+  ),
   QLinearMatMul: operator(
     'a aScale aZero b bScale bZero scale zero',
     {},
@@ -147,18 +175,19 @@ export const QUANTIZED: Operators = {
         [perRow(aScale), asScalarIfOne(bScale), scale.reshaped([])],
         zero,
       ),
+    withMatricesAt([3, 5]),
   ),
   ConvInteger: operator(
     'x w xZero? wZero?',
     CONVOLUTION,
-    ([x, w, ...zeros], given) => integerConvolution(x, w, zeros, given),
-    withFilterAt(1),
+    ([x, w, ...zeros], given) => castTo(INT32, integerConvolution(x, w, zeros, given)),
+    withFilterAt(1, 3),
   ),
   QLinearConv: operator(
     'x xScale xZero w wScale wZero scale zero b?',
     CONVOLUTION,
     ([x, xScale, xZero, w, wScale, wZero, scale, zero, bias], given) => {
-      const sums = integerConvolution(x, w, [xZero, wZero], given);
+      const sums = castTo(INT32, integerConvolution(x, w, [xZero, wZero], given));
       const biased = bias ? elementwise([sums, alongAxis(bias, 1, x.rank)], add) : sums;
       return requantized(
         biased,
@@ -166,6 +195,41 @@ export const QUANTIZED: Operators = {
         zero,
       );
     },
-    withFilterAt(3),
+    withFilterAt(3, 5),
+  ),
+};
+
+const DEQUANTIZED = 'x xScale xZero? w wScale wZero? b?';
+
+/** What dequantized_products.ts puts in the place of these operators. */
+export const OF_DEQUANTIZED: Operators = {
+  Conv: operator(
+    DEQUANTIZED,
+    CONVOLUTION,
+    ([x, xScale, xZero, w, wScale, wZero, bias], given) => {
+      const sums = integerConvolution(x, w, [xZero, wZero], given);
+      const y = scaledSums(sums, xScale.reshaped([]), alongAxis(wScale, 1, x.rank));
+      checkBias(bias, w.shape[0]);
+      return bias ? elementwise([y, alongAxis(bias, 1, x.rank)], add) : y;
+    },
+    withFilterAt(3, 5),
+  ),
+  MatMul: operator(
+    DEQUANTIZED,
+    {},
+    ([x, xScale, xZero, w, wScale, wZero]) => productToFloat([x, w, xScale, wScale], xZero, wZero),
+    withMatricesAt([3, 5]),
+  ),
+  Gemm: operator(
+    DEQUANTIZED,
+    GEMM,
+    ([x, xScale, xZero, w, wScale, wZero, c], given) =>
+      gemm(x, w, c, given, (a, b) => productToFloat([a, b, xScale, wScale], xZero, wZero)),
+    {
+      packed: {
+        inputs: [[3, 5]],
+        pack: (w, zero, { transB }) => turned(packedMatrices(turned(w, transB), zero), transB),
+      },
+    },
   ),
 };
