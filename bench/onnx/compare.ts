@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 import { announce, outputOf, stop } from '../../scripts/lib/shell.js';
-import { denoiser, mobileNet, separator, transformer } from './networks.js';
+import { denoiser, int8Layer, mobileNet, separator, transformer } from './networks.js';
 import type { Feeds, Report, Request, Times } from './side.js';
 
 interface Model extends Feeds {
@@ -43,6 +43,12 @@ const MODELS: Model[] = [
     isQuantized: true,
   },
   { name: 'MobileNetV2, QDQ int8', write: () => mobileNet(true), ...PICTURE, isQuantized: true },
+  ...[1, 256].map((rows) => ({
+    name: `int8 product ${rows}×1024×1024`,
+    write: () => int8Layer(rows, 1024),
+    shapes: { x: [rows, 1024] },
+    isQuantized: true,
+  })),
 ];
 
 const ROUNDS = 3;

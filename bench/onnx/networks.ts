@@ -17,6 +17,12 @@ function dynamicInt8Dense(g: ModelWriter, x: string, from: number, to: number): 
   return g.op('Add', [g.op('Mul', [sums, g.op('Mul', [aScale, bScale])]), g.weights([to], 0.1)]);
 }
 
+/** One layer with 8-bit weights, whose time is nearly all that of the integer product. */
+export function int8Layer(rows: number, width: number): Uint8Array {
+  const g = new ModelWriter();
+  return g.finish(dynamicInt8Dense(g, g.input('x', [rows, width]), width, width));
+}
+
 /** MobileNetV2's stages: the expansion, the channels, the number of blocks and the first stride. */
 // biome-ignore format: a table
 const STAGES = [
