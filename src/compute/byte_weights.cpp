@@ -14,8 +14,9 @@ using Int16s = simd::Vec<std::int16_t>;
 
 /// The low halves of eight int32.
 ARGAND_INLINE Int16s loadNarrowed(const void* from) {
-  const auto* const halves = static_cast<const std::int16_t*>(from);
-  return __builtin_shufflevector(load(halves), load(halves + 8), 0, 2, 4, 6, 8, 10, 12, 14);
+  const auto* const bytes = static_cast<const std::uint8_t*>(from);
+  return __builtin_shufflevector(bitCast<Int16s>(load(bytes)), bitCast<Int16s>(load(bytes + 16)), 0,
+                                 2, 4, 6, 8, 10, 12, 14);
 }
 
 /// Bytes that lie `stride` apart, each in the low half of a lane. Lanes from `count` on are zero.
