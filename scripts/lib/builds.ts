@@ -31,8 +31,10 @@ const glueExport = (name: string) => `export { default as createModule } from '.
 
 const binaryExport = (file: string) => `export { default as packed } from './${file}';`;
 
-const inflateExport = (by: string) =>
-  `export { inflate } from '../../js/runtime/inflate_${by}.ts';`;
+/** As the modules in FOLDER reach it. */
+const RUNTIME = '../../js/runtime';
+
+const inflateExport = (by: string) => `export { inflate } from '${RUNTIME}/inflate_${by}.ts';`;
 
 export interface Compressors {
   gzip(file: string): Promise<Uint8Array>;
