@@ -16,7 +16,6 @@ using Kind = GemmProblem::Kind;
 
 // A block of the weights stays in the second-level cache while tiles of rows pass over it.
 constexpr Index kBlockBytes = 192 * 1024;
-constexpr Index kMostCachedColumns = 256;
 
 // Threads get this many blocks each, so that they end together. A block is still a few tiles high.
 constexpr Index kBlocksPerThread = 8, kLeastBlockRows = 8;
@@ -149,12 +148,29 @@ constexpr MicroKernel kBytePanels{.bytes = {4, 2, 4},
                                   .suits = [](const GemmProblem&) { return true; },
                                   .multiply = multiplyByBytePanels};
 
+bool suitsByteQuads(const GemmProblem& problem) {
+  // It first turns each left row into bytes, and then corrects each sum. Only a product that is
+  // large in every direction repays that.
+  return problem.rows >= 4 && problem.columns >= 24 && problem.depth >= 32 &&
+         Int{problem.depth} * problem.columns >= 2048 && problem.depth <= kMostQuadDepth &&
+         hasExactDotOfQuads();
+}
+
+constexpr MicroKernel kByteQuads{.bytes = kBytePanels.bytes,
+                                 .tileColumns = kBytePanel,
+                                 .packing = Packing::AsGiven,
+                                 .cyclesPerTerm = 0.1F,
+                                 .suits = suitsByteQuads,
+                                 .multiply = multiplyByByteQuads};
+
+constexpr std::array kByteKernels{kByteQuads, kBytePanels};
+
 /// The first kernel of the dtype that suits the problem. The last of each list suits any.
 const MicroKernel* kernelFor(const GemmProblem& problem) {
   const MicroKernel* kernel = kInt32Kernels.data();
   if (problem.dtype == DType::Float32) kernel = kFloatKernels<float>.data();
   if (problem.dtype == DType::Float64) kernel = kFloatKernels<double>.data();
-  if (problem.hasByteWeights) kernel = &kBytePanels;
+  if (problem.hasByteWeights) kernel = kByteKernels.data();
   while (!kernel->suits(problem)) ++kernel;
   return kernel;
 }

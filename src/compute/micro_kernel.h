@@ -43,6 +43,7 @@ struct MicroKernel {
 /// Sums restart at each block of this depth, which keeps their rounding error down.
 inline constexpr Index kBlockDepth = 1024;
 inline constexpr Index kBlockRows = 96;
+inline constexpr Index kMostCachedColumns = 256;
 
 /// Tiles of four rows by a panel of two vectors.
 template <class T>
@@ -79,5 +80,11 @@ inline constexpr Index kMostTinyElements = 64;
 /// Tiles of four rows, or one, by a panel of the 8-bit weights in byte_weights.h. It does not
 /// accumulate.
 void multiplyByBytePanels(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
+
+/// The same sums by tiles of five rows, with the processor's dot product of bytes, if that is
+/// exact. The depth is at most kMostQuadDepth, and a block has at most kMostCachedColumns.
+void multiplyByByteQuads(const Gemm& gemm, const GemmOperands& operands, const GemmBlock& block);
+bool hasExactDotOfQuads();
+inline constexpr Index kMostQuadDepth = 4096;
 
 }  // namespace argand::compute

@@ -69,6 +69,7 @@ modelTest('MatMulInteger is exact at the edges of tiles and blocks', (load) => {
   const sizes = [
     [1, 1, 1], [1, 67, 45], [2, 2, 8], [3, 7, 9], [4, 9, 7], [5, 16, 17], [8, 3, 264], [101, 5, 12],
     [9, 1025, 11], [9, 1539, 17], [1, 3100, 9], [8, 400, 41], [3, 0, 4], [0, 3, 4], [3, 4, 0],
+    [4, 64, 64], [7, 173, 27], [98, 66, 70], [5, 67, 263], [4, 8192, 24], [4, 8194, 24],
   ];
   for (const [rows, depth, columns] of sizes) {
     for (const type of BYTES) {

@@ -27,12 +27,14 @@ Int32List listOf(const Tensor& x) {
 
 TEST_CASE("a product with 8-bit weights has the sums of a plain loop") {
   const Index rows = GENERATE(1, 4, 11, 98), depth = GENERATE(1, 2, 9, 16, 1539),
-              columns = GENERATE(1, 8, 21);
+              columns = GENERATE(1, 8, 21, 29);
   const bool isSigned = GENERATE(false, true);
-  CAPTURE(rows, depth, columns, isSigned);
+  // The first two ranges are those of bytes less a zero point. The third is wider.
+  const auto [least, most] = GENERATE(table<int, int>({{-255, 0}, {-7, 248}, {-255, 255}}));
+  CAPTURE(rows, depth, columns, isSigned, least, most);
   std::mt19937 random(depth);
   const int low = isSigned ? -128 : 0;
-  const Int32List left = drawn(rows * depth, -255, 255, random),
+  const Int32List left = drawn(rows * depth, least, most, random),
                   right = drawn(depth * columns, low, low + 255, random),
                   zeroPoints = drawn(columns, low, low + 255, random);
   Int32List expected(static_cast<std::size_t>(rows) * columns);
