@@ -106,6 +106,30 @@ test('workers take part in a large product', async () => {
   assert(wasm.workerChunks() > 0);
 });
 
+test('a worker installs a generated loop in its own table', async (context) => {
+  const threads = process.getBuiltinModule('node:worker_threads');
+  const { Worker } = threads;
+  const installed = new Int32Array(new SharedArrayBuffer(4));
+  const spy = `const { set } = WebAssembly.Table.prototype;
+    WebAssembly.Table.prototype.set = function (...args) {
+      set.apply(this, args);
+      Atomics.add(require('node:worker_threads').workerData, 0, 1);
+    };`;
+  context.after(() => Object.assign(threads, { Worker }));
+  threads.Worker = class extends Worker {
+    constructor(source, options) {
+      super(spy + source, { ...options, workerData: installed });
+    }
+  };
+  ag.setThreadsCount(2);
+  assert(await restart());
+  const chain = ag.compile((x) => tf.sub(tf.mul(tf.add(x, 1), x), 3));
+  const x = tf.fill([1 << 20], 2);
+  for (let tries = 0; tries < 500 && Atomics.load(installed, 0) === 0; tries++) chain(x).dispose();
+  assert.equal(Atomics.load(installed, 0), 1);
+  assert.deepEqual(new Set(chain(x).dataSync()), new Set([3]));
+});
+
 test('idle workers sleep, and removing the backend ends them', async () => {
   const exits = [];
   const watch = (worker) => exits.push(new Promise((resolve) => worker.once('exit', resolve)));
