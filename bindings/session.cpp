@@ -12,9 +12,10 @@ using program::StreamOptions;
 
 template <>
 struct Parameter<StreamOptions>
-    : Fields<StreamOptions, &StreamOptions::channels, &StreamOptions::frameStep,
-             &StreamOptions::blockLength, &StreamOptions::blockUnit, &StreamOptions::window,
-             &StreamOptions::fftLength> {};
+    : Fields<StreamOptions, &StreamOptions::channels, &StreamOptions::outputChannels,
+             &StreamOptions::frameStep, &StreamOptions::fftLength,
+             &StreamOptions::sampleRate, &StreamOptions::hostRate, &StreamOptions::blockLength,
+             &StreamOptions::blockUnit> {};
 
 namespace {
 
@@ -90,8 +91,9 @@ int Session::openStream(int program, int length) noexcept {
     Arguments arguments(std::span(message_).first(length), kStreamParameters, store_.slots());
     Ints sources = arguments.integers();
     Tensors state = arguments.tensors();
+    Tensor window = read<Tensor>(arguments);
     return addTo(streams_, std::make_unique<program::Stream>(std::move(taken), std::move(sources),
-                                                             std::move(state),
+                                                             std::move(state), std::move(window),
                                                              read<StreamOptions>(arguments)));
   });
 }

@@ -9,7 +9,7 @@
 #include "bindings/tensor_store.h"
 #include "core/error.h"
 #include "program/program.h"
-#include "program/stream.h"
+#include "program/stream/stream.h"
 
 namespace argand::bindings {
 
@@ -29,7 +29,8 @@ class Session {
 
   /// Those of `Stream` and then of `StreamOptions`, in the format of bindings/arguments.h.
   static constexpr const char* kStreamParameters =
-      "sources state channels frameStep blockLength blockUnit window fftLength";
+      "sources state window channels outputChannels frameStep fftLength sampleRate hostRate "
+      "blockLength blockUnit";
 
   [[nodiscard]] std::vector<double>& message() { return message_; }
   [[nodiscard]] TensorStore& store() { return store_; }

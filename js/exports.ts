@@ -30,12 +30,14 @@ export * from './signal/hilbert.js';
 export * from './signal/iir.js';
 export * from './signal/mel.js';
 export * from './signal/resample.js';
+export * from './signal/resampler.js';
 export * from './signal/stft.js';
 export * from './signal/unwrap.js';
 export * from './signal/welch.js';
 export { getWindow, type Window, type WindowName, type WindowOptions } from './signal/windows.js';
 export * from './stream/audio_node.js';
-export type { StreamOptions, StreamProcess } from './stream/plan.js';
+export type { StreamOutcome, StreamProcess } from './stream/function.js';
+export type { NodeOptions, ReportValues, StreamOptions } from './stream/options.js';
 export * from './stream/stream.js';
 
 /** The package's version. */

@@ -47,6 +47,7 @@ constexpr std::array kRows{
 
     kernel<convolve>("Convolve", "x kernel mode method dims range"),
     kernel<resample>("Resample", "x from to length"),
+    kernel<resamplePiece>("ResamplePiece", "x held from to position isLast"),
     kernel<upfirdn>("Upfirdn", "taps x up down offset length"),
     kernel<upfirdnBackpropTaps>("UpfirdnBackpropTaps", "x y up down offset length"),
     kernel<sosfilt>("Sosfilt", "sos x state backward transposed"),

@@ -111,6 +111,16 @@ val streamBlock(int stream) {
   return viewOf(block.data(), block.size());
 }
 
+val streamReport(int stream, int index) {
+  const std::span<const std::uint8_t> bytes = session.streamAt(stream).report(index);
+  return viewOf(bytes.data(), bytes.size());
+}
+
+int streamState(int stream, int index) {
+  return session.guarded(
+      "getState", [&] { return session.store().add(session.streamAt(stream).state(index)); });
+}
+
 int setStreamState(int stream, int index, int handle) {
   return session.guarded("setState", [&] {
     session.streamAt(stream).setState(index, session.store().at(handle));
@@ -140,10 +150,7 @@ extern "C" EMSCRIPTEN_KEEPALIVE int replay(int program, int length) {
 extern "C" EMSCRIPTEN_KEEPALIVE void releaseTensor(int handle) { session.store().release(handle); }
 
 extern "C" EMSCRIPTEN_KEEPALIVE int runStream(int stream, int count) {
-  return session.guarded("stream", [&] {
-    session.streamAt(stream).process(count);
-    return 0;
-  });
+  return session.guarded("stream", [&] { return session.streamAt(stream).process(count) ? 1 : 0; });
 }
 
 EMSCRIPTEN_BINDINGS(argand) {
@@ -171,6 +178,8 @@ EMSCRIPTEN_BINDINGS(argand) {
   function(
       "streamLatency",
       +[](int stream) { return static_cast<int>(session.streamAt(stream).latency()); });
+  function("streamReport", streamReport);
+  function("streamState", streamState);
   function("setStreamState", setStreamState);
   function("resetStream", resetStream);
   function("releaseStream", +[](int stream) { session.releaseStream(stream); });

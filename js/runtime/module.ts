@@ -50,7 +50,11 @@ export interface WasmModule {
   openStream(program: number, length: number): number;
   streamBlock(stream: number): Float32Array;
   streamLatency(stream: number): number;
+  /** Gives 1 if it has stopped for a report, and must be called again for the rest of the block. */
   _runStream(stream: number, count: number): number;
+  streamReport(stream: number, index: number): Uint8Array;
+  /** Gives a new handle. */
+  streamState(stream: number, index: number): number;
   setStreamState(stream: number, index: number, handle: number): number;
   resetStream(stream: number): number;
   releaseStream(stream: number): void;

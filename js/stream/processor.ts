@@ -1,7 +1,8 @@
 // The script of the audio thread: an instance of the module and a stream in it, without tfjs.
 import { createModule } from '../builds/glue.js';
 import { LoadMeter } from './load_meter.js';
-import { type Command, PROCESSOR_NAME, type Report, type Request } from './messages.js';
+import { type Command, type News, PROCESSOR_NAME, type Request } from './messages.js';
+import { ReportBatch } from './report_batch.js';
 import { runnerInNewInstance, type StreamRunner } from './runner.js';
 
 declare const sampleRate: number;
@@ -13,9 +14,14 @@ declare function registerProcessor(name: string, processor: typeof AudioWorkletP
 /** The warm-up is short, because other nodes may be playing and the page has run the code already. */
 const WARM_UP_MS = 2;
 
+const NO_ROWS: Float32Array[] = [];
+
 class StreamProcessor extends AudioWorkletProcessor {
   private runner: StreamRunner | undefined;
+  private blockLength = 0;
+  private hasOutput = false;
   private isEnded = false;
+  private readonly batch = new ReportBatch((reports) => this.post(reports));
   private meter = new LoadMeter();
 
   constructor() {
@@ -27,27 +33,44 @@ class StreamProcessor extends AudioWorkletProcessor {
 
   /** The browser hands over outputs that are silent already. */
   process(inputs: Float32Array[][], outputs: Float32Array[][]): boolean {
+    const rows = this.hasOutput ? outputs[0] : NO_ROWS;
     try {
-      if (this.meter.isMeasuring) this.processMeasured(inputs[0], outputs[0]);
-      else this.runner?.process(inputs[0], outputs[0]);
+      if (this.meter.isMeasuring) this.processMeasured(inputs[0], rows);
+      else this.processBlock(inputs[0], rows);
     } catch (error) {
       this.fail(error);
     }
     return !this.isEnded;
   }
 
+  private processBlock(inputs: Float32Array[], outputs: Float32Array[]): void {
+    try {
+      this.runner?.process(inputs, outputs, this.blockLength);
+    } finally {
+      this.batch.send();
+    }
+  }
+
   private processMeasured(inputs: Float32Array[], outputs: Float32Array[]): void {
-    this.meter.time(outputs[0].length / sampleRate, () => this.runner?.process(inputs, outputs));
+    this.meter.time(this.blockLength / sampleRate, () => this.processBlock(inputs, outputs));
   }
 
   private async obey(id: number, command: Command): Promise<void> {
     switch (command.kind) {
       case 'open': {
         const { compiled, plan, blockLength } = command;
-        this.runner = await runnerInNewInstance({ compiled, createModule }, plan, blockLength);
-        this.runner.warmUp(WARM_UP_MS, blockLength);
+        const runner = await runnerInNewInstance({ compiled, createModule }, plan, blockLength);
+        runner.warmUp(WARM_UP_MS, blockLength);
+        runner.reset();
+        runner.onReport = (bytes, frame) => this.batch.add(bytes, frame);
+        this.blockLength = blockLength;
+        this.hasOutput = plan.outputChannels > 0;
+        this.runner = runner;
         break;
       }
+      case 'getState':
+        if (this.runner) this.post({ id, answer: this.runner.getState(command.index) });
+        return;
       case 'setState':
         this.runner?.setState(command.index, command.data);
         break;
@@ -55,16 +78,16 @@ class StreamProcessor extends AudioWorkletProcessor {
         this.runner?.reset();
         break;
       case 'measureLoad':
-        this.meter.measure(command.seconds, (value) => this.report({ id, value }));
+        this.meter.measure(command.seconds, (answer) => this.post({ id, answer }));
         return;
       case 'dispose':
-        return this.end();
+        this.end();
     }
-    this.report({ id, value: this.runner?.latency ?? 0 });
+    this.post({ id, answer: this.runner?.latency ?? 0 });
   }
 
   private fail(cause: unknown): void {
-    this.report({ failure: cause instanceof Error ? cause.message : String(cause) });
+    this.post({ failure: cause instanceof Error ? cause.message : String(cause) });
     this.end();
   }
 
@@ -76,8 +99,8 @@ class StreamProcessor extends AudioWorkletProcessor {
     this.port.onmessage = this.port.onmessageerror = null;
   }
 
-  private report(report: Report): void {
-    this.port.postMessage(report);
+  private post(news: News): void {
+    this.port.postMessage(news);
   }
 }
 

@@ -1,13 +1,17 @@
-// Checks and converts the new values of a stream's state.
+// Checks the arguments of `getState` and `setState`, and converts the new values.
 import { allOf, type PlainValues, parseValues, roundedTo } from '../api/values.js';
 import { isComplex, isList, type NumericDType } from '../dtypes.js';
 import { bytesOf } from '../transfer.js';
 import type { Data } from './runner.js';
 
+export function requireState(caller: string, state: Data[], index: number): void {
+  if (!Number.isInteger(index) || !(index in state))
+    throw new Error(`${caller}: there is no state ${index}; the stream has ${state.length}.`);
+}
+
 /** A complex state takes `{re, im}`, or interleaved numbers. */
 export function newState(state: Data[], index: number, values: PlainValues): Data {
-  if (!Number.isInteger(index) || !(index in state))
-    throw new Error(`setState: there is no state ${index}; the stream has ${state.length}.`);
+  requireState('setState', state, index);
   if (typeof values === 'object' && values !== null && !isList(values) && 'dataId' in values)
     throw new Error('setState: the values must be an array, not a tensor. Pass its dataSync().');
   const { dtype, size } = state[index];

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <optional>
 
 #include "compute/fft/plans.h"
 #include "compute/framing.h"
-#include "compute/polyphase.h"
 #include "compute/resample_loops.h"
 #include "compute/window_functions.h"
 #include "core/parallel.h"
@@ -51,28 +51,34 @@ static_assert(2 * kChunk <= kSharp.reach);
 // With this many phases in each middle sample, interpolating between them errs by 1e-7.
 constexpr Int kMostPhases = 2048;
 
-// The short filter's length grows with the ratio. Above this ratio, the signal is decimated first.
-constexpr Int kLargestRatio = 4096;
+// The short filter's length grows with the ratio. Above kLargestRateRatio, the signal is decimated
+// first, by a filter that reaches less than four middle samples.
 constexpr Int kDecimation = 1024;
+static_assert(2 * kResamplingReach > kSharp.reach + kShort.reach + 4);
 
-/// A row is cut into `count` blocks of `length` middle samples, of which `fresh` are new in each.
+/// A row is cut into blocks of `length` middle samples, of which `fresh` are new in each.
 struct Blocks {
-  Index length, fresh, count;
+  Index length, fresh;
 };
 
-/// The shortest blocks for as few as possible. The outputs need `needed` middle samples, and the
-/// inputs end within `given`.
-Blocks blocksFor(Int needed, Int given) {
+/// The most middle samples that so many outputs need, wherever they start.
+Int middleSamplesFor(Int from, Int to, Index outputs) {
+  return to < from ? 2 * Int{outputs} : 2 * from * outputs / to + kShort.reach + 3;
+}
+
+/// The shortest blocks for as few as possible. The outputs need `needed` middle samples. If they are
+/// the signal's first, its inputs end within `given`.
+Blocks blocksFor(Int needed, std::optional<Int> given) {
   const auto lengthFor = [](Int least) { return *std::ranges::lower_bound(kBlocks, least); };
   // Around a whole signal the transform may wrap, so one margin of zeros serves both ends.
-  const Int whole = std::max(needed, given) + 2 * kShort.reach;
-  if (whole + kMargin <= kLongestBlock) {
+  const Int whole = std::max(needed, given.value_or(0)) + 2 * kShort.reach;
+  if (given && whole + kMargin <= kLongestBlock) {
     const Index length = lengthFor(whole + kMargin);
-    return {length, length - kMargin, 1};
+    return {length, length - kMargin};
   }
   const Index count = ceilDiv(needed, kLongestBlock - 2 * kMargin);
   const Index length = lengthFor(ceilDiv(needed, count) + 2 * kMargin);
-  return {length, length - 2 * kMargin, count};
+  return {length, length - 2 * kMargin};
 }
 
 /// The short filter between two rates, of which `middle` is one.
@@ -121,9 +127,10 @@ template <class T>
 class Resampler {
  public:
   Resampler(Int from, Int to, const Blocks& blocks)
-      : block_(blocks.length),
+      : from_(from / std::gcd(from, to)),
+        to_(to / std::gcd(from, to)),
+        block_(blocks.length),
         fresh_(blocks.fresh),
-        blocks_(blocks.count),
         isLowering_(to < from),
         short_(isLowering_ ? shortFilter<T>(from, 2 * to, 2 * to)
                            : shortFilter<T>(2 * from, to, 2 * from)) {}
@@ -132,22 +139,31 @@ class Resampler {
     return short_->bytes() + sharp_->bytes() + gains_->bytes() + wide_->bytes() + narrow_->bytes();
   }
 
-  void run(Index rows, Excerpt<const T> in, Index outputs, T* out, Int middleSamples) const {
+  /// `in` and `out` describe the first row, and the others follow it.
+  void run(Index rows, Excerpt<const T> in, Excerpt<T> out) const {
+    // The filters repeat every `from_` inputs. Without those periods, positions cannot overflow.
+    const Int periods = std::clamp<Int>(in.first / from_, 0, out.first / to_);
+    in.first -= periods * from_;
+    out.first -= periods * to_;
+    const Int start = 2 * (isLowering_ ? out.first : out.first * from_ / to_);
+    const Int middleSamples = middleSamplesFor(from_, to_, out.count);
+    const Index blocks = ceilDiv(middleSamples, fresh_);
     const double cycles = transformCycles(block_) + block_ * short_->cycles();
     const Int scratchCount =
         kBlockScratch + std::max(wide_->scratchCount(), narrow_->scratchCount());
-    parallelFor<T>(rows * blocks_, cycles, scratchCount, [&](Index begin, Index end, T* scratch) {
+    parallelFor<T>(rows * blocks, cycles, scratchCount, [&](Index begin, Index end, T* scratch) {
       for (Index item = begin; item < end; ++item) {
-        const Index row = item / blocks_;
+        const Index row = item / blocks;
         const Excerpt<const T> signal{in.samples + row * in.count, in.first, in.count};
         const Scratch room{
             scratch, planesAt(scratch + planePitch(kLongestBlock), block_ / 2),
             planesAt(scratch + planePitch(kLongestBlock) + 2 * planePitch(kLongestBlock / 2),
                      block_ / 4),
             scratch + kBlockScratch - planePitch(kLongestBlock), scratch + kBlockScratch};
-        const Int first = Int{item % blocks_} * fresh_;
-        isLowering_ ? lower(signal, first, outputs, out + row * outputs, room)
-                    : raise(signal, first, middleSamples, outputs, out + row * outputs, room);
+        const Excerpt<T> result{out.samples + row * out.count, out.first, out.count};
+        const Int first = start + Int{item % blocks} * fresh_;
+        isLowering_ ? lower(signal, first, result, room)
+                    : raise(signal, first, start + middleSamples, result, room);
       }
     });
   }
@@ -163,35 +179,34 @@ class Resampler {
                                        2 * planePitch(kLongestBlock / 4);
 
   /// These write the outputs that belong to the fresh middle samples from `first` on.
-  void lower(Excerpt<const T> in, Int first, Index outputs, T* out, const Scratch& room) const {
+  void lower(Excerpt<const T> in, Int first, Excerpt<T> out, const Scratch& room) const {
     short_->filter(in, {room.samples, first - kMargin, block_});
     wide_->forward({room.samples, block_, nullptr}, room.wide, 1, room.forFft);
     foldSpectrum<T>(block_, room.wide, gains_->data(), room.narrow);
     narrow_->inverse(room.narrow, room.filtered, T{1} / block_, room.forFft);
-    const Index count = std::min<Int>(fresh_ / 2, outputs - first / 2);
+    const Index done = first / 2 - out.first, count = std::min(fresh_ / 2, out.count - done);
     recomputeQuiet({room.samples, 0, block_}, room.wide.re[0],
                    {room.filtered + kMargin / 2, kMargin / 2, count});
-    std::copy_n(room.filtered + kMargin / 2, count, out + first / 2);
+    std::copy_n(room.filtered + kMargin / 2, count, out.samples + done);
   }
 
-  void raise(Excerpt<const T> in, Int first, Int middleSamples, Index outputs, T* out,
-             const Scratch& room) const {
+  void raise(Excerpt<const T> in, Int first, Int middleEnd, Excerpt<T> out, const Scratch& room) const {
     const T* samples = samplesAt(in.samples, in.count, (first - kMargin) / 2 - in.first, block_ / 2,
                                  PadMode::Constant, room.samples);
     narrow_->forward({samples, block_ / 2, nullptr}, room.narrow, 1, room.forFft);
     unfoldSpectrum<T>(block_, room.narrow, gains_->data(), room.wide);
     wide_->inverse(room.wide, room.filtered, T{2} / block_, room.forFft);
     // The short filter looks back into the margin.
-    const Int end = kMargin + std::min<Int>(fresh_, middleSamples - first);
+    const Int end = kMargin + std::min<Int>(fresh_, middleEnd - first);
     recomputeQuiet(
         {samples, 0, block_ / 2}, room.narrow.re[0],
         {room.filtered + kSharp.reach, kSharp.reach, static_cast<Index>(end - kSharp.reach)});
     const auto outputAt = [&](Int middle) {
-      return static_cast<Index>(std::clamp<Int>(short_->firstOutputFrom(middle), 0, outputs));
+      return static_cast<Index>(std::clamp<Int>(short_->firstOutputFrom(middle) - out.first, 0, out.count));
     };
     const Index begin = outputAt(first);
     short_->filter({room.filtered, first - kMargin, block_},
-                   {out + begin, begin, outputAt(first + fresh_) - begin});
+                   {out.samples + begin, out.first + begin, outputAt(first + fresh_) - begin});
   }
 
   /// Recomputes by direct sums the sharp filter's outputs that are too quiet for the rounding error
@@ -213,7 +228,8 @@ class Resampler {
     }
   }
 
-  Index block_, fresh_, blocks_;
+  Int from_, to_;
+  Index block_, fresh_;
   bool isLowering_;
   std::shared_ptr<const Polyphase<T>> short_;
   std::shared_ptr<const Polyphase<T>> sharp_ = sharpFilter<T>(isLowering_);
@@ -222,30 +238,28 @@ class Resampler {
   std::shared_ptr<const RealFft<T>> narrow_ = planOf<RealFft, T>(block_ / 2);
 };
 
-/// Each row of the input holds the `inputs` samples from `first` on.
 template <class T>
-PreparedRows prepare(Int from, Int to, Index rows, Int first, Index inputs, Index outputs) {
-  if (from > kLargestRatio * to) {
-    const Int start = first / kDecimation - kShort.reach - 1;
-    const Index count = (first + inputs) / kDecimation + kShort.reach + 1 - start;
+PreparedRows prepare(Int from, Int to, Index rows, Stretch in, Stretch out) {
+  if (from > kLargestRateRatio * to) {
+    const Int start = in.first / kDecimation - kShort.reach - 1;
+    const Index count = (in.first + in.count) / kDecimation + kShort.reach + 1 - start;
     const Int decimatedBytes = roundUp(Int{rows} * count * Int{sizeof(T)}, kCacheLine);
     const auto filter = shortFilter<T>(kDecimation, 1, 1);
-    const PreparedRows rest = prepare<T>(from, to * kDecimation, rows, start, count, outputs);
-    const auto run = [=](const void* in, void* out, void* scratch) {
-      filter->filterRows(rows, {static_cast<const T*>(in), first, inputs},
+    const PreparedRows rest = prepare<T>(from, to * kDecimation, rows, {start, count}, out);
+    const auto run = [=](const void* inputs, void* outputs, void* scratch) {
+      filter->filterRows(rows, {static_cast<const T*>(inputs), in.first, in.count},
                          {static_cast<T*>(scratch), start, count});
-      rest.run(scratch, out, static_cast<std::byte*>(scratch) + decimatedBytes);
+      rest.run(scratch, outputs, static_cast<std::byte*>(scratch) + decimatedBytes);
     };
     return {run, filter->bytes() + rest.tableBytes, decimatedBytes + rest.scratchBytes};
   }
-  const Int middleSamples =
-      to < from ? 2 * Int{outputs} : 2 * from * outputs / to + kShort.reach + 1;
-  const Int given = ceilDiv(2 * std::min(from, to) * (first + inputs), from);
-  const auto resampler =
-      std::make_shared<const Resampler<T>>(from, to, blocksFor(middleSamples, given));
-  const auto run = [=](const void* in, void* out, void*) {
-    resampler->run(rows, {static_cast<const T*>(in), first, inputs}, outputs, static_cast<T*>(out),
-                   middleSamples);
+  std::optional<Int> given;
+  if (out.first == 0) given = ceilDiv(2 * std::min(from, to) * (in.first + in.count), from);
+  const auto resampler = std::make_shared<const Resampler<T>>(
+      from, to, blocksFor(middleSamplesFor(from, to, out.count), given));
+  const auto run = [=](const void* inputs, void* outputs, void*) {
+    resampler->run(rows, {static_cast<const T*>(inputs), in.first, in.count},
+                   {static_cast<T*>(outputs), out.first, out.count});
   };
   return {run, resampler->bytes()};
 }
@@ -258,10 +272,15 @@ bool reachesAllOutputs(Int from, Int to, Index inputs, Index outputs) {
   return 2 * std::min(from, to) * seconds <= kSharp.reach;
 }
 
-PreparedRows prepareResampling(Int from, Int to, DType dtype, Index rows, Index inputs,
-                               Index outputs) {
-  return dispatchFloat(dtype,
-                       [&]<class T> { return prepare<T>(from, to, rows, 0, inputs, outputs); });
+PreparedRows prepareResampling(Int from, Int to, DType dtype, Index rows, Stretch inputs,
+                               Stretch outputs) {
+  return dispatchFloat(dtype, [&]<class T> { return prepare<T>(from, to, rows, inputs, outputs); });
+}
+
+ExcerptResampler prepareExcerptResampling(Int from, Int to, Index mostOutputs) {
+  const auto resampler = std::make_shared<const Resampler<float>>(
+      from, to, blocksFor(middleSamplesFor(from, to, mostOutputs), std::nullopt));
+  return [=](Excerpt<const float> in, Excerpt<float> out) { resampler->run(1, in, out); };
 }
 
 }  // namespace argand::compute

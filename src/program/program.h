@@ -30,6 +30,8 @@ class Program {
   /// A line for each step: its kernels, its inputs and its outputs.
   [[nodiscard]] std::string describe() const;
 
+  [[nodiscard]] const Values& results() const { return results_; }
+
   /// The size of its constants and packed weights.
   [[nodiscard]] Int keptBytes() const { return keptBytes_; }
 

@@ -8,10 +8,12 @@
 #include "ops/elementwise/arithmetic.h"
 #include "ops/movement/create.h"
 #include "ops/movement/pad.h"
+#include "ops/movement/slice.h"
 #include "ops/network/matmul.h"
 #include "ops/plan.h"
 #include "ops/signal/phase_convolutions.h"
 #include "ops/signal/precision.h"
+#include "ops/signal/rate_change.h"
 #include "ops/signal/rows.h"
 
 namespace argand::ops {
@@ -69,7 +71,7 @@ Tensor resampleRows(const Tensor& x, Int from, Int to, Index outputs) {
   if (inputs > kLongestMultipliedRow || rows < 8 * inputs ||
       !compute::reachesAllOutputs(from, to, inputs, outputs))
     return applyToRows(x, outputs,
-                       compute::prepareResampling(from, to, x.dtype(), rows, inputs, outputs));
+                       compute::prepareResampling(from, to, x.dtype(), rows, {0, inputs}, {0, outputs}));
   // A transform would be mostly padding, so the rows are multiplied by the responses to impulses.
   const Tensor responses = resampleRows(diag(fill({inputs}, 1, DType::Float64)), from, to, outputs);
   return matMul(x.withShape({rows, inputs}), cast(responses, x.dtype()), false, false)
@@ -89,6 +91,37 @@ Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length) {
     if (x.size() == 0 || elementCount(shape) == 0) return Tensor::zeros(plane.dtype(), shape);
     return resampleRows(plane, from, to, static_cast<Index>(outputs));
   });
+}
+
+Tensors resamplePiece(const Tensor& x, const OptionalTensor& held, Int from, Int to, Int position,
+                      bool isLast) {
+  requireMinRank(x, 1, "the signal");
+  const RateChange change(from, to);
+  Tensor inputs = toInexact(x);
+  const int axis = x.rank() - 1;
+  if (held) {
+    requireMinRank(*held, 1, "the earlier pieces");
+    require(held->dtype() == inputs.dtype() && withLast(held->shape(), x.dim(-1)) == x.shape(),
+            "a piece of ", inputs.dtype(), x.shape(), " cannot follow pieces of ", held->dtype(),
+            held->shape(), ", from which only its length may differ");
+    inputs = concat({*held, inputs}, {axis});
+  }
+  const Int end = position + x.dim(-1);
+  const compute::Stretch in{end - inputs.dim(-1), inputs.dim(-1)};
+  require(in.first >= 0, "the position ", position, " lies before the samples that are held");
+  const Int firstOutput = change.outputsFrom(position),
+            endOutput = change.outputsFrom(isLast ? end + change.reach() : end);
+  const Shape shape = withLast(x.shape(), endOutput - firstOutput);
+  const auto resamplePlane = [&](const Tensor& plane) {
+    if (elementCount(shape) == 0 || plane.size() == 0) return Tensor::zeros(plane.dtype(), shape);
+    const compute::Stretch out{firstOutput, static_cast<Index>(shape.back())};
+    return applyToRows(
+        plane, out.count,
+        compute::prepareResampling(from, to, plane.dtype(), plane.size() / in.count, in, out));
+  };
+  const Int dropped = std::clamp<Int>(change.firstInputOf(endOutput) - in.first, 0, in.count);
+  return {from == to ? toInexact(x) : onEachPlane(inputs, resamplePlane),
+          sliceAlong(inputs, axis, dropped, in.count)};
 }
 
 Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optional<Int> offset,

@@ -8,6 +8,12 @@ namespace argand::ops {
 /// Between two whole rates. The result has `length` samples, by default `ceil(n * to / from)`.
 Tensor resample(const Tensor& x, Int from, Int to, std::optional<Int> length);
 
+/// One step of resampling a signal in pieces. `x` starts at sample `position`. The results are the
+/// outputs that `x` completes, and the inputs that later ones need, which the next step takes as
+/// `held`. With `isLast`, the signal ends with `x`.
+Tensors resamplePiece(const Tensor& x, const OptionalTensor& held, Int from, Int to, Int position,
+                      bool isLast);
+
 /// Output m is the sum over j of `taps[m * down + offset - j * up] * x[j]`. By default the offset
 /// is 0 and no output is left out, as in scipy.signal.upfirdn.
 Tensor upfirdn(const Tensor& taps, const Tensor& x, Int up, Int down, std::optional<Int> offset,

@@ -1,4 +1,4 @@
-#include "program/stream.h"
+#include "program/stream/stream.h"
 
 #include <catch2/generators/catch_generators.hpp>
 #include <numeric>
