@@ -13,9 +13,8 @@ using program::StreamOptions;
 template <>
 struct Parameter<StreamOptions>
     : Fields<StreamOptions, &StreamOptions::channels, &StreamOptions::outputChannels,
-             &StreamOptions::frameStep, &StreamOptions::fftLength,
-             &StreamOptions::sampleRate, &StreamOptions::hostRate, &StreamOptions::blockLength,
-             &StreamOptions::blockUnit> {};
+             &StreamOptions::frameStep, &StreamOptions::fftLength, &StreamOptions::sampleRate,
+             &StreamOptions::hostRate, &StreamOptions::blockLength, &StreamOptions::blockUnit> {};
 
 namespace {
 

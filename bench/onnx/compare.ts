@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 import { announce, outputOf, stop } from '../../scripts/lib/shell.js';
-import { denoiser, int8Layer, mobileNet, separator, transformer } from './networks.js';
+import { denoiser, int8Layer, mobileNet, SILERO, separator, transformer } from './networks.js';
 import type { Feeds, Report, Request, Times } from './side.js';
 
 interface Model extends Feeds {
@@ -19,7 +19,7 @@ const PICTURE = { shapes: { x: [1, 3, 224, 224] } };
 const MODELS: Model[] = [
   {
     name: 'Silero VAD, one frame',
-    write: () => readFileSync('node_modules/@ricky0123/vad-web/dist/silero_vad_v6.onnx'),
+    write: () => readFileSync(SILERO),
     shapes: { input: [1, 576], state: [2, 1, 128] },
     integers: { sr: 16000 },
   },

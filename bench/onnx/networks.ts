@@ -2,6 +2,9 @@
 import { TensorProto_DataType as DataType } from 'onnx-buf';
 import { ModelWriter } from './writer.js';
 
+/** The one published model. */
+export const SILERO = 'node_modules/@ricky0123/vad-web/dist/silero_vad_v6.onnx';
+
 /** Uniform weights of this amplitude keep the size of the values in a sum of so many terms. */
 const amplitudeFor = (terms: number) => Math.sqrt(3 / terms);
 

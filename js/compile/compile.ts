@@ -54,6 +54,7 @@ class CompiledFunction {
     fn: (...args: never[]) => unknown,
     private readonly isStrict: boolean,
     private readonly caller = 'compile',
+    private readonly recordsFirstRun = false,
   ) {
     this.fn = new EagerFunction(fn as (...args: unknown[]) => unknown, 'compile');
   }
@@ -86,8 +87,10 @@ class CompiledFunction {
     const wasRefused = entry.whyUncompiled !== undefined;
     let outcome: Outcome;
     if (wasRefused) outcome = this.fn.run(args.values);
-    else if (entry.runs === 0) outcome = this.runFirst(entry, args);
+    else if (entry.runs === 0 && !this.recordsFirstRun) outcome = this.runFirst(entry, args);
     else outcome = this.record(backend, entry, args);
+    // A first run may do what later ones do not, such as draw a layer's weights.
+    if (entry.runs === 0 && this.recordsFirstRun) entry.whyUncompiled = undefined;
     if (entry.whyUncompiled && !wasRefused) this.report(entry.whyUncompiled, outcome);
     entry.runs++;
     const { history } = this;
@@ -178,22 +181,44 @@ class CompiledFunction {
   }
 }
 
-/** Records `fn` at once, strictly. The recording lasts until `use` returns. */
-export function withRecording<Result>(
-  caller: string,
-  fn: (...args: Tensor[]) => unknown,
-  args: Tensor[],
-  use: (recording: Recording) => Result,
-): Result {
-  requireRecordable(caller);
-  const compiled = new CompiledFunction(fn, true, caller);
-  const entry = compiled.cache.use('');
-  try {
+/** Records a function of tensors at once, strictly. */
+export class StrictRecording {
+  private readonly compiled: CompiledFunction;
+  private readonly entry: Entry;
+
+  /** The arguments must live as long as it does. */
+  constructor(
+    private readonly caller: string,
+    fn: (...args: Tensor[]) => unknown,
+    private readonly args: Tensor[],
+  ) {
+    this.compiled = new CompiledFunction(fn, true, caller, true);
+    this.entry = this.compiled.cache.use('');
+  }
+
+  /** The recording lasts until `confirm` or `dispose`. */
+  record(): Recording {
+    const { caller, compiled, entry } = this;
+    requireRecordable(caller);
     while (!entry.program)
-      dispose(compiled.runItself(activeBackend(caller), entry, argumentsOf(args)).tensors);
-    return use(entry.program.recording);
-  } finally {
-    compiled.cache.clear();
+      dispose(compiled.runItself(activeBackend(caller), entry, argumentsOf(this.args)).tensors);
+    return entry.program.recording;
+  }
+
+  /**
+   * Throws if the function keeps a result or an argument for its next run, which only a second run
+   * shows. It may be called later, so that two runs do not block a page together.
+   */
+  confirm(): void {
+    const { entry } = this;
+    if (entry.runs > 1 || entry.program?.isStale) return;
+    entry.program?.dispose();
+    entry.program = undefined;
+    this.record();
+  }
+
+  dispose(): void {
+    this.compiled.cache.clear();
   }
 }
 

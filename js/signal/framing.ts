@@ -1,5 +1,5 @@
 // The options that all short-time transforms share.
-import type { Tensor } from '@tensorflow/tfjs-core';
+import type { Tensor, Tensor1D, Tensor2D, Tensor3D, Tensor4D } from '@tensorflow/tfjs-core';
 import { type Operand, withTensors } from '../api/operands.js';
 import { requireOneOf, requireWhole } from '../api/options.js';
 import { precisionOf } from '../dtypes.js';
@@ -34,6 +34,20 @@ export const FRAMING = 'frameLength, frameStep, fftLength, window, center, padMo
  */
 export const withWindow = (x: Operand, window?: Window | null): Operand[] =>
   typeof window === 'object' && window !== null ? [x, window] : [x];
+
+type Samples = Float32Array | Float64Array | readonly number[];
+
+/**
+ * The features `[..., frames, n]` of a signal. If its rank is not known, they get the type that
+ * `tf.conv1d` takes, which is that for one signal or a batch.
+ */
+export type Features<Signal> = Signal extends Tensor1D | Samples
+  ? Tensor2D
+  : Signal extends Tensor2D | readonly Samples[]
+    ? Tensor3D
+    : Signal extends Tensor3D
+      ? Tensor4D
+      : Tensor2D | Tensor3D;
 
 /** Runs a kernel that takes a signal or spectrum `x`, these options, and `attrs` of its own. */
 export function runFramed(

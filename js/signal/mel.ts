@@ -13,7 +13,7 @@ import { type DType, isComplex } from '../dtypes.js';
 import { lengthOf } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { idct } from './dct.js';
-import { FRAMING, runFramed, type StftOptions, withWindow } from './framing.js';
+import { type Features, FRAMING, runFramed, type StftOptions, withWindow } from './framing.js';
 
 interface BankOptions {
   sampleRate: number;
@@ -102,7 +102,8 @@ function melBands(caller: string, x: Operand, options: Partial<MelSpectrogramOpt
 /** From real `[..., samples]` to `[..., frames, bands]`. */
 export const melSpectrogram = /* @__PURE__ */ checked(
   `melSpectrogram(x, {${BANK}, power, ${FRAMING}})`,
-  (x: Operand, options: MelSpectrogramOptions): Tensor => melBands('melSpectrogram', x, options),
+  <Signal extends Operand>(x: Signal, options: MelSpectrogramOptions) =>
+    melBands('melSpectrogram', x, options) as Features<Signal>,
 );
 
 export interface PowerToDbOptions {
@@ -114,39 +115,41 @@ export interface PowerToDbOptions {
   topDb?: number;
 }
 
+/** It keeps each rank of a union, such as that of `Features`, apart. */
+type OfSameRank<X> = X extends Tensor<infer R> ? Tensor<R> : never;
+
+function decibelsOf<X extends Tensor>(x: X, options?: PowerToDbOptions): OfSameRank<X>;
+function decibelsOf<R extends Rank = Rank>(x: Operand<R>, options?: PowerToDbOptions): Tensor<R>;
+function decibelsOf(
+  x: Operand,
+  { ref = 1, floor = 1e-10, topDb = 80 }: PowerToDbOptions = {},
+): Tensor {
+  if (!(floor > 0)) throw new Error(`powerToDb: floor must be positive, not ${floor}.`);
+  if (typeof topDb !== 'number' || !(topDb >= 0))
+    throw new Error(`powerToDb: topDb must be 0 or more, or Infinity for no limit, not ${topDb}.`);
+  return withTensors('powerToDb', [x, ref], ([given, reference]) => {
+    if (isComplex(given.dtype))
+      throw new Error('powerToDb: the values are complex. Pass abs2(x), which is their power.');
+    // Each step frees the one before it, since a spectrogram can be large.
+    const bels = (power: Tensor) => tidy(() => log10(maximum(power, floor)));
+    const relative = () => tidy(() => sub(bels(given), bels(abs(reference))));
+    const decibels = tidy(() => mul(relative(), 10));
+    if (topDb === Number.POSITIVE_INFINITY || decibels.size === 0) return decibels;
+    const axis = [...decibels.shape.keys()].slice(-2);
+    return maximum(
+      decibels,
+      sub(run('Max', { x: decibels }, { reductionIndices: axis, keepDims: true }), topDb),
+    );
+  });
+}
+
 /** `10 log10(x / ref)`. */
-export const powerToDb = /* @__PURE__ */ checked(
-  'powerToDb(x, {ref, floor, topDb})',
-  <R extends Rank = Rank>(
-    x: Operand<R>,
-    { ref = 1, floor = 1e-10, topDb = 80 }: PowerToDbOptions = {},
-  ): Tensor<R> => {
-    if (!(floor > 0)) throw new Error(`powerToDb: floor must be positive, not ${floor}.`);
-    if (typeof topDb !== 'number' || !(topDb >= 0))
-      throw new Error(
-        `powerToDb: topDb must be 0 or more, or Infinity for no limit, not ${topDb}.`,
-      );
-    return withTensors('powerToDb', [x, ref], ([given, reference]) => {
-      if (isComplex(given.dtype))
-        throw new Error('powerToDb: the values are complex. Pass abs2(x), which is their power.');
-      // Each step frees the one before it, since a spectrogram can be large.
-      const bels = (power: Tensor) => tidy(() => log10(maximum(power, floor)));
-      const relative = () => tidy(() => sub(bels(given), bels(abs(reference))));
-      const decibels = tidy(() => mul<R>(relative(), 10));
-      if (topDb === Number.POSITIVE_INFINITY || decibels.size === 0) return decibels;
-      const axis = [...decibels.shape.keys()].slice(-2);
-      return maximum<R>(
-        decibels,
-        sub(run('Max', { x: decibels }, { reductionIndices: axis, keepDims: true }), topDb),
-      );
-    });
-  },
-);
+export const powerToDb = /* @__PURE__ */ checked('powerToDb(x, {ref, floor, topDb})', decibelsOf);
 
 /** From real `[..., samples]` to `[..., frames, coefficients]`: the DCT of the mel bands in decibels. */
 export const mfcc = /* @__PURE__ */ checked(
   `mfcc(x, {coefficients, ${BANK}, power, ${FRAMING}})`,
-  (x: Operand, options: MfccOptions): Tensor => {
+  <Signal extends Operand>(x: Signal, options: MfccOptions) => {
     const { coefficients = 20 } = options;
     requireWhole('mfcc', 'coefficients', coefficients);
     return withTensors('mfcc', [], () => {
@@ -156,6 +159,6 @@ export const mfcc = /* @__PURE__ */ checked(
       // memory than a whole DCT.
       const cosines = idct(eye(Math.min(coefficients, n), decibels.dtype), { n, norm: 'ortho' });
       return matMul(decibels, cosines, { transposeB: true });
-    });
+    }) as Features<Signal>;
   },
 );

@@ -49,6 +49,15 @@ async function addProcessor(context: BaseAudioContext): Promise<void> {
   }
 }
 
+/** Lets the page draw and take input. A timer would wait a second in a hidden tab. */
+function nextTask(): Promise<unknown> {
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(undefined);
+  return new Promise((resolve) => {
+    port1.onmessage = resolve;
+  }).finally(() => port1.close());
+}
+
 function checkContext(context: BaseAudioContext): void {
   if (typeof context?.createGain !== 'function')
     throw new Error(`${CALLER}: the first argument must be an audio context.`);
@@ -111,14 +120,19 @@ async function openNode<Name extends string>(
   options: NodeOptions<Name>,
 ): Promise<StreamNode> {
   checkContext(context);
-  const plan = planStream(CALLER, process, { ...options, hostRate: context.sampleRate });
+  const { plan, confirm } = planStream(CALLER, process, {
+    ...options,
+    hostRate: context.sampleRate,
+  });
   const { runtime } = activeBackend(CALLER);
   const added = contextsWithProcessor.get(context) ?? addProcessor(context);
   contextsWithProcessor.set(context, added);
-  const [build] = await Promise.all([runtime.loadUnthreaded(), added]);
+  const [build] = await Promise.all([runtime.loadUnthreaded(), added, nextTask().then(confirm)]);
   const blockLength: number = Reflect.get(context, 'renderQuantumSize') ?? 128;
+  const trial = await runnerInNewInstance(build, plan, blockLength);
+  await nextTask();
   // Instances share their module's machine code, so the audio thread starts with it optimised.
-  (await runnerInNewInstance(build, plan, blockLength)).warmUp(WARM_UP_MS, blockLength);
+  trial.warmUp(WARM_UP_MS, blockLength);
 
   checkContext(context);
   const { outputChannels } = plan;

@@ -1,9 +1,8 @@
 // Records a stream's function, for a runner in any instance of the module.
-import { env, type Tensor, tidy } from '@tensorflow/tfjs-core';
+import { dispose, env, keep, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { zeros } from '../api/create.js';
 import { type Operand, withTensors } from '../api/operands.js';
-import { withRecording } from '../compile/compile.js';
-import type { Recording } from '../compile/record.js';
+import { StrictRecording } from '../compile/compile.js';
 import type { Source } from '../compile/recorder.js';
 import { activeBackend } from '../current_backend.js';
 import { type Window, windowValues } from '../signal/windows.js';
@@ -46,36 +45,54 @@ function portableSource(store: DataStore, caller: string, source: Source) {
   return typeof input === 'number' ? { dtype, size, input } : dataOf(store, caller, input);
 }
 
-export function planStream(
-  caller: string,
-  process: StreamProcess,
-  options: StreamOptions,
-): StreamPlan {
+export interface Draft {
+  plan: StreamPlan;
+  /** Must be called once. It throws if a second run of the function shows that the plan is wrong. */
+  confirm(): void;
+}
+
+/** The plan has the values of this moment, whatever happens to the function's tensors later. */
+export function planStream(caller: string, process: StreamProcess, options: StreamOptions): Draft {
   const checkedFunction = new StreamFunction(caller, process, options.onReport !== undefined);
   const { frameLength, window, ...framing } = framingOf(caller, options);
+  const { channels, fftLength } = framing;
   const { state = [] } = options;
   if (!Array.isArray(state)) throw new Error(`${caller}: state must be an array of tensors.`);
   const { store } = activeBackend(caller);
 
-  let plan: StreamPlan | undefined;
-  tidy(() => {
-    const first = state.map((values, index) => stateOf(caller, values, index));
-    const fixed = {
-      ...framing,
-      window: dataOf(store, caller, windowOf(caller, window, frameLength)),
-      state: first.map((x) => dataOf(store, caller, x)),
-      usesWinograd: env().getBool('WASM_USE_WINOGRAD'),
-    };
-    const { channels, fftLength } = framing;
-    const x = fftLength
+  const [weights, ...args] = tidy(() => [
+    windowOf(caller, window, frameLength),
+    fftLength
       ? zeros([channels, (fftLength >> 1) + 1], 'complex64')
-      : zeros([channels, frameLength]);
-    const portable = ({ sources, body }: Recording) => ({
+      : zeros([channels, frameLength]),
+    ...state.map((values, index) => stateOf(caller, values, index)),
+  ]).map(keep);
+  const recording = new StrictRecording(caller, checkedFunction.call, args);
+  const release = () => {
+    recording.dispose();
+    dispose([weights, args]);
+  };
+  try {
+    const { sources, body } = recording.record();
+    const plan = {
+      ...framing,
+      ...checkedFunction.results,
       sources: sources.map((source) => portableSource(store, caller, source)),
       body,
-    });
-    const recording = withRecording(caller, checkedFunction.call, [x, ...first], portable);
-    plan = { ...fixed, ...recording, ...checkedFunction.results };
-  });
-  return plan as StreamPlan;
+      window: dataOf(store, caller, weights),
+      state: args.slice(1).map((x) => dataOf(store, caller, x)),
+      usesWinograd: env().getBool('WASM_USE_WINOGRAD'),
+    };
+    const confirm = () => {
+      try {
+        recording.confirm();
+      } finally {
+        release();
+      }
+    };
+    return { plan, confirm };
+  } catch (error) {
+    release();
+    throw error;
+  }
 }

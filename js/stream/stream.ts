@@ -126,7 +126,8 @@ class OpenStream implements Stream {
 export const createStream = /* @__PURE__ */ checked(
   `createStream(process, {${NODE_OPTIONS}, hostRate})`,
   <Name extends string>(process: StreamProcess<Name>, options: StreamOptions<Name>): Stream => {
-    const plan = planStream('createStream', process, options);
+    const { plan, confirm } = planStream('createStream', process, options);
+    confirm();
     return new OpenStream(activeBackend('createStream'), plan, options.onReport);
   },
 );

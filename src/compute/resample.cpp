@@ -66,8 +66,8 @@ Int middleSamplesFor(Int from, Int to, Index outputs) {
   return to < from ? 2 * Int{outputs} : 2 * from * outputs / to + kShort.reach + 3;
 }
 
-/// The shortest blocks for as few as possible. The outputs need `needed` middle samples. If they are
-/// the signal's first, its inputs end within `given`.
+/// The shortest blocks for as few as possible. The outputs need `needed` middle samples. If they
+/// are the signal's first, its inputs end within `given`.
 Blocks blocksFor(Int needed, std::optional<Int> given) {
   const auto lengthFor = [](Int least) { return *std::ranges::lower_bound(kBlocks, least); };
   // Around a whole signal the transform may wrap, so one margin of zeros serves both ends.
@@ -190,7 +190,8 @@ class Resampler {
     std::copy_n(room.filtered + kMargin / 2, count, out.samples + done);
   }
 
-  void raise(Excerpt<const T> in, Int first, Int middleEnd, Excerpt<T> out, const Scratch& room) const {
+  void raise(Excerpt<const T> in, Int first, Int middleEnd, Excerpt<T> out,
+             const Scratch& room) const {
     const T* samples = samplesAt(in.samples, in.count, (first - kMargin) / 2 - in.first, block_ / 2,
                                  PadMode::Constant, room.samples);
     narrow_->forward({samples, block_ / 2, nullptr}, room.narrow, 1, room.forFft);
@@ -202,7 +203,8 @@ class Resampler {
         {samples, 0, block_ / 2}, room.narrow.re[0],
         {room.filtered + kSharp.reach, kSharp.reach, static_cast<Index>(end - kSharp.reach)});
     const auto outputAt = [&](Int middle) {
-      return static_cast<Index>(std::clamp<Int>(short_->firstOutputFrom(middle) - out.first, 0, out.count));
+      return static_cast<Index>(
+          std::clamp<Int>(short_->firstOutputFrom(middle) - out.first, 0, out.count));
     };
     const Index begin = outputAt(first);
     short_->filter({room.filtered, first - kMargin, block_},

@@ -1,26 +1,8 @@
 // createAudioNode on Chromium's audio thread. Each `main` runs in the page.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
-import { firstLine, moduleApp, STRICT, scriptSite, visit, viteSite } from './sites.mjs';
-
-/** In the page: plays rows of samples through a node, offline. */
-function render(context, node, rows, { at = 0 } = {}) {
-  const buffer = context.createBuffer(rows.length, rows[0].length, context.sampleRate);
-  for (const [c, row] of rows.entries()) buffer.copyToChannel(row, c);
-  const source = new AudioBufferSourceNode(context, { buffer });
-  source.connect(node).connect(context.destination);
-  source.start(at / context.sampleRate);
-  return context.startRendering();
-}
-
-/** `main` gets the backend ready and `render`, and its result is logged. */
-const logging = (main) => `async (tf, ag) => {
-  ag.setThreadsCount(2);
-  await tf.setBackend('wasm');
-  console.log(JSON.stringify(await (${main})(tf, ag, ${render})));
-}`;
-const run = (name, main, serverOptions) => visit(scriptSite(name, logging(main)), serverOptions);
+import { logging, run } from './audio_pages.mjs';
+import { moduleApp, STRICT, visit, viteSite } from './sites.mjs';
 
 async function besideStream(tf, ag, render) {
   const length = 12800;
@@ -225,13 +207,4 @@ test('a policy without blob: and a closed context are refused by their cause', a
   assert.match(errors[0], /^createAudioNode: .*must allow 'blob:' in script-src/);
   assert.match(errors[1], /^createAudioNode: the audio context is closed/);
   assert.match(errors[2], /^createAudioNode: the first argument must be an audio context/);
-});
-
-test("the manual's page runs, with a stand-in for the microphone", async () => {
-  const [, html] = readFileSync('docs/real-time.md', 'utf8').match(/```html\n(.*?)```/s);
-  const microphone = `<script>navigator.mediaDevices.getUserMedia = async () =>
-    new AudioContext().createMediaStreamDestination().stream;</script>`;
-  const click = "<script>document.querySelector('button').click();</script>";
-  const site = scriptSite('manual-audio', '() => {}', { 'index.html': microphone + html + click });
-  assert.equal((await firstLine(site)).line, '384');
 });

@@ -4,10 +4,20 @@ import path from 'node:path';
 import { after } from 'node:test';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
-import { launchChromium, serveFolder } from '../../scripts/lib/browsers.ts';
+import { launchChromium, launchFirefox, serveFolder } from '../../scripts/lib/browsers.ts';
 
 export const browser = await launchChromium();
 after(() => browser.close());
+
+let firefox;
+after(async () => (await firefox)?.close());
+
+/** Firefox starts when a test first asks for it. */
+export const BROWSERS = {
+  Chromium: async () => browser,
+  Firefox: () =>
+    (firefox ??= launchFirefox({ extraPrefsFirefox: { 'media.autoplay.default': 0 } })),
+};
 
 const PATIENCE_MS = 60_000;
 
@@ -73,10 +83,10 @@ export function scriptSite(name, main, files = {}) {
 }
 
 /** The first line that the page logs, and what it fetched and warned of until then. */
-export async function firstLine(folder, serverOptions) {
+export async function firstLine(folder, { browserName = 'Chromium', ...serverOptions } = {}) {
   const server = await serveFolder(folder, serverOptions);
   // A context of its own, so that no cache or service worker is left from another visit.
-  const context = await browser.createBrowserContext();
+  const context = await (await BROWSERS[browserName]()).createBrowserContext();
   const tab = await context.newPage();
   const fetched = [];
   const warnings = [];

@@ -11,7 +11,7 @@ const PREPARED =
   ArgMin Cumsum Cumprod Prod Pow ResizeBilinear ResizeBilinearGrad ResizeNearestNeighbor
   ResizeNearestNeighborGrad CropAndResize Transform RotateWithOffset FlipLeftRight TopK SearchSorted
   Bincount DenseBincount Multinomial FFT IFFT STFT ISTFT OverlapAdd MelSpectrogram Resample Sosfilt
-  Unwrap WeightedGather TensorScatterUpdate TensorScatterReduce`.split(/\s+/);
+  ResamplePiece Unwrap WeightedGather TensorScatterUpdate TensorScatterReduce`.split(/\s+/);
 
 // For int32 signals, these choose their precision from the values.
 const PREPARED_FOR_FLOATS = ['Upfirdn', 'UpfirdnBackpropTaps', 'DCT'];

@@ -8,6 +8,7 @@ import '@tensorflow/tfjs-layers';
 import * as linalg from 'tfjs-backend-argand/linalg';
 import * as onnx from 'tfjs-backend-argand/onnx';
 import { ag, tf } from './support/backend.mjs';
+import { fileOf, graph, node } from './support/onnx_models.mjs';
 
 const AsyncFunction = (async () => {}).constructor;
 const read = (file) => readFileSync(file, 'utf8');
@@ -27,8 +28,15 @@ const cppSource = squeezed(
 const { loadOnnx } = onnx;
 const vad = loadOnnx(readFileSync('node_modules/@ricky0123/vad-web/dist/silero_vad_v6.onnx'));
 
+/** A stand-in with the inputs and outputs of a published denoiser. It gives back the frame before. */
+const spectrum = ['float32', [1, 257, 1, 2]];
+const delay = [node('Identity', 'cache', 'enh'), node('Identity', 'mix', 'cache_out')];
+const denoiser = loadOnnx(
+  fileOf(graph({ mix: spectrum, cache: spectrum }, delay, 'enh cache_out')),
+);
+
 /** What an example without imports may assume. */
-const GIVEN = { tf, ag, linalg, loadOnnx, vad, assert };
+const GIVEN = { tf, ag, linalg, loadOnnx, vad, denoiser, assert };
 
 /** An example with imports is a whole program, which prints what its comments say. */
 function runProgram(code) {

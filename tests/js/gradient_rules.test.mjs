@@ -19,6 +19,7 @@ const WITHOUT_GRADIENT = {
     Multinomial NonMaxSuppressionV3 NonMaxSuppressionV4 SearchSorted SparseReshape`,
   'text or a canvas': 'Draw StaticRegexReplace StringNGrams StringSplit StringToHashBucketFast',
   'none in TensorFlow': 'NonMaxSuppressionV5 RaggedRange Unique',
+  'a step of a stream': 'ResamplePiece',
   'no second order': 'Dilation2DBackpropFilter Dilation2DBackpropInput LRNGrad MaxPool3DGrad',
 };
 

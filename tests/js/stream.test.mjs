@@ -3,33 +3,9 @@ import assert from 'node:assert/strict';
 import v8 from 'node:v8';
 import { ag, tf } from './support/backend.mjs';
 import { assertClose, test } from './support/check.mjs';
+import { delayed, feed, signal, testStream } from './support/streams.mjs';
 
 const FRAMING = { frameLength: 64, frameStep: 16 };
-
-const signal = (length, channels = 1) =>
-  Array.from({ length: channels }, (_, c) =>
-    Float32Array.from({ length }, (_, i) => Math.sin(i * i + c)),
-  );
-
-function feed(stream, inputs, blockLength) {
-  const outputs = inputs.map((row) => row.slice());
-  for (let at = 0; at < inputs[0].length; at += blockLength) {
-    const block = outputs.map((row) => row.subarray(at, at + blockLength));
-    stream.process(block, block);
-  }
-  return outputs;
-}
-
-const delayed = (row, latency) => Float32Array.from(row, (_, i) => row[i - latency] ?? 0);
-
-/** A test of a stream that is disposed afterwards. */
-function testStream(name, make, body) {
-  test(name, () => {
-    const stream = make();
-    body(stream);
-    stream.dispose();
-  });
-}
 
 const smooth = (spectrum, before) => {
   const next = ag.add(ag.mul(before, 0.5), spectrum);
@@ -191,17 +167,33 @@ test('what cannot run as a stream is refused by its cause, and changes nothing',
     [(z) => ag.mul(z, ag.abs(z).dataSync()[0]), {}, /reads values/],
     [(z) => ag.mul(z, tf.randomUniform([33])), {}, /random numbers/],
     [assigning, {}, /assigns the variable/],
-    [(z) => ag.abs(z), {}, /complex64 \[1,33\], not float32 \[1,33\]/],
-    [(z) => [z], { state: [[1]] }, /must return what it takes/],
-    [async (z) => z, {}, /not a promise/],
+    [(z) => ag.abs(z), {}, /output must be complex64 \[channels,33\], not float32 \[1,33\]/],
+    [(z) => [z], { state: [[1]] }, /returns 0 state tensors, but the option state has 1/],
+    [(z, a, b) => [z, a, tf.sum(b)], { state: [[1], [2]] }, /state 1 .*32 \[1\].*float32 \[\]/],
+    [(z, a) => ({ output: z, state: a }), { state: [[1]] }, /state as an array, not as a tensor/],
+    [(z) => ({ outputs: z }), {}, /\{output, state, report\}, not \{outputs\}/],
+    [(z) => tf.slice(z, 0, 0), {}, /from 1 to 1024 channels, not 0/],
+    [() => [], {}, /output must be/],
+    [(z) => ({ report: z }), {}, /report must be an object of tensors/],
+    [() => ({ report: { level: 3 } }), {}, /level of the report must be a tensor/],
+    [same, { onReport() {} }, /onReport needs a function that returns a report/],
+    [same, { onReport: true }, /onReport must be a function/],
+    [same, { domain: 'samples' }, /domain must be one of/],
+    [same, { domain: 'time', fftLength: 64 }, /has no fftLength/],
+    [same, { domain: 'frequency', frameLength: undefined }, /need a frameLength/],
+    [same, { sampleRate: 16000 }, /needs a hostRate/],
+    [same, { sampleRate: 0.5, hostRate: 8 }, /sampleRate must be a whole number/],
+    [same, { sampleRate: 1, hostRate: 48000 }, /more than a factor of 4096/],
+    [same, { sampleRate: 2 ** 31, hostRate: 2 ** 30 }, /rates must be from 1 to/],
+    [async (z) => z, {}, /not a Promise/],
     [same, { state: tf.ones([1]) }, /state must be an array/],
-    [same, { state: [['text']] }, /cannot hold strings/],
+    [same, { state: [['text']] }, /state 0 cannot hold strings/],
     [same, { frameStep: 65 }, /frameStep must be at most 64/],
     [same, { frameStep: 64 }, /overlap too little.*smaller frameStep/],
     [same, { frameStep: 62 }, /overlap too little/],
     [same, { frameStep: 24, fftLength: 16 }, /overlap too little.*fftLength/],
     [same, { window: Array(64).fill(0) }, /overlap too little/],
-    [same, { state: [[1, NaN]] }, /state cannot hold NaN/],
+    [same, { state: [[1, NaN]] }, /state 0 cannot hold NaN/],
     [same, { frameStep: undefined }, /frameStep must be a whole number/],
     [same, { frameLength: 2 ** 20 + 1 }, /frameLength must be at most/],
     [same, { channels: 0 }, /channels must be a whole number/],
@@ -229,23 +221,57 @@ testStream(
   },
 );
 
-testStream(
-  'blocks leave no garbage, and the heap does not grow',
-  () => ag.createStream(smooth, { ...FRAMING, state: [ag.zeros([1, 33], 'complex64')] }),
-  (stream) => {
-    const [inputs, outputs] = [signal(48), signal(48)];
-    const blocks = 5000;
-    const bytesOfRound = () => {
-      const collections = new v8.GCProfiler();
-      collections.start();
-      const before = v8.getHeapStatistics().used_heap_size;
-      for (let i = 0; i < blocks; i++) stream.process(inputs, outputs);
-      const grown = v8.getHeapStatistics().used_heap_size - before;
-      return collections.stop().statistics.length > 0 ? Number.POSITIVE_INFINITY : grown;
-    };
-    const heap = tf.memory().numBytesInWasmHeap;
-    // The compiler allocates too, so one quiet round is the proof. No object is as small as 4 bytes.
-    assert(Array.from({ length: 100 }).some(() => bytesOfRound() < 4 * blocks));
-    assert.equal(tf.memory().numBytesInWasmHeap, heap);
-  },
-);
+test('a function that keeps its result for the next frame is refused', () => {
+  let last = tf.zeros([1, 4]);
+  const keeping = (x) => {
+    last = tf.add(x, last);
+    return last;
+  };
+  assert.throws(() => ag.createStream(keeping, { frameStep: 4 }), /Add: the tensor is disposed/);
+});
+
+test('a layer may draw its weights in the first run', () => {
+  let weights;
+  const stream = ag.createStream(
+    (x) => {
+      weights ??= tf.variable(tf.randomUniform([1]));
+      return tf.mul(x, weights);
+    },
+    { frameStep: 1 },
+  );
+  assertClose(feed(stream, [Float32Array.of(1)], 1)[0], weights.dataSync(), 0);
+  stream.dispose();
+  weights.dispose();
+});
+
+const smoothAndReport = (spectrum, before) => {
+  const [output, next] = smooth(spectrum, before);
+  return { output, state: [next], report: { next } };
+};
+
+for (const [name, more] of Object.entries({
+  blocks: {},
+  'blocks at another rate, with reports,': { sampleRate: 16000, hostRate: 44100, onReport() {} },
+})) {
+  const options = () => ({ ...FRAMING, ...more, state: [ag.zeros([1, 33], 'complex64')] });
+  testStream(
+    `${name} leave no garbage, and the heap does not grow`,
+    () => ag.createStream(smoothAndReport, options()),
+    (stream) => {
+      const [inputs, outputs] = [signal(48), signal(48)];
+      const blocks = 5000;
+      const bytesOfRound = () => {
+        const collections = new v8.GCProfiler();
+        collections.start();
+        const before = v8.getHeapStatistics().used_heap_size;
+        for (let i = 0; i < blocks; i++) stream.process(inputs, outputs);
+        const grown = v8.getHeapStatistics().used_heap_size - before;
+        return collections.stop().statistics.length > 0 ? Number.POSITIVE_INFINITY : grown;
+      };
+      const heap = tf.memory().numBytesInWasmHeap;
+      // The compiler allocates too, so one quiet round is the proof. No object is as small as 4 bytes.
+      assert(Array.from({ length: 100 }).some(() => bytesOfRound() < 4 * blocks));
+      assert.equal(tf.memory().numBytesInWasmHeap, heap);
+    },
+  );
+}

@@ -58,6 +58,21 @@ export const node: Promise<AudioWorkletNode> = ag.createAudioNode(
   framing,
 );
 
+const taps = tf.zeros<tf.Rank.R3>([3, 40, 8]);
+const bands = { sampleRate: 16000, bands: 40 };
+const listen = (x: tf.Tensor2D, gain: tf.Scalar) => {
+  const features: tf.Tensor3D = tf.conv1d(ag.melSpectrogram(x, bands), taps, 1, 'same');
+  return { report: { level: tf.max(features) }, state: [gain] };
+};
+ag.createStream(listen, { ...framing, onReport: ({ level }, frame) => level[0] + frame });
+// @ts-expect-error: the function reports no pitch
+ag.createStream(listen, { ...framing, onReport: ({ pitch }) => pitch });
+// @ts-expect-error: a node's blocks are at its context's rate
+ag.createAudioNode(new AudioContext(), listen, { ...framing, hostRate: 48000 });
+export const frames: tf.Tensor2D = ag.mfcc(new Float32Array(4096), bands);
+tf.conv1d(ag.powerToDb(ag.melSpectrogram(tf.zeros([4096]), bands)), taps, 1, 'same');
+export const decibels: tf.Tensor[] = [tf.ones([2])].map(ag.powerToDb);
+
 const model: OnnxModel = loadOnnx(new ArrayBuffer(8), {
   externalData: { data: new Uint8Array(4) },
 });

@@ -70,8 +70,9 @@ Tensor resampleRows(const Tensor& x, Int from, Int to, Index outputs) {
   const Index inputs = x.dim(-1), rows = x.size() / inputs;
   if (inputs > kLongestMultipliedRow || rows < 8 * inputs ||
       !compute::reachesAllOutputs(from, to, inputs, outputs))
-    return applyToRows(x, outputs,
-                       compute::prepareResampling(from, to, x.dtype(), rows, {0, inputs}, {0, outputs}));
+    return applyToRows(
+        x, outputs,
+        compute::prepareResampling(from, to, x.dtype(), rows, {0, inputs}, {0, outputs}));
   // A transform would be mostly padding, so the rows are multiplied by the responses to impulses.
   const Tensor responses = resampleRows(diag(fill({inputs}, 1, DType::Float64)), from, to, outputs);
   return matMul(x.withShape({rows, inputs}), cast(responses, x.dtype()), false, false)

@@ -53,8 +53,9 @@ Stream::Stream(std::unique_ptr<Program> program, Ints sources, Tensors state, Te
       fromHost_(options.hostRate, options.sampleRate, step_, options.sampleRate),
       toHost_(options.sampleRate, options.hostRate, step_, options.sampleRate),
       // A sample waits for each converter's reach, and for the last frame that covers it.
-      latency_(elementCount({fromHost_.reach() + toHost_.outputsFrom(transform_.frameLength() -
-                                                                     unit_ + 2 * toHost_.reach())})),
+      latency_(
+          elementCount({fromHost_.reach() + toHost_.outputsFrom(transform_.frameLength() - unit_ +
+                                                                2 * toHost_.reach())})),
       arrived_(lengthOf("channels", options.channels),
                fromHost_.inputsFor(step_) + fromHost_.reach() + 1),
       signal_(arrived_.channels(), transform_.frameLength()),

@@ -36,18 +36,20 @@ class Stream {
   Stream(std::unique_ptr<Program> program, Ints sources, Tensors state, Tensor window,
          const StreamOptions& options);
 
-  /// A row of `blockLength` samples for each channel of the input or the output, whichever has more.
+  /// A row of `blockLength` samples for each channel of the input or the output, whichever has
+  /// more.
   [[nodiscard]] std::span<float> block() const { return {block_.begin(), block_.end()}; }
 
   /// Replaces the first `count` samples of the block's rows by the output. An input that is not
   /// finite counts as 0. After each frame that has a report it returns true, and the same call must
   /// be made again to go on.
   ///
-  /// If the program throws, or leaves NaN in the output or the state, this throws: the signal starts
-  /// again from silence, and the state is as before that frame.
+  /// If the program throws, or leaves NaN in the output or the state, this throws: the signal
+  /// starts again from silence, and the state is as before that frame.
   bool process(Index count);
 
-  /// The last frame's values of a reported tensor, at a fixed address. Complex ones are interleaved.
+  /// The last frame's values of a reported tensor, at a fixed address. Complex ones are
+  /// interleaved.
   [[nodiscard]] std::span<const std::uint8_t> report(Index index) const;
 
   /// The delay of the output, in the host's samples.

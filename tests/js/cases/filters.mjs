@@ -40,6 +40,39 @@ function keptBy(mode, samples, taps) {
   return { first: (longer + shorter - 1 - length) >> 1, length };
 }
 
+/** A slow wave that fades to nothing at both ends comes out as the same wave, at the other rate. */
+function slowWaveOf(g) {
+  const [from, to] = listOf(2, () => g.pick([1, 2, 3, 147, 160, 8000, 44100, g.integer(1, 50000)]));
+  const factor = Math.min(Math.max(to / from, 1 / 20), 20);
+  const rates = { from, to: Math.max(Math.round(from * factor), 1) };
+  const slowest = Math.min(rates.to / from, 1);
+  const samples = Math.ceil(g.integer(300, g.isLarge ? 3000 : 400) / slowest);
+  // Whole numbers cannot be smooth, so those rows are large and the bound is for their rounding.
+  const [height, bound] = { bool: [1, 2], int32: [2 ** 20, 2e-4] }[g.dtype] ?? [1, 2e-4];
+  const batch = batchOf(g);
+  const wave = (row, time) => {
+    const turn = ((row + 1) / (sizeOf(batch) + 1)) * 2.5 * slowest * time;
+    const level = height * Math.exp(-(((10 * time) / samples - 5) ** 2));
+    return [level * Math.cos(turn), level * Math.sin(turn)];
+  };
+  const lowest = g.dtype === 'int32' ? -height : 0;
+  const stored = (pair) => (isWhole(g.dtype) ? Math.max(Math.round(pair[0]), lowest) : pair);
+  const x = tabulate(g.dtype, [...batch, samples], (_, i) =>
+    stored(wave(Math.floor(i / samples), i % samples)),
+  );
+  const length = Math.ceil((samples * rates.to) / from);
+  const assertLast = (count, y) => {
+    assert.deepEqual([y.dtype, y.shape], [inexactOf(g.dtype), [...batch, count]]);
+    for (let i = 0; i < y.re.length; i++) {
+      const output = length - count + (i % count);
+      const wanted = wave(Math.floor(i / count), (output * from) / rates.to);
+      const error = Math.hypot(y.re[i] - wanted[0], y.im ? y.im[i] - wanted[1] : 0);
+      assert(error <= bound * height, `sample ${i} is off by ${error}`);
+    }
+  };
+  return { x, rates, length, assertLast };
+}
+
 /** NumPy's `convolve`, on lists of pairs. */
 export function convolved(signal, taps, mode) {
   const { first, length } = keptBy(mode, signal.length, taps.length);
@@ -171,38 +204,28 @@ export const FILTERS = {
     return { inputs: { x, y }, attrs: { ...attrs, length }, expected, ulps: 16, floor };
   },
 
-  /** A slow wave that fades to nothing at both ends comes out as the same wave, at the other rate. */
   Resample(g) {
-    const [from, to] = listOf(2, () =>
-      g.pick([1, 2, 3, 147, 160, 8000, 44100, g.integer(1, 50000)]),
-    );
-    const factor = Math.min(Math.max(to / from, 1 / 20), 20);
-    const rates = { from, to: Math.max(Math.round(from * factor), 1) };
-    const slowest = Math.min(rates.to / from, 1);
-    const samples = Math.ceil(g.integer(300, g.isLarge ? 3000 : 400) / slowest);
-    // Whole numbers cannot be smooth, so those rows are large and the bound is for their rounding.
-    const [height, bound] = { bool: [1, 2], int32: [2 ** 20, 2e-4] }[g.dtype] ?? [1, 2e-4];
-    const batch = batchOf(g);
-    const wave = (row, time) => {
-      const turn = ((row + 1) / (sizeOf(batch) + 1)) * 2.5 * slowest * time;
-      const level = height * Math.exp(-(((10 * time) / samples - 5) ** 2));
-      return [level * Math.cos(turn), level * Math.sin(turn)];
-    };
-    const lowest = g.dtype === 'int32' ? -height : 0;
-    const stored = (pair) => (isWhole(g.dtype) ? Math.max(Math.round(pair[0]), lowest) : pair);
-    const x = tabulate(g.dtype, [...batch, samples], (_, i) =>
-      stored(wave(Math.floor(i / samples), i % samples)),
-    );
-    const length = Math.ceil((samples * rates.to) / from);
+    const { x, rates, length, assertLast } = slowWaveOf(g);
+    return { inputs: { x }, attrs: rates, verify: ([y]) => assertLast(length, y) };
+  },
+
+  /** The last piece of a signal, with all before it held. */
+  ResamplePiece(g) {
+    const { x, rates, length, assertLast } = slowWaveOf(g);
+    const [batch, samples] = [x.shape.slice(0, -1), x.shape.at(-1)];
+    const part = (dtype, first, count) =>
+      tabulate(dtype, [...batch, count], (_, i) => {
+        const pair = pairAt(x, Math.floor(i / count) * samples + first + (i % count));
+        return isComplex(dtype) ? pair : pair[0];
+      });
+    const position = g.integer(1, samples - 1);
     const verify = ([y]) => {
-      assert.deepEqual([y.dtype, y.shape], [inexactOf(g.dtype), [...batch, length]]);
-      for (let i = 0; i < y.re.length; i++) {
-        const wanted = wave(Math.floor(i / length), ((i % length) * from) / rates.to);
-        const error = Math.hypot(y.re[i] - wanted[0], y.im ? y.im[i] - wanted[1] : 0);
-        assert(error <= bound * height, `sample ${i} is off by ${error}`);
-      }
+      assert(y.shape.at(-1) >= length - Math.ceil((position * rates.to) / rates.from));
+      assertLast(y.shape.at(-1), y);
     };
-    return { inputs: { x }, attrs: rates, verify };
+    const held = part(inexactOf(g.dtype), 0, position);
+    const inputs = { x: part(g.dtype, position, samples - position), held };
+    return { inputs, attrs: { ...rates, position, isLast: true }, verify };
   },
 
   Sosfilt(g) {
