@@ -20,6 +20,7 @@ Kernels allKernels() {
              spectralKernels(),
              signalKernels(),
              loopKernels(),
+             extensionKernels(),
          }) {
       for (const Kernel& row : family) rows.push_back(row);
     }

@@ -89,6 +89,7 @@ Kernels networkKernels();
 Kernels spectralKernels();
 Kernels signalKernels();
 Kernels loopKernels();
+Kernels extensionKernels();
 
 /// All of those, joined.
 Kernels allKernels();

@@ -55,6 +55,7 @@ add_link_options(
 # Generated functions join the table. exports.js keeps the names that workers need to add them.
 set(backend_options
   -lembind -lexports.js -sALLOW_TABLE_GROWTH --js-library=${PROJECT_SOURCE_DIR}/bindings/wasm/install_function.js
+  --js-library=${PROJECT_SOURCE_DIR}/bindings/wasm/call_extension.js
   -fno-rtti -sEMBIND_AOT -sDYNAMIC_EXECUTION=0 -sINITIAL_MEMORY=16MB
   -sMODULARIZE -sENVIRONMENT=web -sTEXTDECODER=1 -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory)
 
@@ -71,9 +72,9 @@ endforeach()
 
 if(ARGAND_LINALG)
   # Eigen has no vector code for WebAssembly, but Emscripten translates that for SSE.
-  add_executable(linalg ${linalg_sources} bindings/linalg/exports.cpp
-    src/core/block.cpp src/core/buffer.cpp src/core/cache.cpp src/core/dtype.cpp src/core/error.cpp
-    src/core/shape.cpp src/core/tensor.cpp)
+  add_executable(linalg ${linalg_sources} bindings/linalg/exports.cpp bindings/linalg/kernels.cpp
+    bindings/arguments.cpp src/core/block.cpp src/core/buffer.cpp src/core/cache.cpp
+    src/core/data_format.cpp src/core/dtype.cpp src/core/error.cpp src/core/shape.cpp src/core/tensor.cpp)
   target_compile_options(linalg PRIVATE -O2 -msse4.1)
   target_link_libraries(linalg PRIVATE eigen)
   target_link_options(linalg PRIVATE -sINITIAL_MEMORY=4MB -sSTANDALONE_WASM)

@@ -9,6 +9,7 @@ import {
 } from '@tensorflow/tfjs-core';
 import { arrayTypeOf, type DType, isComplex, type Values } from './dtypes.js';
 import { Caller } from './kernels/caller.js';
+import { register } from './kernels/register.js';
 import type { BuildName, TypeRow, WasmModule } from './runtime/module.js';
 import type { Runtime } from './runtime/start.js';
 import { DataStore } from './store.js';
@@ -50,7 +51,11 @@ export class BackendWasm extends KernelBackend {
    * the backend.
    * @internal
    */
-  readonly forExtensions: { rulebook: Rulebook; outputOf: typeof outputOf };
+  readonly forExtensions: {
+    rulebook: Rulebook;
+    outputOf: typeof outputOf;
+    register: typeof register;
+  };
 
   /**
    * The dtypes that files can hold. The table is read at the start, because a full heap would have
@@ -62,7 +67,7 @@ export class BackendWasm extends KernelBackend {
   /** @internal */
   constructor(runtime: Runtime, rulebook: Rulebook) {
     super();
-    this.forExtensions = { rulebook, outputOf };
+    this.forExtensions = { rulebook, outputOf, register };
     this.typeTable = JSON.parse(runtime.wasm.dtypeTable());
     const store = new DataStore(runtime.wasm, (dataId) => moveIn(this, dataId));
     this.live = { runtime, store, caller: new Caller(store) };

@@ -1,114 +1,117 @@
-// What JavaScript can call of the linear algebra module; js/linalg/module.ts has the same list as a
-// type. A call pushes its operands, runs a function, reads the results and clears them.
+// What JavaScript can call of the linear algebra module; js/runtime/extension.ts has the same list
+// as a type. A call adds the inputs of bindings/extension.h, runs, reads the outputs and clears
+// them. Every address is that of a word.
 //
 // These are plain exports, because the module must start synchronously. Emscripten's JavaScript,
 // which Embind needs, cannot do that with a module that has been compiled already.
 
 #include <emscripten/emscripten.h>
 
-#include <algorithm>
 #include <array>
-#include <new>
+#include <exception>
+#include <string>
 #include <string_view>
 
+#include "bindings/extension.h"
+#include "bindings/linalg/kernels.h"
 #include "core/error.h"
-#include "linalg/linalg.h"
 
 namespace argand::bindings {
 namespace {
 
-/// The operands, and after `run` the results.
-Tensors tensors;
-
-/// A dtype, a rank and the extents, on their way in or out.
-std::array<int, 2 + kMaxRank> type;
+// The call in progress. These keep their room, so that a small call allocates little.
+std::vector<Buffer> inputs, outputs;
+std::size_t messageLength;
+std::vector<OptionalTensor> operands;
+std::vector<int> resultTypes;
 
 /// Of a fixed size, so that an error needs no memory when there is none.
-std::array<char, 1024> cause;
+alignas(kWordBytes) std::array<char, kCauseBytes> cause;
 
-Tensors asList(Tensor result) { return {std::move(result)}; }
-Tensors asList(Tensors results) { return results; }
-
-/// Returns 0 if `action` succeeds, and otherwise the length of the `cause`.
+/// Returns the result of `action`, or 0 if that throws.
 template <class Action>
-int guarded(const Action& action) {
+std::uintptr_t guarded(const Action& action) {
   const auto record = [](std::string_view text) {
-    return static_cast<int>(text.copy(cause.data(), cause.size()));
+    cause[text.copy(cause.data(), cause.size() - 1)] = 0;
   };
   try {
-    action();
-    return 0;
-  } catch (const std::bad_alloc&) {
-    return record("out of memory");
+    return action();
   } catch (const Error& error) {
-    return record(error.what());
+    record(error.what());
+  } catch (const std::exception&) {
+    record("out of memory");
   }
+  return 0;
 }
 
-/// Passes a function as many operands as it takes, and `option` if it takes that.
-template <class Function, class Option = bool>
-int run(Function* function, Option option = {}) {
-  return guarded([&] {
-    if constexpr (std::is_invocable_v<Function, Tensor>) {
-      tensors = asList(function(tensors[0]));
-    } else if constexpr (std::is_invocable_v<Function, Tensor, Option>) {
-      tensors = asList(function(tensors[0], option));
-    } else if constexpr (std::is_invocable_v<Function, Tensor, Tensor>) {
-      tensors = asList(function(tensors[0], tensors[1]));
-    } else {
-      tensors = asList(function(tensors[0], tensors[1], option));
-    }
-  });
+Result runMessage() {
+  const std::span<const double> message(inputs[0].as<double>(), messageLength);
+  const Kernel& row = linalgKernels()[static_cast<std::size_t>(message[0])];
+  const auto types = message.subspan(2, 2 * static_cast<std::size_t>(message[1]));
+  auto plane = inputs.begin() + 1;
+  for (std::size_t k = 0; k < types.size(); k += 2) {
+    const auto dtype = static_cast<DType>(types[k]);
+    operands.emplace_back(Tensor::fromBuffers(dtype, {static_cast<Int>(types[k + 1])}, plane[0],
+                                              plane[planeCount(dtype) - 1]));
+    plane += planeCount(dtype);
+  }
+  Arguments arguments(message.subspan(2 + types.size()), row.parameters, operands);
+  Result result = row.run(arguments);
+  require(arguments.isFinished(), "the table names more parameters than the function has");
+  return result;
+}
+
+void addResult(const Tensor& x) {
+  for (int plane = 0; plane < x.planes(); ++plane) outputs.push_back(x.buffer(plane));
+  resultTypes.push_back(indexOf(x.dtype()));
+  resultTypes.push_back(x.rank());
+  for (const Int extent : x.shape()) resultTypes.push_back(static_cast<int>(extent));
+  ++resultTypes[0];
 }
 
 }  // namespace
 
 extern "C" {
 
-EMSCRIPTEN_KEEPALIVE int* typeAddress() { return type.data(); }
-EMSCRIPTEN_KEEPALIVE int typeLength() { return type.size(); }
-EMSCRIPTEN_KEEPALIVE char* causeAddress() { return cause.data(); }
-EMSCRIPTEN_KEEPALIVE int tensorCount() { return static_cast<int>(tensors.size()); }
-EMSCRIPTEN_KEEPALIVE void clearTensors() { tensors.clear(); }
-
-EMSCRIPTEN_KEEPALIVE const char* planeAddress(int index, int plane) {
-  return tensors[index].data<char>(plane);
+EMSCRIPTEN_KEEPALIVE std::uintptr_t kernelTable() {
+  // A string as long as this is on the heap, where it starts at a word.
+  static std::string lines;
+  lines.clear();
+  for (const Kernel& row : linalgKernels())
+    lines.append(row.name).append(" ").append(row.parameters).append("\n");
+  return wordAt(lines.c_str());
 }
 
-EMSCRIPTEN_KEEPALIVE int pushTensor() {
-  return guarded([] {
-    const Shape shape(type.begin() + 2, type.begin() + 2 + type[1]);
-    tensors.push_back(Tensor::allocate(static_cast<DType>(type[0]), shape));
+EMSCRIPTEN_KEEPALIVE std::uintptr_t addInput(int words) {
+  return guarded([&] {
+    if (inputs.empty()) messageLength = words / (sizeof(double) / kWordBytes);
+    return wordAt(inputs.emplace_back(Int{words} * kWordBytes).as<void>());
   });
 }
 
-EMSCRIPTEN_KEEPALIVE void loadType(int index) {
-  const Tensor& x = tensors[index];
-  type[0] = indexOf(x.dtype());
-  type[1] = x.rank();
-  std::ranges::copy(x.shape(), type.begin() + 2);
+EMSCRIPTEN_KEEPALIVE std::uintptr_t run() {
+  return guarded([] {
+    const Result result = runMessage();
+    resultTypes.assign(1, 0);
+    if (const auto* one = std::get_if<Tensor>(&result)) addResult(*one);
+    if (const auto* many = std::get_if<Tensors>(&result)) {
+      for (const Tensor& x : *many) addResult(x);
+    }
+    return wordAt(resultTypes.data());
+  });
 }
 
-EMSCRIPTEN_KEEPALIVE int solve() { return run(linalg::solve); }
-EMSCRIPTEN_KEEPALIVE int solveTriangular(bool lower) { return run(linalg::solveTriangular, lower); }
-EMSCRIPTEN_KEEPALIVE int inv() { return run(linalg::inv); }
-EMSCRIPTEN_KEEPALIVE int cholesky() { return run(linalg::cholesky); }
-EMSCRIPTEN_KEEPALIVE int det() { return run(linalg::det); }
-EMSCRIPTEN_KEEPALIVE int slogdet() { return run(linalg::slogdet); }
-EMSCRIPTEN_KEEPALIVE int cofactors() { return run(linalg::cofactors); }
-EMSCRIPTEN_KEEPALIVE int qr(bool complete) { return run(linalg::qr, complete); }
-EMSCRIPTEN_KEEPALIVE int svd(bool fullMatrices) { return run(linalg::svd, fullMatrices); }
-EMSCRIPTEN_KEEPALIVE int svdvals() { return run(linalg::svdvals); }
-EMSCRIPTEN_KEEPALIVE int lstsq() { return run(linalg::lstsq); }
-EMSCRIPTEN_KEEPALIVE int pinv() { return run(linalg::pinv); }
-EMSCRIPTEN_KEEPALIVE int matrixRank() { return run(linalg::matrixRank); }
-EMSCRIPTEN_KEEPALIVE int eigh() { return run(linalg::eigh); }
-EMSCRIPTEN_KEEPALIVE int eigvalsh() { return run(linalg::eigvalsh); }
-EMSCRIPTEN_KEEPALIVE int vanishingTerms(linalg::Weighting weighting) {
-  return run(linalg::vanishingTerms, weighting);
+EMSCRIPTEN_KEEPALIVE std::uintptr_t outputAt(int index) {
+  return wordAt(outputs[index].as<void>());
 }
-EMSCRIPTEN_KEEPALIVE int eig() { return run(linalg::eig); }
-EMSCRIPTEN_KEEPALIVE int eigvals() { return run(linalg::eigvals); }
+
+EMSCRIPTEN_KEEPALIVE std::uintptr_t causeAt() { return wordAt(cause.data()); }
+
+EMSCRIPTEN_KEEPALIVE void clear() {
+  inputs.clear();
+  operands.clear();
+  outputs.clear();
+}
 
 }  // extern "C"
 

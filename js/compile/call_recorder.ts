@@ -4,6 +4,7 @@ import type { BackendWasm } from '../backend.js';
 import type { DType } from '../dtypes.js';
 import type { KernelRow, Listener } from '../kernels/caller.js';
 import { runsInModule } from '../kernels/register.js';
+import { EXTENSION_ROW } from '../runtime/protocol.js';
 import { RecordingWriter, type Use } from '../runtime/recording.js';
 import { isReadingPixels } from '../tfjs/composites.js';
 import { watchingKernels } from '../tfjs/engine.js';
@@ -16,6 +17,8 @@ export abstract class CallRecorder implements Listener {
   whyUncompiled: string | undefined;
   /** The calls that have begun and not succeeded. After the run, these are Errors that it caught. */
   unfinishedCalls = 0;
+  /** Whether a replay needs the module for linear algebra. */
+  usesExtension = false;
 
   private readonly writer = new RecordingWriter();
   private readonly numbers = new Map<DataId, number>();
@@ -78,6 +81,7 @@ export abstract class CallRecorder implements Listener {
     if (varies && row.shapeDependsOnValues)
       this.refuse(`the shape of the result of ${row.name} depends on values`);
 
+    this.usesExtension ||= row.name === EXTENSION_ROW;
     this.unfinishedCalls++;
     return (outputs?: TensorInfo[]) => {
       this.unfinishedCalls--;

@@ -28,6 +28,7 @@ export interface Recording {
   /** The function's result, for its structure and its other values. */
   template: unknown;
   constantBytes: number;
+  usesExtension: boolean;
   /** The recording is valid only as long as none of these tensors and data are disposed. */
   closedOver: Set<Tensor>;
   readData: DataId[];
@@ -154,6 +155,7 @@ class RecordedRun {
       disposed: this.disposed,
       template: result,
       constantBytes: recorder.constantBytes,
+      usesExtension: recorder.usesExtension,
       closedOver: recorder.closedOver,
       readData: [...recorder.readData],
       settings: this.settings(),

@@ -59,6 +59,7 @@ export class StepRecorder extends CallRecorder {
 
   /** Gives the last carry, and then the stacked outputs. */
   runLoop(body: Float64Array, carry: Tensor[], sequences: Tensor[], reverse: boolean): Tensor[] {
+    if (this.outer) this.outer.usesExtension ||= this.usesExtension;
     const outputs = this.backend.caller.callByName<TensorInfo[]>('scan', {
       operands: [...carry, ...sequences, ...this.closedOver],
       carryCount: carry.length,

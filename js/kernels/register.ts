@@ -22,7 +22,7 @@ export function runsInModule(name: string): boolean {
   return kernel !== undefined && moduleKernels.has(kernel);
 }
 
-function register(kernelName: string, kernelFunc: KernelFunc, isInModule: boolean): void {
+export function register(kernelName: string, kernelFunc: KernelFunc, isInModule: boolean): void {
   if (isInModule) moduleKernels.add(kernelFunc);
   if (getKernel(kernelName, BACKEND_NAME)) unregisterKernel(kernelName, BACKEND_NAME);
   registerKernel({ kernelName, backendName: BACKEND_NAME, kernelFunc });

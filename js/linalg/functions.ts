@@ -6,10 +6,9 @@ import { requireOneOf } from '../api/options.js';
 import { checked } from '../arguments.js';
 import { withMatrices } from './install.js';
 import { runFunction } from './kernels.js';
-import type { FunctionName } from './module.js';
 
 function ofMatrix<Result extends Tensor | Tensor[] = Tensor>(
-  name: FunctionName,
+  name: string,
   operand: Operand,
   attrs?: object,
 ): Result {
@@ -17,7 +16,7 @@ function ofMatrix<Result extends Tensor | Tensor[] = Tensor>(
 }
 
 /** A right side of rank 1 is one column, and the solution lacks that axis too. */
-function ofSystem(name: FunctionName, left: Operand, right: Operand, attrs?: object): Tensor {
+function ofSystem(name: string, left: Operand, right: Operand, attrs?: object): Tensor {
   return withMatrices(name, [left, right], ([a, b]) => {
     if (b.rank === 0) throw new Error(`${name}: b must be a vector or matrices, not a scalar.`);
     if (b.rank > 1) return runFunction(name, { a, b }, attrs);

@@ -4,6 +4,7 @@ import { equal, less, lessEqual, where } from '../api/logic.js';
 import { abs, add, conj, div, imag, maximum, minimum, mul, neg, sub } from '../api/math.js';
 import { matMul } from '../api/products.js';
 import { cast, complex } from '../api/tensors.js';
+import { activeBackend } from '../current_backend.js';
 import { isComplex } from '../dtypes.js';
 import { and } from '../gradients/arithmetic.js';
 import { sum, sumTo } from '../gradients/broadcast.js';
@@ -66,18 +67,8 @@ function ofSystem(
   };
 }
 
-/**
- * Runs `work`, and rewords its Error, which would otherwise name a kernel that the user never
- * called.
- */
-function inGradientOf(name: string, work: () => Tensor): Tensor {
-  try {
-    return work();
-  } catch (error) {
-    const cause = (error as Error).message.replace(/^\w+: /, '');
-    throw new Error(`Cannot compute the gradient of ${name}: ${cause}`);
-  }
-}
+/** The attribute that keeps an Error from naming a kernel that the user never called. */
+const inGradientOf = (name: string) => ({ errorPrefix: `Cannot compute the gradient of ${name}` });
 
 /** u diag(s) vh */
 const recomposed = (u: Tensor, s: Tensor, vh: Tensor) => matMul(mul(u, asRow(s)), vh);
@@ -133,7 +124,7 @@ const slogdet: Rule = ({ inputs: { a }, ys: [sign], dys: [dSign, dLog] }) => ({
     // A singular matrix has no gradient, but does no harm in a batch if the loss leaves it out.
     const isLeftOut = asMatrix(and(equal(sign, 0), equal(gradient, 0)));
     const regular = where(isLeftOut, cast(equal(depthBelowDiagonal(a), 0), a.dtype), a);
-    const inverse = inGradientOf('slogdet', () => runFunction('inv', { a: regular }));
+    const inverse = runFunction('inv', { a: regular }, inGradientOf('slogdet'));
     return mul(asMatrix(gradient), adjoint(inverse));
   },
 });
@@ -175,16 +166,18 @@ const eigvalsh: Rule = ({ inputs: { a }, y, dy }) => ({
 
 /** True for each pair of eigenvectors whose rotation into each other adds nothing to the gradient. */
 function vanishingTerms(w: Tensor, dw: Tensor, v: Tensor, turns: Tensor): Tensor {
-  const a = run('Concat', [asRow(w), asRow(dw)], { axis: w.rank - 1 });
+  const values = run('Concat', [asRow(w), asRow(dw)], { axis: w.rank - 1 });
   const assuming = (weighting: Weighting) => {
-    const attrs = { weighting: WEIGHTINGS.indexOf(weighting) };
-    return cast(runFunction('vanishingTerms', { a, b: turns }, attrs), 'bool');
+    const attrs = { weighting: WEIGHTINGS.indexOf(weighting), ...inGradientOf('eigh') };
+    return cast(runFunction('vanishingTerms', { values, turns }, attrs), 'bool');
   };
+  // A program must also serve the matrices that come later.
+  if (activeBackend('eigh').caller.listener) return assuming(weightingOf(v));
   try {
     // 'all' is the strictest assumption. Most matrices pass it, which saves searching the tape.
     return assuming('all');
   } catch {
-    return inGradientOf('eigh', () => assuming(weightingOf(v)));
+    return assuming(weightingOf(v));
   }
 }
 

@@ -2,11 +2,10 @@ import type { Tensor } from '@tensorflow/tfjs-core';
 import { type Operand, withTensors } from '../api/operands.js';
 import { activeBackend } from '../current_backend.js';
 import { LINALG_RULES } from './gradients.js';
-import { registerKernels } from './kernels.js';
 
 let isInstalled = false;
 
-/** As `withTensors`. The first call adds the kernels and their gradients to the backend's. */
+/** As `withTensors`. The first call adds the kernels' gradients to the backend's. */
 export function withMatrices<Result extends Tensor | Tensor[] = Tensor>(
   caller: string,
   operands: Operand[],
@@ -14,7 +13,6 @@ export function withMatrices<Result extends Tensor | Tensor[] = Tensor>(
 ): Result {
   if (!isInstalled) {
     activeBackend(caller).forExtensions.rulebook.add(LINALG_RULES);
-    registerKernels();
     isInstalled = true;
   }
   return withTensors(caller, operands, body);

@@ -54,14 +54,15 @@ function scaledForSquares(x: Tensor, axes: number[]): [scaled: Tensor, scale: Te
 }
 
 /**
- * The norm without scaling, or undefined if that overflowed or underflowed. Finding out reads
+ * The norm without scaling, or undefined if it needs scaling. Finding out reads
  * values, which is not allowed while recording or taking a gradient.
  */
 function unscaledEuclidean(x: Tensor, axes: number[]): Tensor | undefined {
   if (!isDouble(x.dtype)) return sqrt(sumOfSquares(inDouble(x), axes));
   if (isUnderTape() || activeBackend('norm').caller.listener) return undefined;
   const norms = sqrt(sumOfSquares(x, axes));
-  const areSafe = and(less(LEAST_SAFE, norms), less(norms, Infinity));
+  // Within these bounds the scale would be 1, so a program gives the same bits.
+  const areSafe = and(less(LEAST_SAFE * x.size, norms), less(norms, 1 / LEAST_SAFE));
   return run('All', { x: areSafe }, { axis: [...x.shape.keys()] }).dataSync()[0]
     ? norms
     : undefined;

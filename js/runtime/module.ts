@@ -1,4 +1,5 @@
 import type { DType } from '../dtypes.js';
+import type { Extension } from './extension.js';
 
 /** A row of the table in src/core/dtype.cpp. */
 export interface TypeRow {
@@ -72,6 +73,9 @@ export interface WasmModule {
   tensorBytes(): number;
   cacheBytes(): number;
   heapBytes(): number;
+
+  /** The host sets it, for the steps that bindings/wasm/call_extension.js runs. */
+  extension?: Extension;
 
   // Only in the builds with threads.
   prepareWorkers(threads: number): number;

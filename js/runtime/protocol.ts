@@ -29,6 +29,9 @@ export const Tag = {
 /** `Reply` in bindings/session.h, which describes the reply. */
 export const Reply = { tensor: 0, tensors: 1, numbers: 2 } as const;
 
+/** The row in bindings/kernels/extension.cpp. */
+export const EXTENSION_ROW = 'extension';
+
 /** In src/core/shape.h. */
 export const MAX_RANK = 16;
 export const MAX_ELEMENTS = 2 ** 31 - 1;

@@ -20,7 +20,11 @@ export interface SourceType {
 /** The handle of a source that is the program's next input. */
 export const NEXT_INPUT = -1;
 
-const packType = ({ dtype, shape }: TensorType) => [DTYPES.indexOf(dtype), shape.length, ...shape];
+export const packType = ({ dtype, shape }: TensorType) => [
+  DTYPES.indexOf(dtype),
+  shape.length,
+  ...shape,
+];
 
 function packList<Item>(items: Item[], pack: (item: Item) => number[]): number[] {
   return [items.length].concat(items.flatMap(pack));

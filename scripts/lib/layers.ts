@@ -19,14 +19,16 @@ const PRIVATE_HEADERS: [RegExp, string[]][] = [
   [/^linalg\//, ['src/linalg', 'bindings/linalg', 'tests']],
 ];
 
-/** The module for linear algebra has src/core, and nothing else of the main one. */
+/** Of the main module, that for linear algebra has only src/core and the way to call a kernel. */
 const isOfLinalg = (file: string) => /^(src|bindings)\/linalg\//.test(file);
+const CALLING_HEADERS = /^bindings\/(linalg\/\w+|kernel|extension)\.h$/;
 
 const layerOf = (file: string) => LAYERS.findIndex((layer) => file.startsWith(`${layer}/`));
 
 function isAllowedInclude(file: string, header: string): boolean {
   const owners = PRIVATE_HEADERS.find(([pattern]) => pattern.test(header))?.[1];
   if (owners !== undefined) return owners.some((owner) => file.startsWith(owner));
+  if (file.startsWith('bindings/linalg/') && CALLING_HEADERS.test(header)) return true;
   const layer = Math.max(layerOf(header), layerOf(`src/${header}`));
   const highest = layerOf(isOfLinalg(file) ? 'src/core/' : file);
   return !header.includes('..') && (layer < 0 || layer >= highest);

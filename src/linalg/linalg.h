@@ -62,7 +62,8 @@ enum class Weighting : std::uint8_t { None, Some, All };
 /// that should be taken as 0. It throws if rounding has made a term impossible to compute.
 ///
 /// Each matrix of `values` has two rows: the eigenvalues w and their gradient dw. `turns` is vᴴ dv,
-/// for the eigenvectors v and their gradient dv.
+/// for the eigenvectors v and their gradient dv. `weighting` counts only if All, the strictest,
+/// would throw.
 Tensor vanishingTerms(const Tensor& values, const Tensor& turns, Weighting weighting);
 
 /// Complex eigenvalues, and eigenvectors as columns of length 1 whose largest element is real.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "core/error.h"
 #include "linalg/linalg.h"
@@ -82,14 +83,10 @@ class Terms {
   double largestSize_ = 0, largestValue_ = 0, largestSlope_ = 0;
 };
 
-}  // namespace
-
-Tensor vanishingTerms(const Tensor& values, const Tensor& turns, Weighting weighting) {
-  const Matrices rows(values, "values"), matrices = squareMatrices(turns);
+/// Writes the results, unless a term is lost. Then it returns the index of that term's member.
+std::optional<Index> classify(const Matrices& rows, const Matrices& matrices, Weighting weighting,
+                              Matrices& results) {
   const Index n = matrices.rows();
-  requireShape(values, joined(matrices.batch(), {2, n}), "values");
-  Matrices results(DType::Int32, matrices.batch(), {n, n});
-  if (turns.size() == 0) return results.tensor();
   Terms terms(isDouble(matrices.dtype()) ? kDouble : kSingle, weighting);
   Matrix<double> vanishes;
   for (Index index = 0; index < matrices.count(); index++) {
@@ -100,14 +97,29 @@ Tensor vanishingTerms(const Tensor& values, const Tensor& turns, Weighting weigh
         matrices.refuse(index, "has an eigenvector on whose arbitrary phase the loss depends");
       for (Index i = 0; i < j; i++) {
         const Term term = terms.between(i, j);
-        if (term == Term::IsLost)
-          matrices.refuse(index,
-                          "has eigenvalues that are equal within rounding, and the loss "
-                          "tells their vectors apart or weighs them by eigenvalues");
+        if (term == Term::IsLost) return index;
         vanishes(i, j) = vanishes(j, i) = term == Term::Vanishes ? 1 : 0;
       }
     }
     results.write(index, vanishes);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Tensor vanishingTerms(const Tensor& values, const Tensor& turns, Weighting weighting) {
+  const Matrices rows(values, "values"), matrices = squareMatrices(turns);
+  const Index n = matrices.rows();
+  requireShape(values, joined(matrices.batch(), {2, n}), "values");
+  Matrices results(DType::Int32, matrices.batch(), {n, n});
+  if (turns.size() == 0) return results.tensor();
+  std::optional<Index> lost = classify(rows, matrices, Weighting::All, results);
+  if (lost && weighting != Weighting::All) lost = classify(rows, matrices, weighting, results);
+  if (lost) {
+    matrices.refuse(*lost,
+                    "has eigenvalues that are equal within rounding, and the loss "
+                    "tells their vectors apart or weighs them by eigenvalues");
   }
   return results.tensor();
 }

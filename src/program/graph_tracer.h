@@ -73,7 +73,7 @@ class GraphTracer final : public Tracer {
   [[nodiscard]] PlaneId computedPlaneOf(const Tensor& x) const;
 
   GraphTracer* outer_;
-  const char* kernelName_;
+  std::string kernelName_;
   Graph graph_;
   std::vector<View> symbols_;
   std::vector<bool> isInput_;

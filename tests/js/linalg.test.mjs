@@ -184,14 +184,6 @@ test('a function is a kernel, and its doubles have their methods', async () => {
   assert.deepEqual(result.mul(0.1).arraySync(), [[0.025]]);
 });
 
-test('a compiled function that factorises runs as it is, and says so', (context) => {
-  const warn = context.mock.method(console, 'warn', () => {});
-  const f = ag.compile((a) => linalg.inv(ag.mul(a, 2)));
-  for (const value of [1, 2, 4, 8]) assertClose(f(tf.tensor([[value]])), [0.5 / value]);
-  assert.match(warn.mock.calls[0].arguments[0], /kernel Inv runs outside/);
-  f.dispose();
-});
-
 test('bad input is refused by its cause', () => {
   const gone = tf.eye(2);
   gone.dispose();

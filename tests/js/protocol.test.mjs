@@ -19,6 +19,11 @@ test('the enums have the same members in the same order', () => {
   assert.deepEqual(protocol.Reply, numbered(enumerators('bindings/session.h', 'Reply')));
 });
 
+test('the row that calls an extension has the same name', () => {
+  const name = found('bindings/kernels/extension.cpp', /kernel<extension>\("(\w+)"/);
+  assert.equal(protocol.EXTENSION_ROW, name);
+});
+
 test('the limits are the same', () => {
   const constant = (file, name) => Number(found(file, new RegExp(`${name} = (\\w+);`)));
   assert.equal(protocol.MAX_RANK, constant('src/core/shape.h', 'kMaxRank'));

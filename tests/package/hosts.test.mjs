@@ -21,7 +21,9 @@ async function probe(tf, ag, linalg, onnx, file) {
   const block = [new Float32Array([1, 2])];
   const add = (x, total) => [tf.add(x, total), tf.add(x, total)];
   ag.createStream(add, { frameStep: 1, state: [[[10]]] }).process(block, block);
-  const found = `${replayed.dataSync()} ${block} ${linalg.solve([[2]], [6]).dataSync()}`;
+  const divide = ag.compile((a) => linalg.solve(a, [6]), { strict: true });
+  const [, , solved] = [6, 3, 2].map((n) => divide(tf.tensor([[n]])));
+  const found = `${replayed.dataSync()} ${block} ${solved.dataSync()}`;
   if (found !== '22,0,-2,4,-2,0 11,13 3') throw new Error(`wrong values: ${found}`);
   const model = onnx.loadOnnx(Uint8Array.from(file));
   const sums = [1, 2, 3].map((x) => model.run({ x: [x, 4] }).y.dataSync()).join(' ');

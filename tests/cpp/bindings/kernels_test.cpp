@@ -74,6 +74,12 @@ TEST_CASE("the huge dimensions of an empty tensor cause no huge scratch", "[kern
   CHECK(errorOf(Call("ISTFT c[0,268435457] 'hann' 4 2 536870912 0 5")).empty());
 }
 
+TEST_CASE("a step of an extension fails with the cause that its host gives", "[kernels]") {
+  CHECK(errorOf(Call("extension (f[2]) 'inv' 'in inv' [] [2,1,2]")) ==
+        "in inv: the message is empty.");
+  CHECK(errorOf(Call("extension (f[2]) 'inv' 'inv' [0] [2,2,2]")).ends_with("is malformed"));
+}
+
 // With ARGAND_FUZZ_SECONDS=n, goes on for that long with fresh seeds.
 TEST_CASE("a mutated call gives a result or a clean error", "[kernels][fuzz]") {
   const char* seconds = std::getenv("ARGAND_FUZZ_SECONDS");

@@ -31,6 +31,8 @@ const Row kRows[] = {
      {"(f[3];f[4,3]) 1 1 [2,2,3,0,2,3,1,"
       "1,0,2,-1,2,1,3,-2,2,1,3,1,2,1,3,10,4,0,2,1,3,4,1,2,1,3,"
       "2,0,2,1,3,0,2,1,3] 1"}},
+    // The results are float32[2,3] and complex128[2].
+    {"extension", {"(c[2,2];d[3]) 'solve' 'solve' [0,2] [2,2,2,3,5,1,2]"}},
     {"BitwiseAnd", {"i[7] i[7]"}},
     {"LogicalNot", {"b[19]"}},
     {"LogicalAnd LogicalOr LogicalXor", {"b[2,19] b[19]"}},

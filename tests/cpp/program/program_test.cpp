@@ -15,8 +15,9 @@ bool suitsProgram(const Call& call) {
     return std::ranges::count(argument.tensors, DType::String, &TensorRecipe::dtype) > 0;
   };
 
+  const std::string_view name = call.kernel->name;
   return std::ranges::none_of(call.arguments, hasStrings) && !call.kernel->shapeDependsOnValues &&
-         (!call.kernel->isPrivate || call.kernel->name == std::string_view("scan"));
+         (!call.kernel->isPrivate || name == "scan" || name == "extension");
 }
 
 }  // namespace
