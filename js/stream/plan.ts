@@ -73,12 +73,13 @@ export function planStream(caller: string, process: StreamProcess, options: Stre
     dispose([weights, args]);
   };
   try {
-    const { sources, body } = recording.record();
+    const { sources, body, usesExtension } = recording.record();
     const plan = {
       ...framing,
       ...checkedFunction.results,
       sources: sources.map((source) => portableSource(store, caller, source)),
       body,
+      extension: usesExtension ? store.wasm.extension?.compiled : undefined,
       window: dataOf(store, caller, weights),
       state: args.slice(1).map((x) => dataOf(store, caller, x)),
       usesWinograd: env().getBool('WASM_USE_WINOGRAD'),

@@ -1,5 +1,6 @@
 // Drives a stream of src/program/stream/stream.h. It needs no tfjs, so it also runs on the audio thread.
 import type { DType, Values } from '../dtypes.js';
+import { Extension } from '../runtime/extension.js';
 import { checked, Message } from '../runtime/message.js';
 import { type Build, instantiate, type WasmModule } from '../runtime/module.js';
 import { DTYPES, Tag } from '../runtime/protocol.js';
@@ -40,6 +41,8 @@ export interface StreamPlan {
   sampleRate: number;
   hostRate: number;
   usesWinograd: boolean;
+  /** The module for linear algebra, if the recording calls it. */
+  extension?: WebAssembly.Module;
 }
 
 /** Longer blocks pass through the heap in pieces. */
@@ -208,5 +211,6 @@ export async function runnerInNewInstance(
 ): Promise<StreamRunner> {
   const wasm = await instantiate(build);
   wasm.useWinograd(plan.usesWinograd);
+  if (plan.extension) wasm.extension = new Extension(plan.extension);
   return new StreamRunner(new Message(wasm), plan, blockUnit);
 }
