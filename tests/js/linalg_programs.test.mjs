@@ -1,10 +1,10 @@
 // Linear algebra as steps of a program, beside the eager calls, which linalg.test.mjs checks.
 import assert from 'node:assert/strict';
-import v8 from 'node:v8';
 import * as linalg from 'tfjs-backend-argand/linalg';
 import { ag, tf } from './support/backend.mjs';
 import { assertClose } from './support/check.mjs';
 import { compileTest } from './support/compile_test.mjs';
+import { assertNoGarbage } from './support/garbage.mjs';
 
 const STRICT = { strict: true };
 const FLOATS = ['float32', 'float64', 'complex64', 'complex128'];
@@ -26,7 +26,8 @@ function assertSameBits(actual, expected, what) {
 }
 
 const NORM_ORDERS = [undefined, 1, -1, 2, -2, Infinity, 'fro', 'nuc'];
-const ofOneMatrix = (names) => names.split(' ').map((name) => [name, (a) => linalg[name](a)]);
+const FUNCTIONS = new Map(Object.entries(linalg).filter(([, f]) => typeof f === 'function'));
+const ofOneMatrix = (names) => names.split(' ').map((name) => [name, FUNCTIONS.get(name)]);
 const firstColumn = (a) => tf.slice(a, [0, 0, 0], [1, -1, 1]);
 
 const WITH_GRADIENTS = [
@@ -48,8 +49,7 @@ const CALLS = [
 
 compileTest('the calls here cover every function', () => {
   const covered = CALLS.map(([name]) => name.match(/\w+/)[0]);
-  const functions = Object.keys(linalg).filter((name) => typeof linalg[name] === 'function');
-  assert.deepEqual(new Set(covered), new Set(functions));
+  assert.deepEqual(new Set(covered), new Set(FUNCTIONS.keys()));
 });
 
 /** The first calls run the function itself, and the later ones must be replays. */
@@ -231,19 +231,7 @@ compileTest(
     for (const [c, row] of outputs.entries())
       assertClose(tf.tensor(row.slice(stream.latency)), expected[c].slice(0, 48 - stream.latency));
 
-    const blocks = 2000;
-    const bytesOfRound = () => {
-      const collections = new v8.GCProfiler();
-      collections.start();
-      const before = v8.getHeapStatistics().used_heap_size;
-      for (let i = 0; i < blocks; i++) stream.process(inputs, outputs);
-      const grown = v8.getHeapStatistics().used_heap_size - before;
-      return collections.stop().statistics.length > 0 ? Number.POSITIVE_INFINITY : grown;
-    };
-    const heap = tf.memory().numBytesInWasmHeap;
-    // The compiler allocates too, so one quiet round is the proof. No object is as small as 4 bytes.
-    assert(Array.from({ length: 100 }).some(() => bytesOfRound() < 4 * blocks));
-    assert.equal(tf.memory().numBytesInWasmHeap, heap);
+    assertNoGarbage(() => stream.process(inputs, outputs));
 
     stream.setState(0, [0, 0, 0, 0]);
     assert.throws(() => stream.process(inputs, outputs), /solve: the matrix is singular/);

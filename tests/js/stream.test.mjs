@@ -1,8 +1,8 @@
 // Streams beside plain loops and the whole-signal transforms. tests/cpp/program/stream_test.cpp has more framings.
 import assert from 'node:assert/strict';
-import v8 from 'node:v8';
 import { ag, tf } from './support/backend.mjs';
 import { assertClose, test } from './support/check.mjs';
+import { assertNoGarbage } from './support/garbage.mjs';
 import { delayed, feed, signal, testStream } from './support/streams.mjs';
 
 const FRAMING = { frameLength: 64, frameStep: 16 };
@@ -259,19 +259,7 @@ for (const [name, more] of Object.entries({
     () => ag.createStream(smoothAndReport, options()),
     (stream) => {
       const [inputs, outputs] = [signal(48), signal(48)];
-      const blocks = 5000;
-      const bytesOfRound = () => {
-        const collections = new v8.GCProfiler();
-        collections.start();
-        const before = v8.getHeapStatistics().used_heap_size;
-        for (let i = 0; i < blocks; i++) stream.process(inputs, outputs);
-        const grown = v8.getHeapStatistics().used_heap_size - before;
-        return collections.stop().statistics.length > 0 ? Number.POSITIVE_INFINITY : grown;
-      };
-      const heap = tf.memory().numBytesInWasmHeap;
-      // The compiler allocates too, so one quiet round is the proof. No object is as small as 4 bytes.
-      assert(Array.from({ length: 100 }).some(() => bytesOfRound() < 4 * blocks));
-      assert.equal(tf.memory().numBytesInWasmHeap, heap);
+      assertNoGarbage(() => stream.process(inputs, outputs));
     },
   );
 }
