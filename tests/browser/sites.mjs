@@ -12,11 +12,13 @@ after(() => browser.close());
 let firefox;
 after(async () => (await firefox)?.close());
 
+// Without a sound card, Firefox leaves an AudioContext suspended, unless it imitates one.
+const extraPrefsFirefox = { 'media.autoplay.default': 0, 'media.cubeb.force_mock_context': true };
+
 /** Firefox starts when a test first asks for it. */
 export const BROWSERS = {
   Chromium: async () => browser,
-  Firefox: () =>
-    (firefox ??= launchFirefox({ extraPrefsFirefox: { 'media.autoplay.default': 0 } })),
+  Firefox: () => (firefox ??= launchFirefox({ extraPrefsFirefox })),
 };
 
 const PATIENCE_MS = 60_000;
