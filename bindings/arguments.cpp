@@ -23,7 +23,8 @@ namespace {
 
 Tag Arguments::nextTag() const {
   if (message_.empty()) refuseEnd({});
-  return static_cast<Tag>(message_.front());
+  const double tag = message_.front();
+  return tag >= 0 && tag < static_cast<double>(Tag::Other) ? static_cast<Tag>(tag) : Tag::Other;
 }
 
 double Arguments::take() {
@@ -48,6 +49,12 @@ Int Arguments::toInteger(double value) const {
   return static_cast<Int>(value);
 }
 
+Int Arguments::takeCount() {
+  const Int count = toInteger(take());
+  if (count < 0 || count > std::ssize(message_)) refuseEnd(current_);
+  return count;
+}
+
 void Arguments::skip() { begin(Tag::Absent, "absent"); }
 
 double Arguments::number() {
@@ -65,7 +72,7 @@ Int Arguments::integer() {
 Reals Arguments::numbers() {
   if (nextTag() == Tag::Number) return {number()};
   begin(Tag::List, "a list of numbers");
-  Reals values(toInteger(take()));
+  Reals values(takeCount());
   for (double& value : values) value = take();
   return values;
 }
@@ -73,14 +80,14 @@ Reals Arguments::numbers() {
 Ints Arguments::integers() {
   if (nextTag() == Tag::Number) return {integer()};
   begin(Tag::List, "a list of numbers");
-  Ints values(toInteger(take()));
+  Ints values(takeCount());
   for (Int& value : values) value = toInteger(take());
   return values;
 }
 
 std::string Arguments::text() {
   begin(Tag::Text, "a string");
-  std::string characters(toInteger(take()), '?');
+  std::string characters(takeCount(), '?');
   for (char& character : characters) {
     if (const double code = take(); code > 0 && code < 128) character = static_cast<char>(code);
   }
@@ -96,7 +103,7 @@ Tensor Arguments::takeTensor() {
   ++tensorCount_;
   const Int dtype = toInteger(take());
   require(dtype >= 0 && dtype < kDTypeCount, current_, " has an unknown dtype");
-  const Int rank = toInteger(take());
+  const Int rank = takeCount();
   require(rank <= kMaxRank, current_, " has rank ", rank, " and the limit is ", kMaxRank);
   Shape shape(rank);
   for (Int& extent : shape) extent = toInteger(take());
@@ -112,7 +119,7 @@ Tensor Arguments::tensor() {
 Tensors Arguments::tensors() {
   begin(Tag::Tensors, "a list of tensors");
   Tensors list;
-  for (Int left = toInteger(take()); left > 0; --left) list.push_back(takeTensor());
+  for (Int left = takeCount(); left > 0; --left) list.push_back(takeTensor());
   return list;
 }
 

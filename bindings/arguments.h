@@ -51,6 +51,7 @@ class Arguments {
  private:
   void begin(Tag expected, std::string_view description);
   double take();
+  Int takeCount();
   Int toInteger(double value) const;
   Tensor takeTensor();
 

@@ -25,7 +25,11 @@ export function messageOf(row: Row, operands: TensorType[], inputs: Options, opt
 }
 
 const packNumbers = (numbers: number[]) => [Tag.list, numbers.length, ...numbers];
-const packText = (text: string) => [Tag.text, text.length, ...util.encodeString(text)];
+const packText = (text: string) => [
+  Tag.text,
+  text.length,
+  ...Array.from(text, (character) => character.charCodeAt(0)),
+];
 
 /** What the row in bindings/kernels/extension.cpp takes. Its texts are ASCII. */
 export interface Step {
