@@ -7,6 +7,7 @@ export * from './api/formats.js';
 export * from './api/logic.js';
 export * from './api/math.js';
 export type { Operand } from './api/operands.js';
+export * from './api/order.js';
 export * from './api/products.js';
 export * from './api/spectral.js';
 export * from './api/tensors.js';

@@ -7,6 +7,7 @@ import { IMAGE } from './image.js';
 import { INDEXING, SHAPE_ONLY_INDEXING } from './indexing.js';
 import { MOVEMENT } from './movement.js';
 import { NORMALIZATION } from './normalization.js';
+import { ORDER } from './order.js';
 import { PRODUCTS } from './products.js';
 import { REDUCTIONS, SHAPE_ONLY_REDUCTIONS } from './reduction.js';
 import type { Rule, Rules } from './rule.js';
@@ -30,6 +31,7 @@ const RULES: Rules = {
   ...ACTIVATIONS,
   ...REDUCTIONS,
   ...INDEXING,
+  ...ORDER,
   ...NORMALIZATION,
   ...PRODUCTS,
   ...CONVOLUTION,

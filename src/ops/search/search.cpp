@@ -2,7 +2,6 @@
 
 #include "compute/convert.h"
 #include "compute/search_sorted.h"
-#include "compute/top_k.h"
 #include "compute/unique.h"
 #include "core/choice.h"
 #include "core/error.h"
@@ -28,23 +27,6 @@ Tensor comparisonKeysOf(const Tensor& x) {
 }
 
 }  // namespace
-
-Tensors topK(const Tensor& x, Int k) {
-  requireMinRank(x, 1, "x");
-  if (isComplex(x.dtype()) || x.dtype() == DType::String) refuse(x.dtype());
-  const Index length = x.dim(-1);
-  require(k >= 0 && k <= length, "k must be in [0, ", length, "], not ", k);
-  Shape shape = x.shape();
-  shape.back() = k;
-  if (elementCount(shape) == 0)
-    return {Tensor::allocate(x.dtype(), shape), Tensor::allocate(DType::Int32, shape)};
-  const auto run = [dtype = x.dtype(), rows = x.size() / length, length, k](const Memory& memory) {
-    compute::topPositions(dtype, rows, length, static_cast<Index>(k), memory.input(0),
-                          memory.output<std::int32_t>());
-  };
-  const Tensor positions = applyPlan({x}, {DType::Int32, shape}, {run});
-  return {gather(x, positions, -1, x.rank() - 1), positions};
-}
 
 Tensors unique(const Tensor& x, std::optional<Int> axis) {
   const int along = normalizeAxis(axis.value_or(0), x.rank());

@@ -7,10 +7,6 @@
 /// Ops that find values by comparing them.
 namespace argand::ops {
 
-/// The `k` largest values along the last axis, sorted, and their positions. NaN is the largest
-/// value, and of equal values the earlier comes first.
-Tensors topK(const Tensor& x, Int k);
-
 /// The distinct slices along `axis` in order of appearance, and each slice's index among them.
 /// NaN equals NaN, as tfjs specifies.
 Tensors unique(const Tensor& x, std::optional<Int> axis);
