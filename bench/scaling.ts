@@ -63,6 +63,11 @@ const CASES: [name: string, sizes: number[], prepare: Prepare][] = [
       ),
     ),
   ],
+  ['sort', RECORDINGS, on(({ ag }, x) => ag.sort(x))],
+  ['median', RECORDINGS, on(({ ag }, x) => ag.median(x))],
+  ['medianFilter, size 31', RECORDINGS, on(({ ag }, x) => ag.medianFilter(x, { size: 31 }))],
+  ['medianFilter, size 4001', RECORDINGS, on(({ ag }, x) => ag.medianFilter(x, { size: 4001 }))],
+  ['findPeaks', RECORDINGS, on(({ ag }, x) => ag.findPeaks(x, { distance: 100, prominence: 1 }))],
   ['topk, k = 100', [2_000_000, 20_000_000], on(({ tf }, x) => tf.topk(x, 100))],
   [
     'concat, inputs of 256',

@@ -3,6 +3,7 @@ import type * as Argand from 'tfjs-backend-argand';
 import { CORNERS } from './corners.js';
 import { LINALG } from './linalg.js';
 import { MODELS } from './models.js';
+import { ORDER } from './order.js';
 import { PROGRAMS } from './programs.js';
 import { SIGNALS } from './signals.js';
 import { sizeOf, type Workload, workload } from './workload.js';
@@ -206,6 +207,7 @@ export const WORKLOADS: Workload[] = [
   ...MODELS,
   ...CORNERS,
   ...SIGNALS,
+  ...ORDER,
   ...LINALG,
   ...PROGRAMS,
 ];

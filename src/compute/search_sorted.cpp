@@ -1,24 +1,41 @@
 #include "compute/search_sorted.h"
 
+#include <algorithm>
+
+#include "core/parallel.h"
+
 namespace argand::compute {
+namespace {
+
+constexpr Index kGroup = 16;
+
+/// The searches of a group advance together, with no branch on the values, so their waits for
+/// memory overlap.
+void searchGroup(Side side, const double* row, Index length, const double* values, Index count,
+                 std::int32_t* out) {
+  std::fill_n(out, count, 0);
+  // Each place is among the `left + 1` from its `out` on.
+  for (Index left = length; left > 0; left /= 2) {
+    const auto step = static_cast<std::int32_t>(left - left / 2);
+    const double* const probes = row + step - 1;
+    for (Index i = 0; i < count; ++i) {
+      const double probe = probes[out[i]];
+      const bool precedes = side == Side::Right ? probe <= values[i] : probe < values[i];
+      out[i] += step & -static_cast<int>(precedes);
+    }
+  }
+}
+
+}  // namespace
 
 void searchSorted(Side side, Index rows, Index length, Index perRow, const double* sorted,
                   const double* values, std::int32_t* out) {
-  for (Index i = 0; i < rows * perRow; ++i) {
-    const double* row = sorted + i / perRow * length;
-    // This is not std::lower_bound, which subtracts pointers. In WebAssembly, that overflows for a
-    // row of 2 GiB or more.
-    Index low = 0;
-    for (Index high = length; low < high;) {
-      const Index middle = low + (high - low) / 2;
-      if (side == Side::Right ? row[middle] <= values[i] : row[middle] < values[i]) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
+  parallelFor(rows * perRow, 40, [=](Index begin, Index end) {
+    for (Index i = begin, count = 0; i < end; i += count) {
+      count = std::min({kGroup, end - i, perRow - i % perRow});
+      searchGroup(side, sorted + i / perRow * length, length, values + i, count, out + i);
     }
-    out[i] = static_cast<std::int32_t>(low);
-  }
+  });
 }
 
 }  // namespace argand::compute

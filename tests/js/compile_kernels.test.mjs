@@ -7,7 +7,7 @@ import { assertResults, dtypesOf, KERNELS, resultsOf, withCase } from './support
 const ROUNDS = 8;
 
 const RUN_OUTSIDE = /^(Draw|String|StaticRegex)/;
-const SHAPED_BY_VALUES = /^(Unique|NonMaxSuppression|Sparse(Fill|Segment)|Ragged)/;
+const SHAPED_BY_VALUES = /^(Unique|FindPeaks|NonMaxSuppression|Sparse(Fill|Segment)|Ragged)/;
 
 /** Gives the third call's results. The inputs named in `varying` are arguments, the rest constants. */
 const replayed = (varying) => (kernel, tensors) => {

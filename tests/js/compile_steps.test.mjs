@@ -11,6 +11,7 @@ const PREPARED =
   ArgMin Cumsum Cumprod Prod Pow ResizeBilinear ResizeBilinearGrad ResizeNearestNeighbor
   ResizeNearestNeighborGrad CropAndResize Transform RotateWithOffset FlipLeftRight TopK SearchSorted
   Bincount DenseBincount Multinomial FFT IFFT STFT ISTFT OverlapAdd MelSpectrogram Resample Sosfilt
+  Sort Argsort Quantile MedianFilter MedianFilterPositions
   ResamplePiece Unwrap WeightedGather TensorScatterUpdate TensorScatterReduce`.split(/\s+/);
 
 // For int32 signals, these choose their precision from the values.

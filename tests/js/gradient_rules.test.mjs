@@ -16,7 +16,8 @@ const WITHOUT_GRADIENT = {
   'no tensor input': 'Fill Range LinSpace FFTFreq FrameWindow MelFilterbank',
   'integer or bool results': `All Any ArgMax ArgMin BitwiseAnd BroadcastArgs Equal NotEqual Greater
     GreaterEqual Less LessEqual IsFinite IsInf IsNan LogicalAnd LogicalNot LogicalOr LogicalXor
-    Multinomial NonMaxSuppressionV3 NonMaxSuppressionV4 SearchSorted SparseReshape`,
+    Multinomial NonMaxSuppressionV3 NonMaxSuppressionV4 SearchSorted SparseReshape
+    Argsort MedianFilterPositions FindPeaks`,
   'text or a canvas': 'Draw StaticRegexReplace StringNGrams StringSplit StringToHashBucketFast',
   'none in TensorFlow': 'NonMaxSuppressionV5 RaggedRange Unique',
   'a step of a stream': 'ResamplePiece',

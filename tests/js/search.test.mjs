@@ -7,34 +7,6 @@ const ints = (values, shape) => tf.tensor(values, shape, 'int32');
 const doubles = (values, shape) => ag.tensor(values, shape, 'float64');
 const JUST_OVER_ONE = 1 + 2 ** -40;
 
-test('topk is the start of a stable sort, with NaN first', () => {
-  const random = seeded(1);
-  const floats = [Number.NaN, Infinity, -Infinity, 0, -0, 1, -1, 0.5, -2];
-  const pools = {
-    float32: floats,
-    float64: [...floats, JUST_OVER_ONE],
-    int32: [2 ** 31 - 1, 2 ** 31 - 2, -(2 ** 31), 0, 3],
-    bool: [0, 1],
-  };
-  const isAbove = (a, b) => a > b || (Number.isNaN(a) && !Number.isNaN(b));
-  for (const [dtype, pool] of Object.entries(pools)) {
-    for (let round = 0; round < 40; round++) {
-      const length = random.integer(1, 40);
-      const k = random.integer(0, length);
-      const rows = [0, 1, 2].map(() => Array.from({ length }, () => random.pick(pool)));
-      const tops = rows.map((row) =>
-        [...row.keys()]
-          .sort((a, b) => isAbove(row[b], row[a]) - isAbove(row[a], row[b]))
-          .slice(0, k),
-      );
-      const { values, indices } = tf.topk(ag.tensor(rows.flat(), [3, length], dtype), k);
-      assertTensor(indices, 'int32', [3, k], tops.flat(), 0);
-      const expected = tops.flatMap((top, row) => top.map((i) => rows[row][i]));
-      assertTensor(values, dtype, [3, k], expected, 0);
-    }
-  }
-});
-
 test('unique keeps the first of each slice along any axis', () => {
   const random = seeded(2);
   const x = ints(

@@ -12,7 +12,7 @@
 #include "simd/vec.h"
 
 /// The engines of this folder order keys: integers as wide as the numbers that they stand for,
-/// which compare as those do. Both zeros have the same key, and NaN has the greatest.
+/// which compare as those do. The key of -0 is just below that of 0, and NaN has the greatest.
 namespace argand::compute {
 
 template <class Key>
@@ -37,11 +37,13 @@ class KeyCoding {
       : isFloat_(Keys{} - Key{isFloat(dtype)}),
         infinity_(Keys{} + (isFloat(dtype) ? infinityBits() : kGreatestKey<Key>)) {}
 
-  /// A float has a sign and a magnitude, and its key is the same in two's complement.
   [[nodiscard]] ARGAND_INLINE Keys keysOf(Keys bits) const {
-    const Keys isNegative = (bits < 0) & isFloat_;
-    const Keys keys = (bits ^ (isNegative & greatest_)) - isNegative;
-    return (bits & greatest_) > infinity_ ? greatest_ : keys;
+    return (bits & greatest_) > infinity_ ? greatest_ : flipped(bits);
+  }
+
+  /// Gives -0 the key of 0, so that a stable sort keeps the two in their order.
+  [[nodiscard]] ARGAND_INLINE Keys withEqualZeros(Keys keys) const {
+    return keys - ((keys < 0) & isFloat_);
   }
 
   /// `bits` may be `keys` itself.
@@ -51,16 +53,19 @@ class KeyCoding {
       simd::storeUpTo(keys + i, coding.keysOf(simd::load(bits + i)), count - i);
   }
 
-  /// Turns keys back into numbers, in place. A zero comes back as +0.
+  /// Turns keys back into numbers, in place.
   [[gnu::noinline]] void decode(Key* keys, Index count) const {
-    const Keys isFloat = isFloat_, greatest = greatest_;
-    for (Index i = 0; i < count; i += simd::kLanes<Key>) {
-      const Keys some = simd::loadUpTo(keys + i, count - i), isNegative = (some < 0) & isFloat;
-      simd::storeUpTo(keys + i, (some + isNegative) ^ (isNegative & greatest), count - i);
-    }
+    const KeyCoding coding = *this;
+    for (Index i = 0; i < count; i += simd::kLanes<Key>)
+      simd::storeUpTo(keys + i, coding.flipped(simd::loadUpTo(keys + i, count - i)), count - i);
   }
 
  private:
+  /// A float is a sign and a magnitude, so the bits of negative ones count the wrong way.
+  [[nodiscard]] ARGAND_INLINE Keys flipped(Keys bits) const {
+    return bits ^ ((bits < 0) & isFloat_ & greatest_);
+  }
+
   static constexpr Key infinityBits() {
     using Float = std::conditional_t<sizeof(Key) == sizeof(float), float, double>;
     return std::bit_cast<Key>(std::numeric_limits<Float>::infinity());

@@ -7,7 +7,7 @@
 
 /// The median of the `size` values around each one of a line of int32, float32 or float64. `size`
 /// is odd, and lines are not empty. A line continues as its mirror image, which repeats the edge
-/// value. NaN is the largest value.
+/// value. NaN is the largest value, and -0 is below 0.
 namespace argand::compute {
 
 void runningMedian(DType dtype, const AxisView& view, Index size, const void* in, void* out);

@@ -10,11 +10,11 @@ namespace {
 
 constexpr double kSortCycles = 16;
 
-/// Keys do not tell -0 from 0, so the zeros of a sorted row are copied from the input, in order.
+/// Keys put -0 before 0, but the two are equal, so the zeros are copied from the row in its order.
 template <class Key>
 void restoreZeros(const Key* row, Index length, Key* sorted) {
   Key* zero = sorted;
-  while (*zero != 0) ++zero;
+  while (*zero != kLeastKey<Key>) ++zero;
   for (Index i = 0; i < length; ++i) {
     if (row[i] == 0 || row[i] == kLeastKey<Key>) *zero++ = row[i];
   }
@@ -70,17 +70,22 @@ class Shortlist {
     coding_.encode(sample.data(), kSampleSize, sample.data());
     Key* const sorted = sample.data() + kSampleSize;
     sortKeys<Key>({sample.data()}, {sorted}, kSampleSize);
-    return inversion_ != 0 ? ~sorted[kSampleSize - 1 - rank] : sorted[rank];
+    const Key limit = sorted[inversion_ != 0 ? kSampleSize - 1 - rank : rank];
+    return coding_.withEqualZeros(simd::splat(limit))[0] ^ inversion_;
   }
 
   /// Returns whether at least `k` keys are within the limit.
   [[gnu::noinline]] bool findUpTo(const Key* row, Key limit) const {
     const Shortlist self = *this;
+    // Skipping vectors pays only where its branch can be predicted.
+    const bool listsFew = k_ < length_ / 32;
     Index count = 0;
     for (Index next = 0;;) {
       for (; next < self.length_ && count < self.capacity_; next += kLanes) {
-        const auto keys = self.coding_.keysOf(simd::load(row + next)) ^ self.inversion_;
-        if (!simd::any(keys <= limit)) continue;
+        const auto ascending =
+            self.coding_.withEqualZeros(self.coding_.keysOf(simd::load(row + next)));
+        const auto keys = ascending ^ self.inversion_;
+        if (listsFew && !simd::any(keys <= limit)) continue;
         simd::unrolled<kLanes>([&](int lane) {
           self.listed_.keys[count] = keys[lane];
           self.listed_.positions[count] = static_cast<std::int32_t>(next + lane);

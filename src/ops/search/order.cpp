@@ -50,10 +50,12 @@ Tensor leadingPositions(const Tensor& x, Direction direction, Index k) {
 Tensor runningMedian(const Tensor& x, Int size, Int axis, bool givesPositions) {
   require(size > 0 && size % 2 == 1, "size must be an odd number from 1 up, not ", size);
   require(size <= kLargestWindow, "size is ", size, " and the limit is ", kLargestWindow);
+  const AxisView view = viewAround(x.shape(), normalizeAxis(axis, x.rank()));
+  // The values of such a column would all compete for a few sets of the cache.
+  if (view.inner > 0 && view.inner % 256 == 0)
+    return swapAxes(runningMedian(swapAxes(x, axis, -1), size, -1, givesPositions), axis, -1);
   const Tensor lines = ordered(x);
-  const auto run = [dtype = lines.dtype(),
-                    view = viewAround(x.shape(), normalizeAxis(axis, x.rank())), size,
-                    givesPositions](const Memory& memory) {
+  const auto run = [dtype = lines.dtype(), view, size, givesPositions](const Memory& memory) {
     const void* const in = memory.input(0);
     if (!givesPositions) return compute::runningMedian(dtype, view, size, in, memory.output());
     compute::runningMedianPositions(dtype, view, size, in, memory.output<std::int32_t>());

@@ -83,6 +83,10 @@ const Row kRows[] = {
     {"ArgMax ArgMin Softmax", {"f[3,9] 1", "d[3,9] 0"}},
     {"Cumsum Cumprod", {"f[3,9] 1 1 0", "c[3,5] 0 0 1"}},
 
+    {"Sort Argsort", {"f[2,9] 1", "d[200,2] 0", "b[5] -1"}},
+    {"Quantile", {"f[2,9] 0.5 1", "d[90,2] 0.1 0", "i[300] 1 0"}},
+    {"MedianFilter MedianFilterPositions", {"f[2,9] 3 1", "d[20,3] 45 0", "i[5] 1 0"}},
+    {"FindPeaks", {"f[90]", "d[70] 0 3 0.5", "i[9] _ 2"}},
     {"TopK", {"f[2,9] 3", "i[40] 40"}},
     {"Unique", {"i[12]", "c[2,3] 1", "s[5]"}},
     {"SearchSorted", {"f[2,3]=1,2,3 f[2,4] 'left'", "i[1,3]=1,2,3 i[1,2] 'right'"}},

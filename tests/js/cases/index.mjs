@@ -4,6 +4,7 @@ import { IMAGE } from './image.mjs';
 import { INDEXING } from './indexing.mjs';
 import { MATRIX } from './matrix.mjs';
 import { MOVEMENT } from './movement.mjs';
+import { ORDER } from './order.mjs';
 import { REDUCTION } from './reduction.mjs';
 import { SEARCH } from './search.mjs';
 import { SPARSE } from './sparse.mjs';
@@ -20,6 +21,7 @@ export const CASES = {
   ...INDEXING,
   ...MATRIX,
   ...MOVEMENT,
+  ...ORDER,
   ...REDUCTION,
   ...SEARCH,
   ...SPARSE,

@@ -8,14 +8,13 @@ import {
   moved,
   pairAt,
   plus,
-  range,
   sumOf,
 } from '../support/arrays.mjs';
 import { asOnCpu } from '../support/cpu.mjs';
 import { scattered, zero } from './indexing.mjs';
 
 /** Few distinct values. In double precision, float32 could not tell them apart. */
-function crowded(g, shape, most) {
+export function crowded(g, shape, most) {
   const x = g.ints(shape, 0, g.dtype === 'bool' ? 1 : most, g.dtype);
   if (!['float64', 'complex128'].includes(g.dtype)) return x;
   return { ...x, re: x.re.map((value) => 1 + value * 2 ** -40) };
@@ -49,22 +48,6 @@ const bincount = (isDense) => (g) => {
 };
 
 export const SEARCH = {
-  TopK(g) {
-    const shape = g.shape(1);
-    const x = g.flag() ? crowded(g, shape, 9) : g.array(shape, { specials: true });
-    const k = g.integer(0, g.flag() ? shape.at(-1) : Math.min(shape.at(-1), 5));
-    const isAbove = (a, b) => a > b || (Number.isNaN(a) && !Number.isNaN(b));
-    const order = (line) =>
-      range(line.length).sort(
-        (a, b) => isAbove(line[b][0], line[a][0]) - isAbove(line[a][0], line[b][0]),
-      );
-    const expected = () => {
-      const places = mapLines(x, shape.length - 1, k, 'int32', order);
-      let i = 0;
-      return [moved(x, places.shape, (index) => index.with(-1, places.re[i++])), places];
-    };
-    return { inputs: { x }, attrs: { k, sorted: true }, expected };
-  },
   Unique(g) {
     const rest = listOf(g.integer(0, 2), () => g.count(2));
     const axis = g.axis(rest.length + 1);

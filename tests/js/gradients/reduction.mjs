@@ -1,6 +1,12 @@
 import { ag, tf } from '../support/backend.mjs';
 import { test } from '../support/check.mjs';
-import { BOTH, complexOf as c, checkGradients as check, realOf as r } from '../support/slopes.mjs';
+import {
+  BOTH,
+  complexOf as c,
+  checkGradients as check,
+  realOf as r,
+  spacedOf,
+} from '../support/slopes.mjs';
 
 test('reductions and scans, with zeros among the factors', () => {
   for (const input of [r, c]) {
@@ -31,4 +37,16 @@ test('max, min and topk', () => {
   }
   for (const k of [1, 3]) check((x) => tf.topk(x, k).values, [r(2, 2, 4)]);
   check((x) => tf.topk(x, 2).values, [r(5)]);
+});
+
+test('sort, quantiles and the median filter', () => {
+  for (const axis of [0, 1, -1]) {
+    check((x) => ag.sort(x, { axis }), [spacedOf(2, 4, 3)]);
+    for (const size of [1, 3, 11])
+      check((x) => ag.medianFilter(x, { size, axis }), [spacedOf(2, 4, 3)]);
+  }
+  for (const axis of [null, 1, -1, [2, 0]]) {
+    for (const q of [0, 0.3, 0.5, 1])
+      check((x) => ag.quantile(x, q, { axis }), [spacedOf(2, 4, 3)]);
+  }
 });
