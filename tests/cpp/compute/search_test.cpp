@@ -2,8 +2,10 @@
 
 #include <numeric>
 
+#include "ops/movement/pad.h"
 #include "ops/reduction/reduce.h"
 #include "ops/search/bincount.h"
+#include "ops/search/order.h"
 #include "support/tensors.h"
 #include "support/watched_heap.h"
 
@@ -18,6 +20,17 @@ std::vector<Tensor> rowsOfEachKind(Index length) {
   std::iota(ramp.begin(), ramp.end(), -100.5);
   return {withNan, randomTensor(DType::Float64, {length}), randomTensor(DType::Int32, {length}),
           tensorOf({length}, ramp), Tensor::zeros(DType::Float32, {length})};
+}
+
+std::vector<double> sortedWithNanLast(const Values& values) {
+  std::vector<double> sorted;
+  for (const auto& value : values) sorted.push_back(value.real());
+  std::ranges::sort(sorted, {}, [](double x) { return std::isnan(x) ? HUGE_VAL : x; });
+  return sorted;
+}
+
+bool isSame(std::complex<double> a, double b) {
+  return a.real() == b || (std::isnan(a.real()) && std::isnan(b));
 }
 
 }  // namespace
@@ -36,6 +49,33 @@ TEST_CASE("topK is a stable sort's first k, with NaN on top", "[search]") {
       CAPTURE(length, k, x.dtype());
       CHECK(
           std::ranges::equal(ops::topK(x, k)[1].values<std::int32_t>(), std::span(order).first(k)));
+    }
+  }
+}
+
+TEST_CASE("sort and quantile agree with the standard library's sort", "[search]") {
+  const WatchedHeap heap;
+  for (const Index length : {1, 49, 161, 5000, 140'001}) {
+    for (const Tensor& x : rowsOfEachKind(length)) {
+      const std::vector<double> sorted = sortedWithNanLast(valuesOf(x));
+      CAPTURE(length, x.dtype());
+      CHECK(std::ranges::equal(valuesOf(ops::sort(x, 0)), sorted, isSame));
+      const double median = std::isnan(sorted.back()) ? sorted.back() : sorted[length / 2];
+      if (length % 2 == 1) CHECK(isSame(valuesOf(ops::quantile(x, 0.5, 0))[0], median));
+    }
+  }
+}
+
+TEST_CASE("a running median is the middle of each sorted window", "[search]") {
+  const WatchedHeap heap;
+  for (const auto& [length, size] : {std::pair<Index, Index>{9001, 5}, {700, 31}, {4500, 129}}) {
+    for (const Tensor& x : rowsOfEachKind(length)) {
+      const Values padded = valuesOf(ops::mirrorPad(x, {size / 2, size / 2}, "symmetric"));
+      std::vector<double> medians;
+      for (auto first = padded.begin(); first != padded.begin() + length; ++first)
+        medians.push_back(sortedWithNanLast({first, first + size})[size / 2]);
+      CAPTURE(length, size, x.dtype());
+      CHECK(std::ranges::equal(valuesOf(ops::medianFilter(x, size, 0)), medians, isSame));
     }
   }
 }
