@@ -3,8 +3,13 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
+#include "core/error.h"
+#include "linalg/cholesky.h"
 #include "linalg/linalg.h"
+#include "linalg/lu.h"
 #include "linalg/scaling.h"
 
 namespace argand::linalg {
@@ -32,7 +37,7 @@ class HermitianSolver {
 
   [[nodiscard]] auto values() const { return solver_.eigenvalues() * scale_; }
 
-  const Matrix<Scalar>& vectors() {
+  Matrix<Scalar>& vectors() {
     vectors_ = solver_.eigenvectors().template cast<Scalar>();
     form_.matrixQ().applyThisOnTheLeft(vectors_, workspace_);
     return vectors_;
@@ -47,39 +52,84 @@ class HermitianSolver {
   Eigen::RowVector<Scalar, Eigen::Dynamic> workspace_;
 };
 
-/// Returns the values, and fills `vectors` if there is one.
-Tensor decompose(const Matrices& a, Matrices* vectors) {
-  Matrices values(realOf(a.dtype()), a.batch(), {a.rows()});
-  if (a.tensor().size() == 0) return values.tensor();
-  dispatchScalar(a.dtype(), [&]<class Scalar> {
+/// LAPACK ignores the upper triangle and the diagonal's imaginary parts, so they may hold anything.
+template <class Scalar>
+void readHermitian(const Matrices& a, Index index, Matrix<Scalar>& member) {
+  a.read(index, member);
+  for (Index j = 0; j < a.rows(); j++) {
+    member(j, j) = std::real(member(j, j));
+    for (Index i = 0; i < j; i++) member(i, j) = Eigen::numext::conj(member(j, i));
+  }
+}
+
+/// With b = l lᴴ, the problem a v = b v w is the ordinary one for l⁻¹ a l⁻ᴴ, with the vectors lᴴ v.
+template <class Scalar>
+class Reduction {
+ public:
+  /// Does nothing if that member was the last to be factored.
+  void factor(const Matrices& b, Index index) {
+    if (std::exchange(index_, index) == index) return;
+    readHermitian(b, index, lower_);
+    if (!std::isfinite(largestPart(lower_.data(), lower_.size())))
+      b.refuse(index, "is not finite: it has NaN or an infinity", "the matrix b");
+    if (!factorCholesky(lower_)) b.refuse(index, "is not positive definite", "the matrix b");
+    upper_ = lower_.adjoint();
+  }
+
+  void reduce(Matrix<Scalar>& a) {
+    substitute<Eigen::Lower>(lower_, a);
+    adjoint_ = a.adjoint();
+    a.swap(adjoint_);
+    substitute<Eigen::Lower>(lower_, a);
+  }
+
+  void restore(Matrix<Scalar>& vectors) const { substitute<Eigen::Upper>(upper_, vectors); }
+
+ private:
+  Index index_ = -1;
+  Matrix<Scalar> lower_, upper_, adjoint_;
+};
+
+/// The values, and then the vectors if they are wanted.
+Tensors decompose(const Tensor& left, const std::optional<Tensor>& right, bool withVectors) {
+  const Matrices a = squareMatrices(left), b = right ? squareMatrices(*right, "b") : a;
+  const Index n = a.rows(), vectorCount = withVectors ? n : 0;
+  require(b.rows() == n, "a has shape ", left.shape(), ", so b needs ", n, " rows, not ", b.rows());
+  const DType dtype = promote(a.dtype(), b.dtype());
+  const Shape batch = broadcastShapes(a.batch(), b.batch());
+  Matrices values(realOf(dtype), batch, {n}), vectors(dtype, batch, {n, vectorCount});
+  if (values.tensor().size() == 0) return {values.tensor(), vectors.tensor()};
+  dispatchScalar(dtype, [&]<class Scalar> {
     Matrix<Scalar> member;
     Eigen::VectorXd unscaled;
     HermitianSolver<Scalar> solver;
-    for (Index index = 0; index < a.count(); index++) {
-      a.read(index, member);
-      // LAPACK ignores the upper triangle and the diagonal's imaginary parts, so they may hold
-      // anything.
-      member.template triangularView<Eigen::StrictlyUpper>().setZero();
-      for (Index i = 0; i < a.rows(); i++) member(i, i) = std::real(member(i, i));
-
+    Reduction<Scalar> reduction;
+    for (Index position = 0; position < values.count(); position++) {
+      const Index index = a.indexAt(batch, position);
+      readHermitian(a, index, member);
+      if (right) {
+        reduction.factor(b, b.indexAt(batch, position));
+        reduction.reduce(member);
+      }
       const double scale = scaleForIteration(a, index, member);
-      requireConverged(a, index, solver.compute(member, vectors != nullptr));
+      requireConverged(a, index, solver.compute(member, withVectors));
       unscaled = solver.values() * scale;
-      values.write(index, unscaled);
-      if (vectors) vectors->write(index, solver.vectors());
+      values.write(position, unscaled);
+      if (!withVectors) continue;
+      Matrix<Scalar>& found = solver.vectors();
+      if (right) reduction.restore(found);
+      vectors.write(position, found);
     }
   });
-  return values.tensor();
+  return {values.tensor(), vectors.tensor()};
 }
 
 }  // namespace
 
-Tensors eigh(const Tensor& a) {
-  const Matrices matrices = squareMatrices(a);
-  Matrices vectors(matrices.dtype(), matrices.batch(), {matrices.rows(), matrices.rows()});
-  return {decompose(matrices, &vectors), vectors.tensor()};
-}
+Tensors eigh(const Tensor& a, const std::optional<Tensor>& b) { return decompose(a, b, true); }
 
-Tensor eigvalsh(const Tensor& a) { return decompose(squareMatrices(a), nullptr); }
+Tensor eigvalsh(const Tensor& a, const std::optional<Tensor>& b) {
+  return decompose(a, b, false)[0];
+}
 
 }  // namespace argand::linalg

@@ -89,18 +89,18 @@ void Matrices::write(Index index, const Eigen::Ref<const Matrix<Complex>>& matri
   writePlane(tensor_, index, 1, matrix.imag());
 }
 
-void Matrices::refuse(Index index, std::string_view fault) const {
-  if (batch_.empty()) fail("the matrix ", fault);
+void Matrices::refuse(Index index, std::string_view fault, std::string_view subject) const {
+  if (batch_.empty()) fail(subject, " ", fault);
   Ints place = stridesOf(batch_);
   for (std::size_t axis = 0; axis < place.size(); axis++)
     place[axis] = index / place[axis] % batch_[axis];
-  fail("the matrix at index ", place, " of the batch ", fault);
+  fail(subject, " at index ", place, " of the batch ", fault);
 }
 
-Matrices squareMatrices(const Tensor& a) {
-  Matrices matrices(a, "a");
-  require(matrices.rows() == matrices.columns(),
-          "a must be square in its last two axes, but has shape ", a.shape());
+Matrices squareMatrices(const Tensor& a, const char* name) {
+  Matrices matrices(a, name);
+  require(matrices.rows() == matrices.columns(), name,
+          " must be square in its last two axes, but has shape ", a.shape());
   return matrices;
 }
 

@@ -54,7 +54,8 @@ class Matrices {
   }
 
   /// Throws an Error that gives the member's place in the batch, and then `fault`.
-  [[noreturn]] void refuse(Index index, std::string_view fault) const;
+  [[noreturn]] void refuse(Index index, std::string_view fault,
+                           std::string_view subject = "the matrix") const;
 
  private:
   Tensor tensor_;
@@ -62,8 +63,8 @@ class Matrices {
   Index count_, rows_, columns_;
 };
 
-/// The operand `a` of a function that takes only square matrices.
-Matrices squareMatrices(const Tensor& a);
+/// An operand of a function that takes only square matrices.
+Matrices squareMatrices(const Tensor& a, const char* name = "a");
 
 /// Checks the shapes of `a` and `b`, and allocates the x of `a x = b`.
 Matrices solutionsOf(const Matrices& a, const Matrices& b);

@@ -13,6 +13,7 @@
 
 #include "linalg/bidiagonal.h"
 #include "linalg/linalg.h"
+#include "linalg/precision.h"
 #include "linalg/qr_iteration_svd.h"
 #include "linalg/scaling.h"
 
@@ -26,13 +27,6 @@ constexpr int kUsualLeafSize = 16;
 constexpr Index kMostIteratedVectors = 200;
 
 Index valueCount(const Matrices& a) { return std::min(a.rows(), a.columns()); }
-
-/// The error in a singular value, as a fraction of the largest, from rounding to `Real`.
-template <class Real>
-double roundingOf(const Matrices& a) {
-  return std::numeric_limits<Real>::epsilon() *
-         static_cast<double>(std::max(a.rows(), a.columns()));
-}
 
 /// The decomposition of one member of a batch at a time.
 template <class Scalar>
@@ -179,22 +173,20 @@ Tensor svdvals(const Tensor& a) {
   return values.tensor();
 }
 
-Tensor matrixRank(const Tensor& a) {
+Tensor matrixRank(const Tensor& a, std::optional<double> tolerance) {
   const Matrices matrices(a, "a");
   Matrices ranks(DType::Int32, matrices.batch(), {});
-  const double cutoff =
-      isDouble(matrices.dtype()) ? roundingOf<double>(matrices) : roundingOf<float>(matrices);
+  const double cutoff = precisionOf(matrices).epsilon *
+                        static_cast<double>(std::max(matrices.rows(), matrices.columns()));
   eachDecomposition(matrices, Factors::None, [&](Index index, const auto& usv) {
-    ranks.writeNumber(index, static_cast<double>(usv.rank(cutoff)));
+    const Index rank = tolerance ? (usv.values().array() > *tolerance).count() : usv.rank(cutoff);
+    ranks.writeNumber(index, static_cast<double>(rank));
   });
   return ranks.tensor();
 }
 
-Tensor pinv(const Tensor& a) {
+Tensor pinv(const Tensor& a, double cutoff) {
   const Matrices matrices(a, "a");
-  // In a larger matrix, rounding raises a singular value of 0 to above NumPy's cut-off.
-  const bool isSmall = std::max(matrices.rows(), matrices.columns()) < kUsualLeafSize;
-  const double cutoff = isSmall ? 1e-15 : roundingOf<double>(matrices);
   Matrices inverses(matrices.dtype(), matrices.batch(), {matrices.columns(), matrices.rows()});
   eachDecomposition(
       matrices, Factors::Thin, [&]<class Scalar>(Index index, const Decomposition<Scalar>& usv) {
@@ -205,7 +197,7 @@ Tensor pinv(const Tensor& a) {
   return inverses.tensor();
 }
 
-Tensor lstsq(const Tensor& a, const Tensor& b) {
+Tensor lstsq(const Tensor& a, const Tensor& b, double cutoff) {
   const Matrices left(a, "a"), right(b, "b");
   Matrices x = solutionsOf(left, right);
   dispatchScalar(x.dtype(), [&]<class Scalar> {
@@ -213,7 +205,7 @@ Tensor lstsq(const Tensor& a, const Tensor& b) {
     Matrix<Scalar> uh, projected, solution;
     const auto factor = [&](Index index) {
       usv.compute(index);
-      uh = usv.u().leftCols(usv.rank(roundingOf<double>(left))).adjoint();
+      uh = usv.u().leftCols(usv.rank(cutoff)).adjoint();
     };
     solveEach<Scalar>(left, right, x, factor, [&](const Matrix<Scalar>& member) -> const auto& {
       projected.noalias() = uh * member;

@@ -63,6 +63,13 @@ for (const dtype of ['float32', 'float64', 'complex64', 'complex128']) {
       const lower = linalg.cholesky(definite);
       assertNear(ag.matMul(lower, lower, { adjointB: true }), definite);
       assertNear(ag.matMul(definite, linalg.solve(definite, gram)), gram);
+      const upper = linalg.cholesky(definite, { upper: true });
+      assertNear(adjointTimes(upper, upper), definite);
+
+      const metric = ag.add(linalg.inv(definite), ag.eye(n));
+      const [ratios, axes] = linalg.eigh(gram, metric);
+      assertNear(adjointTimes(axes, ag.matMul(metric, axes)), tf.eye(n, n, [2]));
+      assertNear(ag.matMul(gram, axes), scaledColumns(ag.matMul(metric, axes), ratios));
     }
   });
 }
@@ -167,13 +174,11 @@ test('gradients of norms, which are 0 at the origin', () => {
 test('gradients have gradients, and the other functions say that they have none', () => {
   const slope = tf.grad((a) => linalg.slogdet(a)[1]);
   assertClose(tf.grad((a) => tf.sum(slope(a)))(tf.tensor([[4]])), [-1 / 16]);
-  for (const f of [linalg.pinv, (a) => linalg.qr(a)[1], (a) => linalg.svd(a)[1], linalg.eigvals]) {
-    for (const of of [realOf, complexOf])
-      assert.throws(
-        () => tf.grad((a) => tf.sum(ag.abs(f(a))))(of(2, 2)),
-        /gradient.*(Pinv|Qr|Svd|Eigvals)/,
-      );
-  }
+  for (const of of [realOf, complexOf])
+    assert.throws(
+      () => tf.grad((a) => tf.sum(ag.abs(linalg.eigvals(a))))(of(2, 2)),
+      /gradient.*Eigvals/,
+    );
 });
 
 test('a function is a kernel, and its doubles have their methods', async () => {
@@ -196,6 +201,15 @@ test('bad input is refused by its cause', () => {
     ],
     [() => linalg.cholesky(batch), /cholesky: .*\[1\].* not positive definite/],
     [() => linalg.cholesky(notFinite), /cholesky: .*not positive definite/],
+    [() => linalg.eigh([[1]], batch), /eigh: the matrix b at index \[1\].* not positive definite/],
+    [() => linalg.eigvalsh(tf.eye(2), notFinite), /eigvalsh: the matrix b is not finite/],
+    [() => linalg.eigh(tf.eye(2), tf.eye(3)), /eigh: .*b needs 2 rows, not 3/],
+    [() => linalg.eigh(tf.eye(2), tf.ones([2, 3])), /eigh: b must be square/],
+    [() => linalg.eigh(batch, tf.ones([3, 1, 1])), /eigh: .*broadcast/],
+    [() => linalg.pinv(batch, { rcond: NaN }), /pinv: rcond must be a number, not NaN/],
+    [() => linalg.lstsq(batch, [1], { rcond: '1' }), /lstsq: rcond must be a number/],
+    [() => linalg.matrixRank(batch, { tol: [1] }), /matrixRank: tol must be a number/],
+    [() => linalg.cholesky(batch, { upper: 1 }), /cholesky: upper must be one of/],
     [() => linalg.solve(tf.eye(2), [1, 2, 3]), /solve: .*needs 2 rows, not 3/],
     [() => linalg.solve(batch, tf.ones([3, 1, 1])), /solve: .*broadcast/],
     [() => linalg.solve(tf.eye(2), 3), /solve: b must be a vector or matrices/],
@@ -223,6 +237,10 @@ test('bad input is refused by its cause', () => {
     eigvals,
   }))
     assert.throws(() => f(notFinite), new RegExp(`${name}: .*NaN`));
+});
+
+test('map does not pass its index as the b of eigh', () => {
+  assertClose([tf.tensor([[2]]), tf.tensor([[3]])].map(linalg.eigh)[1][0], [3]);
 });
 
 test('running out of memory is an Error, and the next call works', () => {

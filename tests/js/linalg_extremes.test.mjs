@@ -357,6 +357,7 @@ test('second gradients at equal values are right or an Error', () => {
     (a) => slopeOf((x) => projector(columns(linalg.eigh(x)[1], 0, 1)), a),
     [tf.diag(tf.tensor([1, 4, 9]))],
   );
-  for (const f of [linalg.svdvals, (a) => linalg.norm(a, { ord: 'nuc' })])
-    assert.throws(() => second(f, tied), /gradient.*Svd/);
+  const singularSquares = (a) => tf.square(linalg.svdvals(a));
+  assert.throws(() => second(singularSquares, tied), /gradient of svd: .*equal or 0/);
+  checkGradients((a) => slopeOf((x) => linalg.norm(x, { ord: 'nuc' }), a), [tied]);
 });

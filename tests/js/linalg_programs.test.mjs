@@ -31,7 +31,15 @@ const ofOneMatrix = (names) => names.split(' ').map((name) => [name, FUNCTIONS.g
 const firstColumn = (a) => tf.slice(a, [0, 0, 0], [1, -1, 1]);
 
 const WITH_GRADIENTS = [
-  ...ofOneMatrix('inv det slogdet cholesky svdvals eigvalsh eigh'),
+  ...ofOneMatrix('inv det slogdet cholesky svdvals eigvalsh eigh pinv qr svd'),
+  ['lstsq', (a) => linalg.lstsq(tf.slice(a, [0, 0, 0], [-1, -1, 2]), a)],
+  ['lstsq, cut off', (a) => linalg.lstsq(a, [1, 2, 3], { rcond: 0.3 })],
+  ['pinv, cut off', (a) => linalg.pinv(a, { rcond: 0.3 })],
+  ['cholesky, upper', (a) => linalg.cholesky(a, { upper: true })],
+  ['eigh, generalised', (a) => linalg.eigh(tf.diag(tf.tensor([1, 2, 4])), a)],
+  ['eigvalsh, generalised', (a) => linalg.eigvalsh(a, ag.add(a, ag.eye(3)))],
+  ['svd, thin', (a) => linalg.svd(firstColumn(a), { fullMatrices: false })],
+  ['svd, full', (a) => linalg.svd(tf.slice(a, [0, 0, 0], [-1, 2, -1]))],
   ['solve', (a) => linalg.solve(a, firstColumn(a))],
   ['solve for a constant vector', (a) => linalg.solve(a, [1, 2, 3])],
   ['solveTriangular', (a) => linalg.solveTriangular(a, a)],
@@ -41,10 +49,9 @@ const WITH_GRADIENTS = [
 ];
 const CALLS = [
   ...WITH_GRADIENTS,
-  ...ofOneMatrix('pinv qr svd matrixRank eig eigvals'),
-  ['lstsq', (a) => linalg.lstsq(tf.slice(a, [0, 0, 0], [-1, -1, 2]), a)],
+  ...ofOneMatrix('matrixRank eig eigvals'),
+  ['matrixRank, with tol', (a) => linalg.matrixRank(a, { tol: 9 })],
   ['qr, complete', (a) => linalg.qr(firstColumn(a), { mode: 'complete' })],
-  ['svd, thin', (a) => linalg.svd(firstColumn(a), { fullMatrices: false })],
 ];
 
 compileTest('the calls here cover every function', () => {
@@ -99,6 +106,24 @@ compileTest("a program of eigh's gradient serves equal eigenvalues too", ({ comp
       return tf.sum(tf.mul(tf.matMul(span, span, false, true), tf.reshape(tf.range(0, 9), [3, 3])));
     })(a);
   assertReplays(compile, gradient, (seed) => tf.diag(tf.tensor([1, seed < 3 ? 2 : 1, 5])));
+});
+
+compileTest('a step refuses a gradient that only a later matrix lacks', () => {
+  const matrices = tf.tensor([3, 1, 1, 2, 0, 1, 1, 0, 2, 0, 3, 0], [2, 3, 2]);
+  const inLoop = (f, xs) => () =>
+    ag.scan((_, a) => [null, tf.grad((x) => tf.sum(f(x)))(a)], null, xs);
+  assert.throws(
+    inLoop((a) => linalg.qr(a)[0], matrices),
+    /gradient of qr: .*rank-deficient/,
+  );
+  assert.throws(
+    inLoop((a) => linalg.svd(a)[0], matrices),
+    /gradient of svd: .*equal or 0/,
+  );
+  assert.throws(
+    inLoop((a) => linalg.svd(a)[0], tf.reshape(matrices, [3, 4, 1])),
+    /reduced form/,
+  );
 });
 
 compileTest('a norm near the limits of scaling has the same bits in a program', ({ compile }) => {

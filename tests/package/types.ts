@@ -35,6 +35,10 @@ ag.fft(double, { length: 8 });
 // @ts-expect-error: it rounds to whole numbers only
 ag.round(double, 2);
 
+export const generalised: tf.Tensor = linalg.eigh(tf.eye(2), tf.eye(2))[1];
+export const eigenvalues: tf.Tensor[] = [tf.eye(2)].map(linalg.eigvalsh);
+export const inverses: tf.Tensor[] = [tf.eye(2)].map(linalg.pinv);
+export const truncated: tf.Tensor = linalg.lstsq(tf.eye(2), [1, 2], { rcond: 0.1 });
 export const singular: tf.Tensor = linalg.svd(tf.eye(2), { fullMatrices: false })[1];
 // @ts-expect-error: there are two modes
 linalg.qr(tf.eye(2), { mode: 'r' });

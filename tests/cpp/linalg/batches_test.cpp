@@ -23,16 +23,19 @@ std::vector<std::function<Tensors(const Tensor&)>> allFunctions() {
       [](const Tensor& a) -> Tensors {
         return {solveTriangular(a, a, true), solveTriangular(a, a, false)};
       },
-      [](const Tensor& a) -> Tensors { return {cholesky(a)}; },
+      [](const Tensor& a) -> Tensors { return {cholesky(a, false)}; },
       [](const Tensor& a) -> Tensors { return {det(a), slogdet(a)[0], slogdet(a)[1]}; },
       [](const Tensor& a) -> Tensors { return {cofactors(a)}; },
       [](const Tensor& a) { return qr(a, true); },
       [](const Tensor& a) { return qr(a, false); },
       [](const Tensor& a) { return svd(a, true); },
       [](const Tensor& a) { return svd(a, false); },
-      [](const Tensor& a) -> Tensors { return {svdvals(a), lstsq(a, a), pinv(a), matrixRank(a)}; },
+      [](const Tensor& a) -> Tensors {
+        return {svdvals(a), lstsq(a, a, 1e-15), pinv(a, 1e-15), matrixRank(a)};
+      },
       [](const Tensor& a) -> Tensors { return {eigvalsh(a), eigvals(a)}; },
-      eigh,
+      [](const Tensor& a) { return eigh(a); },
+      [](const Tensor& a) { return eigh(a, a); },
       eig,
   };
 }
@@ -84,7 +87,7 @@ TEST_CASE("An error gives the matrix's place in its batch", "[linalg]") {
   const Tensor a = tensorOf<double>({2, 2, 1, 1}, {1, 2, 0, -1});
   CHECK_THROWS_WITH(linalg::inv(a), "the matrix at index [1,0] of the batch is singular");
   CHECK_THROWS_WITH(linalg::solveTriangular(a, a, true), ContainsSubstring("[1,0]"));
-  CHECK_THROWS_WITH(linalg::cholesky(tensorOf<float>({1, 1}, {-1})),
+  CHECK_THROWS_WITH(linalg::cholesky(tensorOf<float>({1, 1}, {-1}), false),
                     "the matrix is not positive definite");
 }
 

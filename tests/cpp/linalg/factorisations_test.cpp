@@ -149,12 +149,12 @@ TEST_CASE("The pseudo-inverse meets Penrose's conditions, and lstsq applies it",
     CHECK(linalg::matrixRank(tensor).data<std::int32_t>()[0] == rank);
     // Rounding to single precision gives full rank, which only matrixRank allows for.
     if (!isDouble(dtype) && rank < std::min(m, n)) return;
-    const PlainMatrix a = plainOf(tensor), x = plainOf(linalg::pinv(tensor));
+    const PlainMatrix a = plainOf(tensor), x = plainOf(linalg::pinv(tensor, 1e-13));
     CHECK(errorOf(a * x * a, a) < tolerance);
     CHECK(errorOf(x * a * x, x) < tolerance);
     CHECK(errorOf(adjoint(a * x), a * x) < tolerance);
     CHECK(errorOf(adjoint(x * a), x * a) < tolerance);
-    CHECK(errorOf(plainOf(linalg::lstsq(tensor, b)), x * plainOf(b)) < tolerance);
+    CHECK(errorOf(plainOf(linalg::lstsq(tensor, b, 1e-13)), x * plainOf(b)) < tolerance);
   });
 }
 
@@ -171,7 +171,7 @@ TEST_CASE("Hermitian matrices give back their spectra and their Cholesky factors
     CHECK(orthogonalityError(v) < tolerance);
     CHECK(errorOf(v * diagonalOf(valuesOf(wv[0]), n, n) * adjoint(v), plainOf(a)) < tolerance);
     if (!isWellConditioned(spectrum)) return;
-    const PlainMatrix l = plainOf(linalg::cholesky(a));
+    const PlainMatrix l = plainOf(linalg::cholesky(a, false));
     CHECK(isTriangular(l, true));
     CHECK(errorOf(l * adjoint(l), plainOf(a)) < tolerance);
   });
@@ -217,6 +217,29 @@ TEST_CASE("A term at equal eigenvalues vanishes only if the loss has no weights"
   CHECK(valuesOf(linalg::vanishingTerms(values, turns, None)) == Values{1, 1, 1, 1});
   CHECK_THROWS(linalg::vanishingTerms(values, turns, Some));
   CHECK_THROWS(linalg::vanishingTerms(values, tensorOf({2, 2, {0, 1, 0, 0}}, Float64), None));
+}
+
+TEST_CASE("A singular value of 0 loses a term only if its vector would leave the span",
+          "[linalg]") {
+  using enum linalg::Weighting;
+  const Tensor turns = tensorOf({1, 1, {1}}, Float64);
+  const auto marks = [&](double outside) {
+    const Tensor values = tensorOf({3, 1, {0, 0, outside}}, Float64);
+    return valuesOf(linalg::vanishingSingularTerms(values, turns, turns, None));
+  };
+  CHECK(marks(0) == Values{1, 1, 1, 0});
+  CHECK_THROWS(marks(1));
+}
+
+TEST_CASE("A loss may not tell arbitrary columns apart", "[linalg]") {
+  using enum linalg::Weighting;
+  const Tensor unit = tensorOf(identity(2), Float64),
+               zero = tensorOf({2, 2, {0, 0, 0, 0}}, Float64);
+  CHECK(valuesOf(linalg::checkExtraColumns(unit, unit)) == Values{1});
+  CHECK_THROWS(linalg::checkExtraColumns(unit, tensorOf({2, 2, {0, 1, 0, 0}}, Float64)));
+  CHECK(valuesOf(linalg::dependentColumns(zero, zero, zero, None)) == Values{1, 1});
+  CHECK_THROWS(linalg::dependentColumns(zero, unit, zero, None));
+  CHECK_THROWS(linalg::dependentColumns(zero, zero, zero, All));
 }
 
 TEST_CASE("eig mends the vectors that the first solver gets wrong", "[linalg]") {
