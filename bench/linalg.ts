@@ -1,4 +1,5 @@
 // Factorisations in float64, beside LAPACK's.
+import type { Tensor } from '@tensorflow/tfjs-core';
 import type { Lapack, Routine } from './lapack.js';
 import { noise, type Workload } from './workload.js';
 
@@ -70,7 +71,9 @@ function factorisation(name: Name, count: number, n: number): Workload {
     prepare({ ag, linalg }) {
       const a = ag.tensor(matrices(name, count, n), [count, n, n]);
       const b = ag.ones([count, n, 1], 'float64');
-      return name === 'solve' ? () => linalg.solve(a, b) : () => linalg[name](a);
+      if (name === 'solve') return () => linalg.solve(a, b);
+      const factor: (x: Tensor) => Tensor | Tensor[] = linalg[name];
+      return () => factor(a);
     },
     prepareLapack: (lapack) => lapackCall(lapack, name, count, n),
   };
