@@ -26,6 +26,7 @@ constexpr std::array kRows{
 
     kernel<cast>("Cast", "x dtype"),
     unregistered(kernel<checkIntegers>("checkIntegers", "x dtype low high name")),
+    unregistered(kernel<refuseIf>("refuseIf", "isBad message")),
     kernel<complex>("Complex", "real imag"),
     kernel<real>("Real", "input"),
     kernel<imag>("Imag", "input"),

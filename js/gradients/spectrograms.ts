@@ -1,15 +1,16 @@
 // Frames, short-time transforms and mel spectrograms.
 import { reshape, type Tensor } from '@tensorflow/tfjs-core';
-import { abs, conj, mod, mul, pow, sub } from '../api/math.js';
+import { abs, conj, mul, pow, sub } from '../api/math.js';
 import { isComplex, precisionOf } from '../dtypes.js';
 import type { StftAttrs } from '../kernels/attributes.js';
 import { gather, lengthOf, padAxis, resizeLast, sliceAxis } from '../kernels/movement.js';
 import { defaultFftLength } from '../signal/fft_length.js';
+import { reflectedSamples } from '../signal/reflection.js';
 import { run } from '../tfjs/engine.js';
 import { divOrZero, replaceZeros, widened } from './arithmetic.js';
 import { broadcastTo, sumTo } from './broadcast.js';
 import type { Call, Rule, Rules } from './rule.js';
-import { integers, scatterAdd } from './scatter.js';
+import { scatterAdd } from './scatter.js';
 import { irfftAdjoint, LAST_AXIS, rfftAdjoint } from './transforms.js';
 
 const cutFrames = (x: Tensor, frameLength: number, frameStep: number) =>
@@ -40,22 +41,15 @@ function framingOf({ kernel, inputs, attrs, y }: Call<StftAttrs>) {
   };
 }
 
-/**
- * For each position of a signal padded by reflection, the index of the sample there. The indices
- * form a triangle wave, since a margin may be longer than the signal.
- */
-function reflectedSamples(length: number, margin: number): Tensor {
-  const positions = integers(length + 2 * margin, length - 1 - margin);
-  const phase = mod(positions, Math.max(2 * (length - 1), 1));
-  return abs(sub(phase, length - 1));
-}
-
 const stft: Rule<StftAttrs> = (call) => {
   const { inputs, attrs, dy } = call;
   const { x } = inputs;
   const { frameLength, frameStep, window, fftLength, margin } = framingOf(call);
   const length = lengthOf(x);
-  const sources = margin > 0 && attrs.padMode !== 'constant' && reflectedSamples(length, margin);
+  const sources =
+    margin > 0 &&
+    attrs.padMode !== 'constant' &&
+    reflectedSamples(length, -margin, length + margin);
   const dFrames = () =>
     resizeLast(
       isComplex(x.dtype)

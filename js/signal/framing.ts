@@ -1,9 +1,9 @@
 // The options that all short-time transforms share.
 import type { Tensor, Tensor1D, Tensor2D, Tensor3D, Tensor4D } from '@tensorflow/tfjs-core';
 import { type Operand, withTensors } from '../api/operands.js';
-import { requireOneOf, requireWhole } from '../api/options.js';
+import { requireOneOf, requireWhole, warnOnce } from '../api/options.js';
 import { precisionOf } from '../dtypes.js';
-import { padAxis } from '../kernels/movement.js';
+import { lengthOf, padAxis } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { defaultFftLength } from './fft_length.js';
 import { type Window, windowValues } from './windows.js';
@@ -48,6 +48,47 @@ export type Features<Signal> = Signal extends Tensor1D | Samples
     : Signal extends Tensor3D
       ? Tensor4D
       : Tensor2D | Tensor3D;
+
+/** As `Features`, for one value in each frame: `[..., frames]`. */
+export type Contour<Signal> = Signal extends Tensor1D | Samples
+  ? Tensor1D
+  : Signal extends Tensor2D | readonly Samples[]
+    ? Tensor2D
+    : Signal extends Tensor3D
+      ? Tensor3D
+      : Tensor1D | Tensor2D;
+
+/** Where the frames of a signal lie. */
+export interface FrameLayout {
+  /** The samples that a frame covers. */
+  span: number;
+  frameStep: number;
+  center: boolean;
+  padMode: 'reflect' | 'constant';
+}
+
+/** The options of a transform, with librosa's defaults. */
+export function featureFraming(
+  options: Partial<StftOptions>,
+): StftOptions & FrameLayout & { fftLength: number } {
+  const frameLength = options.frameLength ?? options.fftLength ?? 2048;
+  const { fftLength = frameLength, frameStep = 512, window, center = true } = options;
+  const { padMode = 'constant', windowAlign = 'center' } = options;
+  const span = windowAlign === 'center' ? fftLength : frameLength;
+  return { frameLength, frameStep, fftLength, window, center, padMode, windowAlign, span };
+}
+
+/** As in librosa, a signal shorter than a frame gets a warning if it is padded, and else an Error. */
+export function checkFillsFrame(
+  caller: string,
+  signal: Tensor,
+  { span, center }: FrameLayout,
+): void {
+  if (lengthOf(signal) >= span) return;
+  const message = `${caller}: the signal of ${lengthOf(signal)} samples is shorter than a frame of ${span}.`;
+  if (!center) throw new Error(message);
+  warnOnce(`${caller} of a short signal`, message);
+}
 
 /** Runs a kernel that takes a signal or spectrum `x`, these options, and `attrs` of its own. */
 export function runFramed(

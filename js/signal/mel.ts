@@ -4,65 +4,35 @@ import { type Rank, type Tensor, tidy } from '@tensorflow/tfjs-core';
 import { eye } from '../api/create.js';
 import { abs, log10, maximum, mul, sub } from '../api/math.js';
 import { type Operand, runKernel, withTensors } from '../api/operands.js';
-import { requireWhole, warnOnce } from '../api/options.js';
+import { requireWhole } from '../api/options.js';
 import { matMul } from '../api/products.js';
 import type { TensorOf } from '../api/tensors.js';
 import { checked } from '../arguments.js';
-import { activeBackend } from '../current_backend.js';
 import { type DType, isComplex } from '../dtypes.js';
 import { lengthOf } from '../kernels/movement.js';
 import { run } from '../tfjs/engine.js';
 import { idct } from './dct.js';
-import { type Features, FRAMING, runFramed, type StftOptions, withWindow } from './framing.js';
+import { type Features, FRAMING } from './framing.js';
+import {
+  BANK,
+  type BankOptions,
+  bankOf,
+  type MelSpectrogramOptions,
+  melBands,
+} from './mel_bands.js';
 
-interface BankOptions {
-  sampleRate: number;
-  /** 128 by default. */
-  bands?: number;
-  lowHz?: number;
-  /** By default, half the sample rate. */
-  highHz?: number;
-  /** Slaney's scale, the default, is linear below 1 kHz. HTK's is logarithmic throughout. */
-  scale?: 'slaney' | 'htk';
-  /** With `'slaney'`, the default, each triangle has area 1. With `'none'`, it has height 1. */
-  norm?: 'slaney' | 'none';
-}
+export type { MelSpectrogramOptions };
 
 export interface MelFilterbankOptions<D extends DType = DType> extends BankOptions {
   fftLength: number;
   dtype?: D;
 }
 
-export interface MelSpectrogramOptions extends BankOptions, Partial<StftOptions> {
-  /** The exponent of the magnitudes: 2 by default. */
-  power?: number;
-}
-
 export interface MfccOptions extends MelSpectrogramOptions {
   /** 20 by default. */
   coefficients?: number;
-}
-
-const BANK = 'sampleRate, bands, lowHz, highHz, scale, norm';
-
-/**
- * The kernel's attributes for a filterbank, and a function that warns, as librosa does, if some
- * bands are empty.
- */
-function bankOf(caller: string, options: Partial<BankOptions>, fftLength: number | undefined) {
-  const { sampleRate, bands = 128, lowHz = 0, scale = 'slaney', norm = 'slaney' } = options;
-  const highHz = options.highHz ?? Number(sampleRate) / 2;
-  const bank = { sampleRate, fftLength, bands, lowHz, highHz, scale, norm };
-  const warnIfEmpty = () => {
-    const [empty] = activeBackend(caller).caller.callByName<number[]>('emptyMelBands', bank);
-    if (empty === 0) return;
-    warnOnce(
-      `empty bands ${Object.values(bank)}`,
-      `${caller}: ${empty} of the ${bands} mel bands are empty, because they cover no bin. ` +
-        'Use fewer bands or a larger fftLength, and keep highHz within half the sample rate.',
-    );
-  };
-  return { bank, warnIfEmpty };
+  /** The range of decibels that is kept: 80 by default. `Infinity` keeps all. */
+  topDb?: number;
 }
 
 /** Triangular weights as `[fftLength / 2 + 1, bands]`, to multiply a spectrogram by. */
@@ -81,24 +51,6 @@ export const melFilterbank = /* @__PURE__ */ checked(
   },
 );
 
-function melBands(caller: string, x: Operand, options: Partial<MelSpectrogramOptions>): Tensor {
-  const frameLength = options.frameLength ?? options.fftLength ?? 2048;
-  const { fftLength = frameLength, frameStep = 512, window, center = true, power = 2 } = options;
-  const { padMode = 'constant', windowAlign = 'center' } = options;
-  const framing = { frameLength, frameStep, fftLength, window, center, padMode, windowAlign };
-  const { bank, warnIfEmpty } = bankOf(caller, options, fftLength);
-  const span = windowAlign === 'center' ? fftLength : frameLength;
-  return withTensors(caller, withWindow(x, window), ([signal]) => {
-    const levels = runFramed(caller, 'MelSpectrogram', signal, framing, { ...bank, power });
-    warnIfEmpty();
-    if (lengthOf(signal) >= span) return levels;
-    const message = `${caller}: the signal of ${lengthOf(signal)} samples is shorter than a frame of ${span}.`;
-    if (!center) throw new Error(message);
-    warnOnce(`${caller} of a short signal`, message);
-    return levels;
-  });
-}
-
 /** From real `[..., samples]` to `[..., frames, bands]`. */
 export const melSpectrogram = /* @__PURE__ */ checked(
   `melSpectrogram(x, {${BANK}, power, ${FRAMING}})`,
@@ -115,6 +67,11 @@ export interface PowerToDbOptions {
   topDb?: number;
 }
 
+function requireTopDb(caller: string, topDb: number): void {
+  if (typeof topDb !== 'number' || !(topDb >= 0))
+    throw new Error(`${caller}: topDb must be 0 or more, or Infinity for no limit, not ${topDb}.`);
+}
+
 /** It keeps each rank of a union, such as that of `Features`, apart. */
 type OfSameRank<X> = X extends Tensor<infer R> ? Tensor<R> : never;
 
@@ -125,8 +82,7 @@ function decibelsOf(
   { ref = 1, floor = 1e-10, topDb = 80 }: PowerToDbOptions = {},
 ): Tensor {
   if (!(floor > 0)) throw new Error(`powerToDb: floor must be positive, not ${floor}.`);
-  if (typeof topDb !== 'number' || !(topDb >= 0))
-    throw new Error(`powerToDb: topDb must be 0 or more, or Infinity for no limit, not ${topDb}.`);
+  requireTopDb('powerToDb', topDb);
   return withTensors('powerToDb', [x, ref], ([given, reference]) => {
     if (isComplex(given.dtype))
       throw new Error('powerToDb: the values are complex. Pass abs2(x), which is their power.');
@@ -148,12 +104,13 @@ export const powerToDb = /* @__PURE__ */ checked('powerToDb(x, {ref, floor, topD
 
 /** From real `[..., samples]` to `[..., frames, coefficients]`: the DCT of the mel bands in decibels. */
 export const mfcc = /* @__PURE__ */ checked(
-  `mfcc(x, {coefficients, ${BANK}, power, ${FRAMING}})`,
+  `mfcc(x, {coefficients, topDb, ${BANK}, power, ${FRAMING}})`,
   <Signal extends Operand>(x: Signal, options: MfccOptions) => {
-    const { coefficients = 20 } = options;
+    const { coefficients = 20, topDb = 80 } = options;
     requireWhole('mfcc', 'coefficients', coefficients);
+    requireTopDb('mfcc', topDb);
     return withTensors('mfcc', [], () => {
-      const decibels = powerToDb(melBands('mfcc', x, options));
+      const decibels = powerToDb(melBands('mfcc', x, options), { topDb });
       const n = lengthOf(decibels);
       // Only a few coefficients are wanted, so a product with their cosines takes less time and
       // memory than a whole DCT.

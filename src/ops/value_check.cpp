@@ -71,4 +71,14 @@ Tensor checkIntegers(const Tensor& x, DType dtype, double low, double high, std:
   return applyPlan({x}, {dtype, x.shape()}, {std::move(run)});
 }
 
+Tensor refuseIf(const Tensor& isBad, std::string_view message) {
+  require(isBad.dtype() == DType::Bool && isBad.rank() == 0, "isBad must be a bool scalar");
+  // The result is a new tensor, since a recording leaves out a call that returns its operand.
+  auto run = [message = std::string(message)](const Memory& memory) {
+    if (*memory.input<std::uint8_t>(0) != 0) failVerbatim(message);
+    *memory.output<std::uint8_t>() = 0;
+  };
+  return applyPlan({isBad}, {DType::Bool, {}}, {std::move(run)});
+}
+
 }  // namespace argand::ops

@@ -17,4 +17,8 @@ namespace argand::ops {
 /// whole number in [low, high] that `dtype` holds. The error calls the value `name`.
 Tensor checkIntegers(const Tensor& x, DType dtype, double low, double high, std::string_view name);
 
+/// Throws if the bool scalar `isBad` is true, and else copies it. It serves functions that are
+/// composed in JavaScript, so `message` has their name in it.
+Tensor refuseIf(const Tensor& isBad, std::string_view message);
+
 }  // namespace argand::ops

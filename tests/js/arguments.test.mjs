@@ -26,7 +26,7 @@ test('every function refuses an argument too many, and shows how to call it', as
     assert.match(message, new RegExp(wanted));
   }
   assert.throws(() => ag.round([1.234], 2), /round: argument 2, 2, .* round\(x\)\.$/);
-  assert.throws(() => ag.hilbert([1], { n: 8 }), /argument 2, \{n\}, is one too many/);
+  assert.throws(() => ag.abs([1], { n: 8 }), /argument 2, \{n\}, is one too many/);
   assert.throws(() => ag.ones([1], 'float64').round(2), /round: argument 2/);
   assertHolds(ag.round([1.5], undefined), 'float32', [1], [2]);
 });

@@ -55,6 +55,7 @@ test('an app ships only the signal functions that it calls', async () => {
   const files = await bundledFiles('console.log(ag.resample(x, { from: 2, to: 1 }));');
   assert.match(files, /signal\/resample\.js/);
   assert.doesNotMatch(files, /signal\/(butter|dct|firwin|iir|mel|welch)/);
+  assert.doesNotMatch(files, /signal\/(checks|chroma|hpss|interp|onset|stretches|yin)/);
 });
 
 test('an app ships nothing of ONNX unless it imports that module', async () => {

@@ -75,6 +75,10 @@ ag.createStream(listen, { ...framing, onReport: ({ pitch }) => pitch });
 ag.createAudioNode(new AudioContext(), listen, { ...framing, hostRate: 48000 });
 export const frames: tf.Tensor2D = ag.mfcc(new Float32Array(4096), bands);
 tf.conv1d(ag.powerToDb(ag.melSpectrogram(tf.zeros([4096]), bands)), taps, 1, 'same');
+export const classes: tf.Tensor2D = ag.chroma(new Float32Array(4096), { sampleRate: 16000 });
+export const onsets: tf.Tensor2D = ag.onsetStrength(tf.zeros<tf.Rank.R2>([2, 4096]), bands);
+export const pitches: tf.Tensor1D = ag.yin([0, 1], { sampleRate: 16000, lowHz: 80, highHz: 900 });
+export const parts: [tf.Tensor2D, tf.Tensor2D] = ag.hpss(frames, { margin: [1, 2] });
 export const decibels: tf.Tensor[] = [tf.ones([2])].map(ag.powerToDb);
 
 const model: OnnxModel = loadOnnx(new ArrayBuffer(8), {

@@ -71,6 +71,7 @@ const Row kRows[] = {
     {"TensorScatterReduce", {"f[4,5] i[3,1]=3,0,3 f[3,5] 'max'", "i[4] i[2]=1,1 i[2] 'mul'"}},
     {"WeightedGather", {"f[2,3,21] i[2,2]=0,2,1,1 f[2,2] 1", "f[19,3] i[2,2]=0,2,1,1 f[2,2] -1"}},
     {"checkIntegers", {"i[3]=1,-2,9 'float64' -10 9 'index'", "i[2]=0,1 'int32' 0 1 'index'"}},
+    {"refuseIf", {"b[]=0 'bad'"}},
     {"resizeTaps",
      {"7 3 0.5 'cubic' 'half_pixel' 'floor' -0.75 1 1",
       "3 6 2 'nearest' 'asymmetric' 'ceil' 0 0 0"}},
