@@ -44,6 +44,20 @@ const CASES: [name: string, sizes: number[], prepare: Prepare][] = [
   ['resample to 16 kHz', RECORDINGS, on(({ ag }, x) => ag.resample(x, { from: 44100, to: 16000 }))],
   ['melSpectrogram', RECORDINGS, on(({ ag }, x) => ag.melSpectrogram(x, { sampleRate: 44100 }))],
   ['mfcc', RECORDINGS, on(({ ag }, x) => ag.mfcc(x, { sampleRate: 44100 }))],
+  ['chroma', RECORDINGS, on(({ ag }, x) => ag.chroma(x, { sampleRate: 44100 }))],
+  ['onsetStrength', RECORDINGS, on(({ ag }, x) => ag.onsetStrength(x, { sampleRate: 44100 }))],
+  ['yin', RECORDINGS, on(({ ag }, x) => ag.yin(x, { sampleRate: 44100, lowHz: 65, highHz: 2000 }))],
+  [
+    'hpss, frames of 1025',
+    // The same durations at 22.05 kHz. At twice that, the input and results alone fill the heap.
+    RECORDINGS.map((samples) => Math.round(samples / 1024)),
+    ({ tf, ag }, frames) => {
+      const magnitudes = tf.tidy(() =>
+        tf.tile(tf.abs(tf.tensor(noise(1025), [1, 1025])), [frames, 1]),
+      );
+      return () => ag.hpss(magnitudes);
+    },
+  ],
   ['welch', RECORDINGS, on(({ ag }, x) => ag.welch(x))],
   ['sosfilt, order 8', RECORDINGS, on(({ ag }, x) => ag.sosfilt(ag.butter(8, 0.1), x))],
   [
@@ -110,7 +124,7 @@ export async function benchScaling(
 ): Promise<void> {
   console.log('Size, best time, and heap beyond the live tensors (scratch, plans and free space)');
   for (const [name, sizes, prepare] of CASES.filter(([name]) => isChosen(name))) {
-    let line = name.padEnd(22);
+    let line = name.padEnd(24);
     for (const n of sizes) line += await measureOnce(tools, prepare, n);
     console.log(line);
   }

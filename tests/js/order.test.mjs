@@ -117,6 +117,14 @@ test('peaks of long signals', () => {
   });
 });
 
+test('the distance between peaks holds across the runs that are sorted apart', () => {
+  for (const trend of [0, 1, -1]) {
+    const values = listOf(45_000, (i) => random.integer(0, 99) + trend * (i >> 3));
+    const x = tf.tensor(values);
+    assertSame(ag.findPeaks(x, { distance: 25 }), peaksOf(values, { distance: 25 }));
+  }
+});
+
 test('they run in a stream', () => {
   const process = (x) => ag.sub(ag.medianFilter(ag.sort(x), { size: 3 }), ag.median(x));
   const stream = ag.createStream(process, { frameStep: 4 });

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "compute/order/sort.h"
+#include "core/block.h"
 #include "core/parallel.h"
 #include "simd/vec.h"
 
@@ -55,7 +56,10 @@ class Signal {
       }
     });
     const Signal x = *this;
+    Index crests = 0;
+    for (const std::uint32_t word : words) crests += std::popcount(word);
     Positions peaks;
+    peaks.reserve(crests);
     for (Index w = 0; w < std::ssize(words); ++w) {
       for (std::uint32_t word = words[w]; word != 0; word &= word - 1) {
         const Index first = w * kMarksInWord + std::countr_zero(word) + 1;
@@ -75,25 +79,46 @@ class Signal {
   const void* in_;
 };
 
-/// From the highest down, and of equal ones from the last, each peak drops those too near it.
-void dropCrowded(const Positions& peaks, const std::vector<double>& heights, double distance,
+/// A peak after `from` that is the highest within `distance` on both sides, or else the last peak.
+Index nextDominant(const Signal& x, const Positions& peaks, double distance, Index from) {
+  for (Index start = from, best = from, i = from + 1; i < std::ssize(peaks); ++i) {
+    if (peaks[i] - peaks[best] < distance) {
+      best = x[peaks[i]] >= x[peaks[best]] ? i : best;
+    } else {
+      if (peaks[best] - peaks[start] >= distance) return best;
+      start = best = i;
+    }
+  }
+  return std::ssize(peaks) - 1;
+}
+
+/// From the highest down, and of equal ones from the last, each peak drops those too near it. A
+/// dominant peak always stays, so the runs between such peaks are sorted one at a time.
+void dropCrowded(const Signal& x, const Positions& peaks, double distance,
                  std::vector<std::uint8_t>& isDropped) {
-  const Index count = std::ssize(peaks);
-  Positions order(count);
-  leadingPositions(DType::Float64, Direction::Ascending, 1, count, count, heights.data(),
-                   order.data());
-  for (Index rank = count - 1; rank >= 0; --rank) {
-    const Index peak = order[rank];
-    if (isDropped[peak] != 0) continue;
-    for (Index i = peak - 1; i >= 0 && peaks[peak] - peaks[i] < distance; --i) isDropped[i] = 1;
-    for (Index i = peak + 1; i < count && peaks[i] - peaks[peak] < distance; ++i) isDropped[i] = 1;
+  constexpr Index kShortestRun = 4096;
+  for (Index first = 0, last = 0; last < std::ssize(peaks) - 1; first = last) {
+    last = nextDominant(x, peaks, distance, first + kShortestRun);
+    const Index count = last - first + 1;
+    const Array<double> heights(count);
+    const Array<std::int32_t> order(count);
+    for (Index i = 0; i < count; ++i) heights[i] = x[peaks[first + i]];
+    leadingPositions(DType::Float64, Direction::Ascending, 1, count, count, heights.data(),
+                     order.data());
+    for (Index rank = count - 1; rank >= 0; --rank) {
+      const Index peak = first + order[rank];
+      if (isDropped[peak] != 0) continue;
+      const std::int32_t at = peaks[peak];
+      for (Index i = peak - 1; i >= first && at - peaks[i] < distance; --i) isDropped[i] = 1;
+      for (Index i = peak + 1; i <= last && peaks[i] - at < distance; ++i) isDropped[i] = 1;
+    }
   }
 }
 
 /// A peak's base is the lowest sample before the signal gets higher than the peak, is NaN, or ends.
 /// This drops the peaks that rise too little above their base on one side: the left if `step` is 1.
-void dropShallow(const Signal& x, const Positions& peaks, const std::vector<double>& heights,
-                 double prominence, Index step, std::vector<std::uint8_t>& isDropped) {
+void dropShallow(const Signal& x, const Positions& peaks, double prominence, Index step,
+                 std::vector<std::uint8_t>& isDropped) {
   // The peaks that no later one has yet reached the height of. A search takes over their bases, so
   // it reads only the samples since the peak before.
   struct Summit {
@@ -103,14 +128,15 @@ void dropShallow(const Signal& x, const Positions& peaks, const std::vector<doub
   const Index count = std::ssize(peaks);
   Index before = step > 0 ? -1 : x.length();
   for (Index i = step > 0 ? 0 : count - 1; i >= 0 && i < count; before = peaks[i], i += step) {
-    double base = heights[i];
+    const double height = x[peaks[i]];
+    double base = height;
     Index at = peaks[i];
     for (; at != before && !std::isnan(x[at]); at -= step) base = std::min(base, x[at]);
     if (at != before) summits.clear();
-    for (; !summits.empty() && summits.back().height <= heights[i]; summits.pop_back())
+    for (; !summits.empty() && summits.back().height <= height; summits.pop_back())
       base = std::min(base, summits.back().base);
-    summits.push_back({heights[i], base});
-    isDropped[i] |= static_cast<std::uint8_t>(!(heights[i] - base >= prominence));
+    summits.push_back({height, base});
+    isDropped[i] |= static_cast<std::uint8_t>(!(height - base >= prominence));
   }
 }
 
@@ -122,14 +148,10 @@ Positions findPeaks(DType dtype, Index length, const void* in, const PeakConditi
   const Index count = std::ssize(peaks);
   if (count == 0 || !(least.distance || least.prominence)) return peaks;
 
-  // The sort reads a vector at a time.
-  std::vector<double> heights(count + simd::kLanes<double>);
-  for (Index i = 0; i < count; ++i) heights[i] = x[peaks[i]];
   std::vector<std::uint8_t> isDropped(count);
-  if (least.distance) dropCrowded(peaks, heights, *least.distance, isDropped);
+  if (least.distance) dropCrowded(x, peaks, *least.distance, isDropped);
   if (least.prominence) {
-    for (const Index step : {1, -1})
-      dropShallow(x, peaks, heights, *least.prominence, step, isDropped);
+    for (const Index step : {1, -1}) dropShallow(x, peaks, *least.prominence, step, isDropped);
   }
   Index kept = 0;
   for (Index i = 0; i < count; ++i) {
