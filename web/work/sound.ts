@@ -25,6 +25,11 @@ export async function openSound(file: File, progress: Progress): Promise<number>
   return read.sampleRate;
 }
 
+/** Decodes a file to its end, and rejects with the cause if it cannot be played whole. */
+export async function checkSound(file: File, progress: Progress): Promise<void> {
+  await readRecording(file, { formats: ALL_FORMATS, kind: 'sound', progress });
+}
+
 function areFinite(samples: Float32Array): boolean {
   for (let i = 0; i < samples.length; i++) if (!Number.isFinite(samples[i])) return false;
   return true;
