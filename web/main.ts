@@ -1,6 +1,8 @@
+import { holdDroppedFiles } from './ui/controls.js';
 import { View } from './ui/view.js';
 import { startImage } from './views/image.js';
 import { startLive } from './views/live.js';
+import { startModel } from './views/model.js';
 import { startSound } from './views/sound.js';
 import { startSpeed } from './views/speed.js';
 import { startTensor } from './views/tensor.js';
@@ -10,6 +12,7 @@ const STARTERS = {
   live: startLive,
   image: startImage,
   tensor: startTensor,
+  model: startModel,
   speed: startSpeed,
 };
 const views = new Map<string, View>();
@@ -34,5 +37,6 @@ function route(): void {
   }
 }
 
+holdDroppedFiles();
 addEventListener('hashchange', route);
 route();

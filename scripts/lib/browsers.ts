@@ -62,6 +62,12 @@ export function launchChromium({ args = [], ...options }: LaunchOptions = {}): P
   return puppeteer.launch({ executablePath, args: [...CHROMIUM_FLAGS, ...args], ...options });
 }
 
+/** Without a sound card, Firefox leaves an AudioContext suspended, unless it imitates one. */
+export const FIREFOX_WITH_SOUND = {
+  'media.autoplay.default': 0,
+  'media.cubeb.force_mock_context': true,
+};
+
 export function launchFirefox(options: LaunchOptions = {}): Promise<Browser> {
   return puppeteer.launch({ browser: 'firefox', executablePath: findFirefox(), ...options });
 }

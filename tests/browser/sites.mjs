@@ -4,7 +4,12 @@ import path from 'node:path';
 import { after } from 'node:test';
 import * as esbuild from 'esbuild';
 import * as vite from 'vite';
-import { launchChromium, launchFirefox, serveFolder } from '../../scripts/lib/browsers.ts';
+import {
+  FIREFOX_WITH_SOUND,
+  launchChromium,
+  launchFirefox,
+  serveFolder,
+} from '../../scripts/lib/browsers.ts';
 
 export const browser = await launchChromium();
 after(() => browser.close());
@@ -12,13 +17,10 @@ after(() => browser.close());
 let firefox;
 after(async () => (await firefox)?.close());
 
-// Without a sound card, Firefox leaves an AudioContext suspended, unless it imitates one.
-const extraPrefsFirefox = { 'media.autoplay.default': 0, 'media.cubeb.force_mock_context': true };
-
 /** Firefox starts when a test first asks for it. */
 export const BROWSERS = {
   Chromium: async () => browser,
-  Firefox: () => (firefox ??= launchFirefox({ extraPrefsFirefox })),
+  Firefox: () => (firefox ??= launchFirefox({ extraPrefsFirefox: FIREFOX_WITH_SOUND })),
 };
 
 const PATIENCE_MS = 60_000;

@@ -4,4 +4,5 @@ import './workbench/sound.mjs';
 import './workbench/live.mjs';
 import './workbench/image.mjs';
 import './workbench/tensor.mjs';
+import './workbench/model.mjs';
 import './workbench/page.mjs';

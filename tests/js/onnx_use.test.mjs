@@ -15,6 +15,7 @@ import {
   withOnnxRuntime,
 } from './support/onnx_runtime.mjs';
 import { seeded } from './support/random.mjs';
+import { voiceAt } from './support/voice.mjs';
 
 const random = seeded(7);
 const floatsOf = (...shape) => array('float32', random.values(sizeOf(shape)), shape);
@@ -257,23 +258,12 @@ const CARRIED = { v6: { state: 'stateN' }, v5: { state: 'stateN' }, legacy: { h:
 const sileroOf = (version) =>
   readFileSync(`node_modules/@ricky0123/vad-web/dist/silero_vad_${version}.onnx`);
 
-/** Bursts of a gliding voice with two formants, in faint noise. */
-function voiceAt(sample) {
-  const time = sample / 16000;
-  const phase = 2 * Math.PI * 120 * time + 12 * Math.sin(9 * time);
-  let sum = 0;
-  for (let k = 1; k < 25; k++)
-    sum +=
-      Math.sin(k * phase) *
-      (Math.exp(-((k - 5 - 2 * Math.sin(14 * time)) ** 2) / 4) +
-        0.4 * Math.exp(-((k - 11) ** 2) / 6));
-  return Math.fround(0.2 * sum * Math.max(Math.sin(5 * time - 1), 0) + 0.002 * random.unit());
-}
+const noisyVoiceAt = (sample) => Math.fround(voiceAt(sample / 16000) + 0.002 * random.unit());
 
 const FRAMES = listOf(40, (frame) =>
   array(
     'float32',
-    listOf(FRAME, (at) => voiceAt(frame * FRAME + at)),
+    listOf(FRAME, (at) => noisyVoiceAt(frame * FRAME + at)),
     [1, FRAME],
   ),
 );

@@ -87,24 +87,33 @@ export class Slider {
   }
 }
 
-/** Puts a file chooser at the top of a section's form, and takes files dropped on the section. */
-export function acceptFiles(section: HTMLElement, accept: (file: File) => void): void {
+const hasFiles = ({ dataTransfer }: DragEvent) => dataTransfer?.types.includes('Files') ?? false;
+
+/** Keeps the browser from leaving the page to show a file that is dropped on it. */
+export function holdDroppedFiles(): void {
+  for (const type of ['dragover', 'drop'] as const)
+    addEventListener(type, (event) => hasFiles(event) && event.preventDefault());
+}
+
+/** Puts a file chooser in a section's form. While the section shows, it takes files dropped anywhere. */
+export function acceptFiles(section: HTMLElement, accept: (files: File[]) => void): void {
   const parts = copyOf('chooser');
   const input = parts.querySelector('input') as HTMLInputElement;
   input.accept = section.dataset.accept ?? '';
+  input.multiple = 'multiple' in section.dataset;
   parts.querySelector('strong')?.append(section.dataset.opens ?? '');
   section.querySelector('form')?.prepend(parts);
 
-  const takeFirst = (files?: FileList | null) => files?.[0] && accept(files[0]);
+  const take = (files?: FileList | null) => files?.length && accept([...files]);
   input.addEventListener('change', () => {
-    takeFirst(input.files);
+    take(input.files);
     input.value = '';
   });
   for (const type of ['dragover', 'dragleave', 'drop'] as const) {
-    section.addEventListener(type, (event) => {
-      event.preventDefault();
+    addEventListener(type, (event) => {
+      if (section.hidden || !hasFiles(event)) return;
       section.classList.toggle('dragging', type === 'dragover');
-      if (type === 'drop') takeFirst(event.dataTransfer?.files);
+      if (type === 'drop') take(event.dataTransfer?.files);
     });
   }
 }

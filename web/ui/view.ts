@@ -23,7 +23,8 @@ export class View {
   private isDrawn = false;
 
   constructor(private readonly section: HTMLElement) {
-    this.find('.results').prepend(copyOf('status'));
+    section.prepend(copyOf('status'));
+    this.find('.results').prepend(copyOf('heading'));
     this.find('form').addEventListener('submit', (event) => event.preventDefault());
     const worker = new Worker(new URL('../worker.ts', import.meta.url), { type: 'module' });
     this.work = wrap(worker);
@@ -66,16 +67,22 @@ export class View {
     this.want('draw', (progress) => this.draw(progress));
   }
 
-  /** Opens each file that is chosen or dropped. `kind` completes "could not be read as". */
+  /** Opens the files that are chosen or dropped together. */
+  onFiles(open: (files: File[], progress: Progress) => Promise<void>): void {
+    acceptFiles(this.section, (files) => this.open((progress) => open(files, progress)));
+  }
+
+  /** The same for a view that takes one file. `kind` is as for `reading`. */
   onFile(kind: string, open: (file: File, progress: Progress) => Promise<void>): void {
-    acceptFiles(this.section, (file) =>
-      this.open((progress) =>
-        open(file, progress).catch((error: Error) => {
-          const cause = file.size > 0 ? error.message : 'It is empty.';
-          throw new Error(`${file.name} could not be read as ${kind}: ${cause}`);
-        }),
-      ),
-    );
+    this.onFiles(([file], progress) => this.reading(file, kind, open(file, progress)));
+  }
+
+  /** Names the file if `work` fails. `kind` completes "could not be read as". */
+  reading<Result>(file: File, kind: string, work: Promise<Result>): Promise<Result> {
+    return work.catch((error: Error) => {
+      const cause = file.size > 0 ? error.message : 'It is empty.';
+      throw new Error(`${file.name} could not be read as ${kind}: ${cause}`);
+    });
   }
 
   /** `save` runs once the work that was asked for before it is done, and not if that fails. */

@@ -1,12 +1,18 @@
+import { clearChart } from '../ui/chart.js';
 import { setSound } from '../ui/controls.js';
+import { drawSpeech, drawWaterfall } from '../ui/scrolling.js';
 import type { View } from '../ui/view.js';
-import { drawWaterfall } from '../ui/waterfall.js';
 import type { Denoiser } from '../work/denoiser.js';
-
-/** The browser's own denoiser would leave ours nothing to do. */
-const RAW_SOUND = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
+import type { Progress } from '../work/progress.js';
+import { Microphone } from './microphone.js';
 
 const LOAD_SECONDS = 10;
+
+const MICROPHONE_BUTTON = {
+  off: 'Use the microphone',
+  asking: 'Stop waiting for the microphone',
+  on: 'Stop the microphone',
+};
 
 /** Scrolls by the audio's own clock, so it stands still while the context is suspended. */
 function showSpectrogram(view: View, denoiser: Denoiser): void {
@@ -51,6 +57,22 @@ async function showLoad(view: View, { node }: Denoiser): Promise<void> {
   }
 }
 
+/** The sound goes on without the detector if that fails. */
+function showSpeech(view: View, input: AudioNode): void {
+  const fail = ({ message }: Error | ErrorEvent) => {
+    clearChart(view.find('.speech'));
+    view.say('.speech', `The speech detector is not running: ${message}`);
+  };
+  const start = async () => {
+    const { REPORT_SECONDS, startSpeechDetector } = await import('../work/speech.js');
+    const add = drawSpeech(view.find('.speech'), REPORT_SECONDS);
+    const node = await startSpeechDetector(input.context as AudioContext, add);
+    node.addEventListener('processorerror', (event) => fail(event as ErrorEvent));
+    input.connect(node);
+  };
+  start().catch(fail);
+}
+
 function load(player: HTMLAudioElement, file: File): Promise<unknown> {
   setSound(player, file);
   return new Promise((resolve, reject) => {
@@ -64,8 +86,8 @@ export function startLive(view: View): void {
   const input = new GainNode(context);
   const player = view.find<HTMLAudioElement>('audio');
   context.createMediaElementSource(player).connect(input);
-  let [denoiser, microphone]: [Denoiser?, MediaStreamAudioSourceNode?] = [];
-  let [file, wantsMicrophone]: [File?, boolean?] = [];
+  const microphone = new Microphone(input, showSource);
+  let [denoiser, file]: [Denoiser?, File?] = [];
 
   const apply = () => denoiser?.set(noise.value, reduction.value);
   const noise = view.slider('noise', { min: -100, max: 0 }, -55, apply);
@@ -83,65 +105,60 @@ export function startLive(view: View): void {
     );
     showSpectrogram(view, denoiser);
     showLoad(view, denoiser);
+    showSpeech(view, input);
   }
 
   /** The context runs only while there is something to hear. */
   function showSource(): void {
-    view.say('h2', microphone ? 'The microphone' : (file?.name ?? ''));
-    view.say('#microphone', microphone ? 'Stop the microphone' : 'Use the microphone');
-    if (microphone || !player.paused) context.resume();
+    if (!denoiser) return;
+    const isListening = microphone.state === 'on';
+    if (isListening) player.pause();
+    view.say('h2', isListening ? 'The microphone' : (file?.name ?? ''));
+    view.say('#microphone', MICROPHONE_BUTTON[microphone.state]);
+    if (isListening || !player.paused) context.resume();
     else context.suspend();
   }
 
-  function stopMicrophone(): void {
-    for (const track of microphone?.mediaStream.getTracks() ?? []) track.stop();
-    microphone?.disconnect();
-    [microphone, wantsMicrophone] = [undefined, false];
-    if (denoiser) showSource();
+  async function loadAndWatch(next: File): Promise<void> {
+    await load(player, next);
+    player.onerror = () =>
+      view.say('.error', `${next.name} stopped playing: this browser cannot decode all of it.`);
   }
 
-  async function startMicrophone(): Promise<void> {
-    const stream = await navigator.mediaDevices
-      .getUserMedia({ audio: RAW_SOUND })
-      .catch((error: Error) => {
-        wantsMicrophone = false;
-        throw new Error(`The microphone could not be opened: ${error.message}`);
-      });
-    microphone = context.createMediaStreamSource(stream);
-    microphone.connect(input);
-    stream.getTracks()[0].onended = stopMicrophone;
-    // The user may have moved on while the browser was asking.
-    if (wantsMicrophone) player.pause();
-    else stopMicrophone();
-  }
-
-  async function open(next: File): Promise<void> {
+  async function open(next: File, progress: Progress): Promise<void> {
+    // A player says nothing about a file that has no sound, and may skip the rest of a damaged one.
+    await view.work.checkSound(next, progress);
+    const wasHeard = microphone.state !== 'off' || !player.paused;
     try {
-      await load(player, next);
-      file = next;
+      await loadAndWatch(next);
     } catch (error) {
-      if (file) await load(player, file);
+      if (file) await loadAndWatch(file);
       throw error;
     }
+    file = next;
+    microphone.stop();
+    // If the browser wants a click first, the player shows its button.
+    if (wasHeard) player.play().catch(() => {});
   }
 
   view.draw = async () => {
     if (!denoiser) await connectDenoiser();
-    if (wantsMicrophone && !microphone) await startMicrophone();
     showSource();
   };
-  player.addEventListener('play', stopMicrophone);
-  for (const type of ['pause', 'emptied'])
-    player.addEventListener(type, () => denoiser && showSource());
+  player.addEventListener('play', () => microphone.stop());
+  for (const type of ['pause', 'emptied']) player.addEventListener(type, showSource);
+  // The browser's prompt may stay open for long, so the view's other work does not wait for it.
   view.find('#microphone').addEventListener('click', () => {
-    if (microphone) return stopMicrophone();
-    wantsMicrophone = true;
-    view.update();
+    if (microphone.state !== 'off') return microphone.stop();
+    view.say('.error', '');
+    microphone
+      .start()
+      .catch(({ message }) => view.say('.error', `The microphone could not be opened: ${message}`));
   });
   view.onLeave = () => {
     player.pause();
-    stopMicrophone();
+    microphone.stop();
   };
   view.onFile('audio', open);
-  view.open(async () => open(await view.work.exampleSound()));
+  view.open(async (progress) => open(await view.work.exampleSound(), progress));
 }

@@ -37,6 +37,9 @@ const LENGTHS = [256, SAMPLE_RATE, 512, 224, 32, 1];
 /** Larger guesses are left out, since a length that suits sound is far too much for a picture. */
 const MOST_GUESSED_ELEMENTS = 2 ** 22;
 
+/** Noise for more would take minutes to make. */
+const MOST_ELEMENTS = 2 ** 26;
+
 type Declared = NonNullable<ValueInfo['shape']>;
 type AxisTest = (shape: Declared, axis: number) => boolean;
 
@@ -120,7 +123,13 @@ function guessesFor(inputs: ValueInfo[], choices: Choices): MadeUpInput[][] {
   return modest.length > 0 ? modest : distinct.slice(0, 1);
 }
 
-function feedOf(ag: typeof Argand, { name, dtype, shape, values }: MadeUpInput): Feeds[string] {
+type Makers = Pick<typeof Argand, 'cast' | 'full' | 'tensor'>;
+
+function feedOf(ag: Makers, { name, dtype, shape, values }: MadeUpInput): Feeds[string] {
+  if (sizeOf(shape) > MOST_ELEMENTS)
+    throw new Error(
+      `'${name}' of shape [${shape}] is too large: the limit is ${MOST_ELEMENTS} values.`,
+    );
   const type = dtype as 'float32';
   if (!values) return ag.cast(tf.randomUniform(shape, -1, 1, 'float32', 1), type);
   if (values.length === sizeOf(shape))
@@ -135,7 +144,7 @@ function feedOf(ag: typeof Argand, { name, dtype, shape, values }: MadeUpInput):
  * caller's to dispose. `ag` is passed in, because the scripts load the package by its path.
  */
 export function makeUpInputs(
-  ag: typeof Argand,
+  ag: Makers,
   model: OnnxModel,
   choices: Choices,
 ): { inputs: MadeUpInput[]; feeds: Feeds; outputShapes: number[][]; firstRunMs: number } {

@@ -6,7 +6,12 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { build } from 'vite';
-import { launchChromium, launchFirefox, serveFolder } from '../../../scripts/lib/browsers.ts';
+import {
+  FIREFOX_WITH_SOUND,
+  launchChromium,
+  launchFirefox,
+  serveFolder,
+} from '../../../scripts/lib/browsers.ts';
 
 const PATIENCE_MS = 120_000;
 
@@ -28,6 +33,7 @@ const LAUNCHERS = {
         'browser.download.folderList': 2,
         'browser.download.dir': downloads,
         'browser.download.alwaysOpenPanel': false,
+        ...FIREFOX_WITH_SOUND,
       },
     }),
 };
@@ -86,17 +92,20 @@ class View {
     return eventually(() => this.page.$(`${this.section}[aria-busy="false"]`));
   }
 
-  async startOpening(name, bytes) {
-    const file = path.join(uploads, name);
-    writeFileSync(file, bytes);
+  /** `others` has the bytes of more files to choose at once, by name. */
+  async startOpening(name, bytes, others = {}) {
+    const files = Object.entries({ [name]: bytes, ...others }).map(([each, content]) => {
+      writeFileSync(path.join(uploads, each), content);
+      return path.join(uploads, each);
+    });
     const chooser = await this.page.$(`${this.section} [type="file"]`);
-    await chooser.uploadFile(file);
+    await chooser.uploadFile(...files);
     // The page empties the chooser when it has taken the file.
     await eventually(() => chooser.evaluate(({ files }) => files.length === 0));
   }
 
-  async open(name, bytes) {
-    await this.startOpening(name, bytes);
+  async open(name, bytes, others) {
+    await this.startOpening(name, bytes, others);
     await this.settled();
   }
 

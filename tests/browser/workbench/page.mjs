@@ -4,10 +4,16 @@ import { testView } from './driver.mjs';
 
 const PHONE = { prepare: (page) => page.setViewport({ width: 360, height: 720 }) };
 
+function isInSight(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return top >= 0 && bottom <= innerHeight;
+}
+
 for (const [name, cause] of Object.entries({
   sound: /as audio: it is not WAV/,
   live: /as audio: this browser cannot play it/,
   image: /as a picture.*decode/,
+  model: /as a model.*not an ONNX model/,
   tensor: /as a tensor.*not a \.npy/,
 })) {
   const openWrongFile = async (view) => {
@@ -17,6 +23,10 @@ for (const [name, cause] of Object.entries({
     assert.match(await view.text('.error'), cause);
     assert.equal(await view.text('h2'), title);
     assert.equal(await view.page.evaluate(() => document.documentElement.scrollWidth), 360);
+    for (const top of [0, 10_000]) {
+      await view.page.evaluate((y) => scrollTo(0, y), top);
+      for (const part of ['.error', 'progress']) assert(await view.read(part, isInSight), part);
+    }
   };
   testView(name, 'a wrong file is named as text, and the view fits a phone', openWrongFile, PHONE);
 }
@@ -38,6 +48,30 @@ for (const [name, labels] of Object.entries({
     }
   });
 }
+
+/** In the page: drops a file on an element, and gives whether the browser would stay. */
+function dropOn(selector) {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File(['Just some words.'], 'stray.txt'));
+  const init = { dataTransfer, bubbles: true, cancelable: true };
+  const target = document.querySelector(selector);
+  return ['dragover', 'drop'].every((type) => !target.dispatchEvent(new DragEvent(type, init)));
+}
+
+testView('tensor', 'a file dropped anywhere goes to the view that shows', async (view) => {
+  for (const target of ['html', 'h1']) {
+    await view.set('.index input', 0);
+    assert(await view.page.evaluate(dropOn, target));
+    await view.settled();
+    assert.match(await view.text('.error'), /^stray\.txt could not be read/);
+  }
+  await view.set('.index input', 0);
+  await view.page.click('nav [href="#speed"]');
+  await view.page.waitForSelector('[data-view="speed"]:not([hidden])');
+  assert(await view.page.evaluate(dropOn, 'html'));
+  await view.settled();
+  assert.equal(await view.text('.error'), '');
+});
 
 testView('image', 'after Back, a slider agrees with its box', async (view) => {
   const state = () =>
