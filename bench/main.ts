@@ -13,6 +13,7 @@ import { benchInterchange } from './interchange.js';
 import { chosenWorkloads, type Request } from './measure.js';
 import { benchOnnx } from './onnx/compare.js';
 import { benchScaling } from './scaling.js';
+import { summaryOf } from './summary.js';
 
 const ROUNDS = 5;
 const CHART = 'docs/images/speed.svg';
@@ -78,10 +79,9 @@ async function compareWithPeers(): Promise<void> {
   console.log(`${host.name} on ${cpus()[0].model}`);
   for (const group of new Set(rows.map((row) => row.group))) {
     const members = rows.filter((row) => row.group === group);
-    const mean = Math.exp(
-      members.reduce((sum, { ratio }) => sum + Math.log(ratio), 0) / members.length,
+    console.log(
+      `\n${group}, beside ${members[0].peer}: ${summaryOf(members.map(({ ratio }) => ratio))}`,
     );
-    console.log(`\n${group}: ${mean.toFixed(2)}× ${members[0].peer} (geometric mean)`);
     for (const { label, ratio, time, rate } of members) {
       console.log(
         `  ${label.padEnd(36)}${ratio.toFixed(2).padStart(9)}×${time.padStart(12)}${rate.padStart(13)}`,

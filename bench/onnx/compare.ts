@@ -1,8 +1,10 @@
 // Whole ONNX models beside onnxruntime-web, with as many threads on each side.
+
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { buildSync } from 'esbuild';
 import { announce, outputOf, stop } from '../../scripts/lib/shell.js';
+import { summaryOf } from '../summary.js';
 import { denoiser, int8Layer, mobileNet, SILERO, separator, transformer } from './networks.js';
 import type { Feeds, Report, Request, Times } from './side.js';
 
@@ -78,7 +80,7 @@ function checkAgreement({ name, isQuantized }: Model, ours: Report, theirs: Repo
 }
 
 /** The sides take turns, each time in a new process, and each figure is the best of its rounds. */
-function rowOf(model: Model, node: string, threads: number): string {
+function rowOf(model: Model, node: string, threads: number): { text: string; steady: number } {
   announce(`ONNX: ${model.name}`);
   writeFileSync(MODEL_FILE, model.write());
   const measure = (side: Request['side']): Report => {
@@ -88,15 +90,16 @@ function rowOf(model: Model, node: string, threads: number): string {
   };
   const rounds = Array.from({ length: ROUNDS }, () => [measure('argand'), measure('onnxruntime')]);
   for (const [ours, theirs] of rounds) checkAgreement(model, ours, theirs);
+  const bestOf = (key: keyof Times) =>
+    [0, 1].map((side) => Math.min(...rounds.map((round) => round[side][key] ?? 0)));
   const cells = COLUMNS.map(([key]) => {
-    const [ours, theirs] = [0, 1].map((side) =>
-      Math.min(...rounds.map((round) => round[side][key] ?? 0)),
-    );
+    const [ours, theirs] = bestOf(key);
     return ours
       ? `${(theirs / ours).toFixed(2).padStart(9)}×${`${Number(ours.toPrecision(3))} ms`.padStart(11)}`
       : '';
   });
-  return `  ${model.name.padEnd(30)}${cells.join('')}`;
+  const [ours, theirs] = bestOf('steady');
+  return { text: `  ${model.name.padEnd(30)}${cells.join('')}`, steady: theirs / ours };
 }
 
 export function benchOnnx(
@@ -119,5 +122,6 @@ export function benchOnnx(
   const version = outputOf(node, ['--version'])?.trim();
   console.log(`\nONNX, beside onnxruntime-web, on Node ${version} with ${threads} thread(s) each`);
   console.log(' '.repeat(32) + COLUMNS.map(([, title]) => title.padStart(21)).join(''));
-  console.log(rows.join('\n'));
+  for (const { text } of rows) console.log(text);
+  console.log(`Steady: ${summaryOf(rows.map(({ steady }) => steady))}`);
 }

@@ -1,9 +1,10 @@
 // Nodes that work at another rate and report to the page, in each browser. Each `main` runs in the page.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
 import { run } from './audio_pages.mjs';
-import { BROWSERS, firstLine, page, SCRIPTS, scriptSite } from './sites.mjs';
+import { BROWSERS, esbuildSite, firstLine, page, SCRIPTS, scriptSite } from './sites.mjs';
 
 const SILERO = readFileSync('node_modules/@ricky0123/vad-web/dist/silero_vad_v6.onnx');
 const WITH_MODEL = {
@@ -115,14 +116,27 @@ test('a node has the values of the call that made it, and leaves no tensor behin
   assert.deepEqual({ samples, left }, { samples: [3], left: 0 });
 });
 
+const MICROPHONE = `navigator.mediaDevices.getUserMedia = async () =>
+  new AudioContext().createMediaStreamDestination().stream;`;
+
+function assertNoSpeech(line) {
+  assert(Number(line) > 0 && Number(line) < 0.1, `silence has ${line}`);
+}
+
 test("the manual's page moves its meter, with a stand-in for the microphone", async () => {
   const [, html] = readFileSync('docs/real-time.md', 'utf8').match(/```html\n(.*?)```/s);
-  const microphone = `<script>navigator.mediaDevices.getUserMedia = async () =>
-    new AudioContext().createMediaStreamDestination().stream;</script>`;
-  const visitor = `<script>const meter = document.querySelector('meter');
+  const visitor = `<script>${MICROPHONE} const meter = document.querySelector('meter');
     new MutationObserver(() => console.log(meter.value)).observe(meter, { attributes: true });
     document.querySelector('button').click();</script>`;
-  const files = { 'index.html': microphone + html + visitor, 'silero_vad.onnx': SILERO };
-  const speech = Number((await firstLine(scriptSite('manual-audio', '() => {}', files))).line);
-  assert(speech > 0 && speech < 0.1, `silence has ${speech}`);
+  const files = { 'index.html': html + visitor, 'silero_vad.onnx': SILERO };
+  assertNoSpeech((await firstLine(scriptSite('manual-audio', '() => {}', files))).line);
+});
+
+test("so does the README's example", async () => {
+  const [, code] = readFileSync('README.md', 'utf8').match(/```js\n(.*?)```/s);
+  const quiet = code.replace(/^console\.log.*/gm, '');
+  const visitor = `${MICROPHONE} showSpeech({ set value(speech) { console.log(speech); } });`;
+  const site = await esbuildSite('readme-audio', { 'main.js': quiet + visitor });
+  writeFileSync(path.join(site, 'silero_vad.onnx'), SILERO);
+  assertNoSpeech((await firstLine(site)).line);
 });

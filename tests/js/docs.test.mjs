@@ -47,7 +47,16 @@ function runProgram(code) {
   assert.deepEqual(printed.trim().split('\n'), promised);
 }
 
-for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
+/** As GitHub makes them from a page's headings. */
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+
+for (const page of ['README.md', 'CHANGELOG.md', ...filesIn('docs', /\.md$/)]) {
   const text = read(page);
   for (const { 1: language, 2: code, index } of text.matchAll(/```(js|ts|cpp)\n(.*?)```/gs)) {
     test(`${page}:${text.slice(0, index).split('\n').length}`, async () => {
@@ -65,6 +74,16 @@ for (const page of ['README.md', ...filesIn('docs', /\.md$/)]) {
     const sources = text.match(/(?<=`)(src|js|bindings|tests)\/[\w/.]+(?=`)/g) ?? [];
     assert.deepEqual(
       [...links, ...sources].filter((file) => !existsSync(file)),
+      [],
+    );
+  });
+
+  test(`${page} points to headings that exist`, () => {
+    const links = [...text.matchAll(/\]\((?!http)([^)#]*)#([^)]+)/g)];
+    const isBroken = ([, file, anchor]) =>
+      !anchorsOf(file ? path.join(path.dirname(page), file) : page).includes(anchor);
+    assert.deepEqual(
+      links.filter(isBroken).map(([link]) => link),
       [],
     );
   });

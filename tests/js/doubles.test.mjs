@@ -25,15 +25,14 @@ const TYPED_BY_ONE_INPUT =
 const NEEDS_ONE_DTYPE =
   /^(Concat|Pack|Ragged(Range|TensorToTensor)|SparseFillEmptyRows|SparseToDense|TensorScatter.*)$/;
 
-const PAGE = readFileSync('docs/kernels.md', 'utf8');
+const PAGE = readFileSync('docs/limits.md', 'utf8');
 
 /** Whether the manual's table of dtypes says that the kernel takes this one. */
 function isDocumented(name, dtype) {
-  const cellsOf = (first) =>
-    PAGE.match(new RegExp(`^\\| ${first} .*`, 'm'))[0]
-      .split('|')
-      .map((cell) => cell.trim());
-  return cellsOf(`\`${name}\``)[cellsOf('kernel +\\| bool').indexOf(dtype)] === '✓';
+  const [, dtypes] = PAGE.split('## Dtypes of each kernel')[1].match(
+    new RegExp(`^\\|([^|]+)\\|.*\\b${name}\\b`, 'm'),
+  );
+  return dtypes.includes(dtype);
 }
 
 /** Returns whether values were compared. A refusal must name one of the `refusable` dtypes. */

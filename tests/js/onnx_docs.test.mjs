@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { DOMAINS } from '../../dist/esm/onnx/ops/index.js';
 
-const [, supported, exceptions] = readFileSync('docs/onnx.md', 'utf8').split(
-  /^## Operators$|^### Exceptions$/m,
+const [, supported, exceptions] = readFileSync('docs/models.md', 'utf8').split(
+  /^### Operators$|^#### Exceptions$|^## Graph models$/m,
 );
 const standard = DOMAINS.get('');
 
@@ -21,7 +21,7 @@ const rowsOf = (text) =>
         .map((cell) => cell.trim()),
     );
 
-test('docs/onnx.md lists the operators of each domain, and nothing else', () => {
+test('docs/models.md lists the operators of each domain, and nothing else', () => {
   const listed = rowsOf(supported).flatMap(([family, names]) =>
     names.split(', ').map((name) => `${DOMAINS.has(family) ? family : ''} ${name}`),
   );
@@ -34,7 +34,7 @@ test('docs/onnx.md lists the operators of each domain, and nothing else', () => 
 });
 
 for (const [name, refused] of rowsOf(exceptions)) {
-  test(`${name} lacks ${refused}, as docs/onnx.md says`, () => {
+  test(`${name} lacks ${refused}, as docs/models.md says`, () => {
     const { attributes, outputs = 1, since } = standard.operators.get(name);
     const [subject, text] = refused.replaceAll('`', '').split(/ = | /);
     const value = Number.isNaN(Number(text)) ? text : Number(text);
@@ -44,7 +44,7 @@ for (const [name, refused] of rowsOf(exceptions)) {
   });
 }
 
-test('docs/onnx.md names each operator that starts at a later opset', () => {
+test('docs/models.md names each operator that starts at a later opset', () => {
   const later = [...standard.operators].filter(([, { since }]) => since > standard.first);
   const listed = rowsOf(exceptions).filter(([, refused]) => refused.startsWith('opset'));
   assert.deepEqual(

@@ -1,4 +1,4 @@
-// ARGAND_UPDATE_DOCS=1 rewrites the table in docs/kernels.md.
+// ARGAND_UPDATE_DOCS=1 rewrites the table in docs/limits.md.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { DTYPES } from './support/arrays.mjs';
 import { dtypesOf, KERNELS } from './support/trial.mjs';
 
-const PAGE = new URL('../../docs/kernels.md', import.meta.url);
+const PAGE = new URL('../../docs/limits.md', import.meta.url);
 
 /** From a process of their own, since the official package also takes the name 'wasm'. */
 function officialKernels() {
@@ -30,16 +30,20 @@ test("every kernel of tfjs's cpu and wasm backends is registered", () => {
   );
 });
 
-test('docs/kernels.md ends with the dtypes that each kernel takes', () => {
+test('docs/limits.md ends with the dtypes that each kernel takes', () => {
   const rowOf = (cells) => `| ${cells.join(' | ')} |\n`;
-  const rows = KERNELS.map((name) => {
+  const groups = new Map();
+  for (const name of KERNELS) {
     const taken = dtypesOf(name);
-    const marks = DTYPES.map((dtype) => (taken.includes(dtype) ? '✓' : ''));
-    return rowOf([`\`${name}\`${OFFICIAL.has(name) ? '' : ' †'}`, ...marks]);
-  });
-  const table = [rowOf(['kernel', ...DTYPES]), rowOf(['---', ...DTYPES.map(() => ':-:')]), ...rows];
+    const dtypes = DTYPES.filter((dtype) => taken.includes(dtype)).join(', ');
+    groups.set(dtypes, [...(groups.get(dtypes) ?? []), `${name}${OFFICIAL.has(name) ? '' : '†'}`]);
+  }
+  const rows = [...groups]
+    .sort(([a], [b]) => b.length - a.length)
+    .map(([dtypes, names]) => [dtypes, names.join(', ')]);
+  const table = [['Dtypes', 'Kernels'], ['---', '---'], ...rows].map(rowOf);
   const page = readFileSync(PAGE, 'utf8');
-  const start = page.search(/^\| kernel +\| bool/m);
+  const start = page.search(/^\| Dtypes +\| Kernels/m);
   assert(start > 0, 'the page has no table');
   // The formatter aligns the columns.
   const unaligned = (text) => text.replace(/ +/g, ' ').replace(/-+/g, '-');

@@ -1,4 +1,4 @@
-// What docs/accuracy.md and docs/kernels.md say of NumPy and TensorFlow, against what they gave.
+// What docs/accuracy.md says of NumPy and TensorFlow, against what they gave.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { inspect } from 'node:util';
