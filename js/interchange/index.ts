@@ -1,4 +1,4 @@
-export { decodeTensorFile, type TensorFile } from './any_format.js';
+export { decodeTensorFile, type TensorFile, type TensorFileOptions } from './any_format.js';
 export type { FileBytes, StoredArray } from './files.js';
 export { decodeNpy, encodeNpy } from './npy.js';
 export { decodeNpz, encodeNpz, type NpzOptions } from './npz.js';

@@ -31,28 +31,31 @@ const SYSTEM_FILES = /\/$|(^|\/)(\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 const isSystemFile = ({ name, bytes }: Member) =>
   SYSTEM_FILES.test(name) && !startsWith(bytes, NPY_MAGIC);
 
-export function arraysOfArchive(caller: string, file: Uint8Array): StoredArray[] {
-  const members = unzip(caller, file, MAX_BYTES).filter((member) => !isSystemFile(member));
-  return tidy(() => {
-    const arrays = new Map<string, StoredArray>();
-    const total = { bytes: 0, strings: 0 };
-    for (const member of members) {
-      const where = inMember(caller, member.name);
-      const name = member.name.replace(/\.npy$/, '');
-      if (arrays.has(name)) fail(where, 'an earlier array has the same name');
-      const array = readNpy(where, viewOfFile(where, member.bytes));
-      total.bytes += array.bytes;
-      if (array.dtype === 'string') total.strings += array.size;
-      if (total.bytes > MAX_BYTES || total.strings > MAX_STRINGS) {
-        fail(
-          where,
-          `the arrays are too large together: the limit is 1 GiB and ${MAX_STRINGS} strings`,
-        );
-      }
-      arrays.set(name, { name, tensor: tensorOfNpy(where, array), storedDtype: array.storedDtype });
+export const membersOf = (caller: string, file: Uint8Array): Member[] =>
+  unzip(caller, file, MAX_BYTES).filter((member) => !isSystemFile(member));
+
+/** Reads the members of one archive in turn, since their names and sizes are checked together. */
+export function memberReader(caller: string): (member: Member) => StoredArray {
+  const names = new Set<string>();
+  let [bytes, strings] = [0, 0];
+  return (member) => {
+    const where = inMember(caller, member.name);
+    const name = member.name.replace(/\.npy$/, '');
+    if (names.has(name)) fail(where, 'an earlier array has the same name');
+    const array = readNpy(where, viewOfFile(where, member.bytes));
+    const newStrings = array.dtype === 'string' ? array.size : 0;
+    if (bytes + array.bytes > MAX_BYTES || strings + newStrings > MAX_STRINGS) {
+      fail(
+        where,
+        `the arrays are too large together: the limit is 1 GiB and ${MAX_STRINGS} strings`,
+      );
     }
-    return [...arrays.values()];
-  });
+    const tensor = tensorOfNpy(where, array);
+    names.add(name);
+    bytes += array.bytes;
+    strings += newStrings;
+    return { name, tensor, storedDtype: array.storedDtype };
+  };
 }
 
 /** Reads what `np.savez` or `np.savez_compressed` wrote, with the names that `np.load` gives. */
@@ -63,10 +66,9 @@ export const decodeNpz = /* @__PURE__ */ checked(
     activeBackend(caller);
     const file = viewOfFile(caller, bytes);
     if (!isZip(file)) refuseOtherFile(caller, 'an .npz file', file);
+    const arrays = tidy(() => membersOf(caller, file).map(memberReader(caller)));
     // Unlike an assignment, this makes '__proto__' a property like any other.
-    return Object.fromEntries(
-      arraysOfArchive(caller, file).map(({ name, tensor }) => [name, tensor]),
-    );
+    return Object.fromEntries(arrays.map(({ name, tensor }) => [name, tensor]));
   },
 );
 

@@ -178,6 +178,31 @@ test('decodeTensorFile tells the format, and the dtypes that were stored', () =>
   ]);
 });
 
+test('decodeTensorFile skips members only when asked, and lists each with its cause', () => {
+  const archive = zipSync({
+    'when.npy': npy('<M8[s]', [0]),
+    'gain.npy': npy('<f4', [1], floats(2)),
+    'notes.txt': latin1('Just some words.'),
+  });
+  const before = tf.memory().numTensors;
+  for (const options of [undefined, { skipUnreadable: false }])
+    assert.throws(() => ag.decodeTensorFile(archive, options), /member 'when\.npy': dtype/);
+  assert.throws(() => ag.decodeTensorFile(archive, { skipUnreadable: 1 }), /true or false/);
+  const options = { skipUnreadable: true };
+  assert.throws(() => ag.decodeTensorFile(archive.subarray(0, -30), options), /truncated/);
+  assert.throws(() => ag.decodeTensorFile(npy('<M8[s]', [0]), options), /not supported/);
+
+  const { arrays, skipped } = ag.decodeTensorFile(archive, options);
+  assert.equal(tf.memory().numTensors, before + 1);
+  assert.equal(arrays[0].name, 'gain');
+  assertHolds(arrays[0].tensor, 'float32', [1], [2]);
+  assert.deepEqual(skipped, [
+    { name: 'when.npy', cause: "dtype '<M8[s]' (datetime64) is not supported." },
+    { name: 'notes.txt', cause: 'this is not a .npy file but text.' },
+  ]);
+  assert.deepEqual(Object.keys(ag.decodeTensorFile(zipSync({}))), ['format', 'arrays']);
+});
+
 test('a damaged TensorProto is refused in the name of the function that was called', () => {
   const whole = ag.encodeTensorProto(tf.tensor([1, 2, 3]));
   const threeFloatsForTwo = proto(1, [2], delimited(5, floats(1, 1, 1)));
