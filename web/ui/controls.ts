@@ -13,6 +13,8 @@ export interface Scale {
 
 /** The positions of a logarithmic slider. */
 const NOTCHES = 400;
+/** More would not fit beside a slider's label. */
+const MOST_DIGITS = 7;
 
 /** One number, with a slider for the mouse and a box for exact values. */
 export class Slider {
@@ -43,7 +45,14 @@ export class Slider {
       onChange();
     });
     this.box.addEventListener('change', () => {
-      this.set(Number.isNaN(this.box.valueAsNumber) ? this.current : this.box.valueAsNumber);
+      this.set(this.typed);
+      onChange();
+    });
+    this.box.addEventListener('keydown', (event) => {
+      const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+      if (!direction) return;
+      event.preventDefault();
+      this.set(this.stepped(this.typed, direction));
       onChange();
     });
   }
@@ -60,8 +69,22 @@ export class Slider {
     this.set(value);
   }
 
+  private get typed(): number {
+    return Number.isNaN(this.box.valueAsNumber) ? this.current : this.box.valueAsNumber;
+  }
+
+  /** The next whole number, or on a logarithmic scale the next number of two digits. */
+  private stepped(value: number, direction: number): number {
+    const { logAbove } = this.scale;
+    // A value that is on a step, give or take rounding, must leave it.
+    const nudged = value + direction * 1e-9 * (Math.abs(value) || 1);
+    const step = logAbove ? 10 ** (Math.floor(Math.log10(Math.max(nudged, logAbove))) - 1) : 1;
+    return step * (direction > 0 ? Math.ceil(nudged / step) : Math.floor(nudged / step));
+  }
+
   private set(wanted: number): void {
-    const value = Math.min(Math.max(wanted, this.scale.min), this.scale.max);
+    const rounded = Number(wanted.toPrecision(MOST_DIGITS));
+    const value = Math.min(Math.max(rounded, this.scale.min), this.scale.max);
     this.range.valueAsNumber = this.positionOf(value);
     this.show(value);
   }
@@ -69,6 +92,7 @@ export class Slider {
   private show(value: number): void {
     this.current = value;
     this.box.value = `${value}`;
+    this.box.style.minWidth = `${this.box.value.length + 2}ch`;
     this.range.ariaValueText = `${value} ${this.unit}`;
   }
 

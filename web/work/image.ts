@@ -3,6 +3,7 @@
 import * as tf from '@tensorflow/tfjs-core';
 import * as ag from 'tfjs-backend-argand';
 import { gridOf } from './grid.js';
+import { backdropFor } from './image_backdrop.js';
 import { inPieces, type Progress } from './progress.js';
 
 export interface ImageFilter {
@@ -11,9 +12,6 @@ export interface ImageFilter {
   cutoff: number;
 }
 
-const MOST_PIXELS = 2 ** 26;
-/** Browsers have no wider canvas. */
-const MOST_SIDE = 16384;
 const MOST_SHOWN_SIDE = 1536;
 const SPECTRUM_SIDE = 256;
 
@@ -22,18 +20,12 @@ interface Picture {
   sides: number[];
   /** [3, rows, columns]: as many of the lowest frequencies as can be shown. */
   cosines: tf.Tensor;
-  spectrum: ReturnType<typeof spectrumOf>;
 }
 
 let picture: Picture | undefined;
 
-function whiteCanvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
-  const context = new OffscreenCanvas(width, height).getContext(
-    '2d',
-  ) as OffscreenCanvasRenderingContext2D;
-  context.fillStyle = 'white';
-  context.fillRect(0, 0, width, height);
-  return context;
+function blankCanvas(width: number, height: number): OffscreenCanvasRenderingContext2D {
+  return new OffscreenCanvas(width, height).getContext('2d') as OffscreenCanvasRenderingContext2D;
 }
 
 function fitted(sides: number[], mostSide: number): number[] {
@@ -41,21 +33,18 @@ function fitted(sides: number[], mostSide: number): number[] {
   return sides.map((side) => Math.max(Math.round(side * scale), 1));
 }
 
-/** The peaks of a brightness's spectrum in cells, with zero in the middle, and the cells' edges. */
-function spectrumOf(brightness: tf.Tensor) {
+/**
+ * The peaks of a brightness's spectrum in dB, in cells with zero in the middle, and the cells' edges.
+ * `sides` are those of the file, whose pixels are the unit.
+ */
+function spectrumOf(brightness: tf.Tensor, sides: number[]) {
   const { shape } = brightness;
-  const [down, across] = shape.map((side) => {
+  const [down, across] = shape.map((side, axis) => {
     const cell = Math.ceil(side / SPECTRUM_SIDE);
     const count = Math.ceil(side / cell);
-    const start = (-Math.floor(side / 2) - 0.5) / side;
-    const centres = Array.from({ length: count }, (_, i) => start + ((i + 0.5) * cell) / side);
-    return {
-      cell,
-      padding: count * cell - side,
-      centres,
-      start,
-      end: start + (count * cell) / side,
-    };
+    const start = (-Math.floor(side / 2) - 0.5) / sides[axis];
+    const end = start + (count * cell) / sides[axis];
+    return { cell, count, padding: count * cell - side, start, end };
   });
   // The window hides the step between opposite edges. Its mean is 1.
   const [tall, wide] = shape.map((side) => tf.mul(ag.getWindow('hann', side), side > 1 ? 2 : 1));
@@ -65,32 +54,32 @@ function spectrumOf(brightness: tf.Tensor) {
     [0, down.padding],
     [0, across.padding],
   ]);
-  const cells = tf.reshape(padded, [
-    down.centres.length,
-    down.cell,
-    across.centres.length,
-    across.cell,
-  ]);
-  return { peaks: tf.max(cells, [1, 3]), down, across };
+  const cells = tf.reshape(padded, [down.count, down.cell, across.count, across.cell]);
+  return {
+    levels: gridOf(ag.powerToDb(tf.max(cells, [1, 3]), { floor: 1e-12, topDb: Infinity })),
+    edges: { x1: across.start, x2: across.end, y1: down.start, y2: down.end },
+  };
 }
 
-async function rgbaOf(file: Blob): Promise<ImageData> {
-  const bitmap = await createImageBitmap(file);
+function opaquePixelsOf(bitmap: ImageBitmap) {
   const { width, height } = bitmap;
-  if (width * height > MOST_PIXELS || Math.max(width, height) > MOST_SIDE) {
-    const limits = `${MOST_PIXELS} pixels, and ${MOST_SIDE} on a side`;
-    throw new Error(`it has ${width} × ${height} pixels, and the limit is ${limits}.`);
-  }
-  const context = whiteCanvas(width, height);
+  const context = blankCanvas(width, height);
   context.drawImage(bitmap, 0, 0);
-  return context.getImageData(0, 0, width, height);
+  bitmap.close();
+  const pixels = context.getImageData(0, 0, width, height);
+  const backdrop = backdropFor(pixels);
+  if (backdrop === undefined) return { pixels, backdrop };
+  context.globalCompositeOperation = 'destination-over';
+  context.fillStyle = `rgb(${backdrop} ${backdrop} ${backdrop})`;
+  context.fillRect(0, 0, width, height);
+  return { pixels: context.getImageData(0, 0, width, height), backdrop };
 }
 
-/** Keeps what the filter needs of a picture, and gives its size. */
-export async function openImage(file: Blob, progress: Progress) {
-  const { data, width, height } = await rgbaOf(file);
+/** Keeps what the filter needs of a picture. Gives its size, and the grey that was put behind it. */
+export async function openImage(bitmap: ImageBitmap, progress: Progress) {
+  const { pixels, backdrop } = opaquePixelsOf(bitmap);
+  const { data, width, height } = pixels;
   const [rows, columns] = fitted([height, width], MOST_SHOWN_SIDE);
-  const brightness = new Float32Array(width * height);
   const acrossOnly = new Float32Array(height * 3 * columns);
   await inPieces(height, Math.ceil(2 ** 19 / width), progress, (top, count) =>
     tf.tidy(() => {
@@ -101,17 +90,15 @@ export async function openImage(file: Blob, progress: Progress) {
       );
       const cosines = tf.slice(ag.dct(rgb, { norm: 'forward' }), 0, [count, 3, columns]);
       acrossOnly.set(cosines.dataSync(), top * 3 * columns);
-      brightness.set(tf.div(tf.mean(rgb, 1), 255).dataSync(), top * width);
     }),
   );
   const cosines = tf.tidy(() => {
     const both = ag.dct(tf.tensor(acrossOnly, [height, 3, columns]), { axis: 0, norm: 'forward' });
     return tf.transpose(tf.slice(both, 0, [rows, 3, columns]), [1, 0, 2]);
   });
-  const spectrum = tf.tidy(() => spectrumOf(tf.tensor(brightness, [height, width])));
-  tf.dispose([picture?.cosines, picture?.spectrum.peaks]);
-  picture = { sides: [height, width], cosines, spectrum };
-  return { width, height };
+  picture?.cosines.dispose();
+  picture = { sides: [height, width], cosines };
+  return { width, height, backdrop };
 }
 
 /** A Gaussian filter that passes half the amplitude at the cut-off. */
@@ -135,37 +122,32 @@ function shrinking(side: number, shownSide: number) {
   };
 }
 
-/** The filtered picture, no larger than `mostSide`, and its spectrum in dB. */
+function planesOf(cosines: tf.Tensor): tf.Tensor {
+  return ag.idct(ag.idct(cosines, { norm: 'forward' }), { axis: -2, norm: 'forward' });
+}
+
+/** The filtered picture, no larger than `mostSide`, and the spectrum of what that size can hold. */
 export function filterImage(filter: ImageFilter, mostSide: number) {
-  const { sides, cosines, spectrum } = picture as Picture;
+  const { sides, cosines } = picture as Picture;
   const [height, width] = fitted(sides, Math.min(mostSide, MOST_SHOWN_SIDE));
   const [down, across] = [shrinking(sides[0], height), shrinking(sides[1], width)];
-  const rgba = tf.tidy(() => {
-    const fade = tf.outerProduct(down.gains, across.gains);
-    const gain = tf.mul(gainAt(down.frequencies, across.frequencies, filter), fade);
+  const { rgba, ...spectrum } = tf.tidy(() => {
+    const gain = gainAt(down.frequencies, across.frequencies, filter);
     const kept = tf.mul(tf.slice(cosines, 0, [3, height, width]), gain);
-    const planes = ag.idct(ag.idct(kept, { norm: 'forward' }), { axis: 1, norm: 'forward' });
+    const planes = planesOf(tf.mul(kept, tf.outerProduct(down.gains, across.gains)));
     // Without its low frequencies a picture averages zero, so it is shown around mid-grey.
     const rgb = tf.transpose(tf.add(planes, filter.keep === 'low' ? 0 : 128), [1, 2, 0]);
-    return tf.concat([rgb, tf.fill([height, width, 1], 255)], 2).dataSync();
+    return {
+      rgba: tf.concat([rgb, tf.fill([height, width, 1], 255)], 2).dataSync(),
+      ...spectrumOf(planesOf(tf.div(tf.mean(kept, 0), 255)), sides),
+    };
   });
-  const levels = tf.tidy(() => {
-    const gain = gainAt(spectrum.down.centres, spectrum.across.centres, filter);
-    const power = tf.mul(spectrum.peaks, tf.square(gain));
-    return gridOf(ag.powerToDb(power, { floor: 1e-12, topDb: Infinity }));
-  });
-  const edges = {
-    x1: spectrum.across.start,
-    x2: spectrum.across.end,
-    y1: spectrum.down.start,
-    y2: spectrum.down.end,
-  };
-  return { pixels: new ImageData(new Uint8ClampedArray(rgba), width, height), levels, edges };
+  return { pixels: new ImageData(new Uint8ClampedArray(rgba), width, height), ...spectrum };
 }
 
 /** A wheel of phase colours, whose spokes get finer towards the middle. */
 export async function exampleImage(): Promise<File> {
-  const context = whiteCanvas(512, 512);
+  const context = blankCanvas(512, 512);
   context.fillStyle = '#17142b';
   context.fillRect(0, 0, 512, 512);
   for (let spoke = 0; spoke < 36; spoke++) {
