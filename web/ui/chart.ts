@@ -34,7 +34,20 @@ export function levelColours(domain: number[]): Plot.ScaleOptions {
 /** A sine at full scale is at 0 dB. */
 export const SOUND_COLOURS = levelColours([-90, -10]);
 
-const TICK_AND_GAP = 12;
+const GAP = 3;
+
+/** How much more margin the labels of a chart's ticks need on one side. */
+function overhangOf(container: Element, side: 'left' | 'right'): number {
+  const groups = container.querySelectorAll<SVGGElement>('[aria-label$="-axis tick label"]');
+  const overhangs = [...groups].map((labels) => {
+    const [edge, limit] = [labels, labels.ownerSVGElement as Element].map(
+      (element) => element.getBoundingClientRect()[side],
+    );
+    if (labels.childElementCount === 0) return 0;
+    return Math.ceil(side === 'left' ? limit - edge : edge - limit) + GAP;
+  });
+  return Math.max(0, ...overhangs);
+}
 
 /** Draws a chart as wide as its container, and again whenever that changes. */
 export function drawChart(container: Element, describe: Describe): void {
@@ -42,14 +55,15 @@ export function drawChart(container: Element, describe: Describe): void {
   charts.set(container, { describe, width });
   resizes.observe(container);
   if (width === 0) return;
-  const options = { width, marginTop: 26, marginBottom: 36, marginLeft: 44, ...describe(width) };
+  const margins = { marginTop: 26, marginRight: 20, marginBottom: 36, marginLeft: 44 };
+  const options = { width, ...margins, ...describe(width) };
   container.replaceChildren(Plot.plot(options));
 
-  // Plot does not measure its labels, and would cut off their first characters.
-  const labels = container.querySelector<SVGGElement>('[aria-label="y-axis tick label"]');
-  const marginLeft = Math.ceil(labels?.getBBox().width ?? 0) + TICK_AND_GAP;
-  if (marginLeft > options.marginLeft)
-    container.replaceChildren(Plot.plot({ ...options, marginLeft }));
+  // Plot does not measure its labels, and would cut off the first or last characters of long ones.
+  const marginLeft = options.marginLeft + overhangOf(container, 'left');
+  const marginRight = options.marginRight + overhangOf(container, 'right');
+  if (marginLeft > options.marginLeft || marginRight > options.marginRight)
+    container.replaceChildren(Plot.plot({ ...options, marginLeft, marginRight }));
 }
 
 export function clearChart(container: Element): void {

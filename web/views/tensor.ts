@@ -1,6 +1,7 @@
 import { clearChart, drawChart } from '../ui/chart.js';
 import { download } from '../ui/controls.js';
 import { fillTable } from '../ui/table.js';
+import { setText } from '../ui/text.js';
 import type { View } from '../ui/view.js';
 import type { openTensor } from '../work/tensor.js';
 import { tensorChart } from './tensor_chart.js';
@@ -12,6 +13,12 @@ type Described = Opened['arrays'][number];
 function factsOf({ dtype, storedDtype, shape }: Described): string {
   const note = dtype === storedDtype ? '' : `, read exactly as ${dtype} and saved as that`;
   return `${storedDtype} [${shape.join(', ')}]${note}`;
+}
+
+function listItemOf(text: string): HTMLElement {
+  const item = document.createElement('li');
+  setText(item, text);
+  return item;
 }
 
 export function startTensor(view: View): void {
@@ -31,7 +38,10 @@ export function startTensor(view: View): void {
         value: 0,
         ariaLabel: `Index on axis ${axis}`,
       };
-      return Object.assign(document.createElement('input'), box, { onchange: () => view.update() });
+      const input = Object.assign(document.createElement('input'), box);
+      input.onchange = () => view.update();
+      input.style.minWidth = `${`${side}`.length + 5}ch`;
+      return input;
     });
     view.find('.index').replaceChildren(...boxes);
     view.find('fieldset').hidden = shape.length === 0 || shape.includes(0);
@@ -52,6 +62,7 @@ export function startTensor(view: View): void {
     opened = { ...(await view.work.openTensor(file)), fileName: file.name };
     arrayMenu.replaceChildren(...opened.arrays.map(({ name }) => new Option(name)));
     (arrayMenu.parentElement as HTMLElement).hidden = opened.format !== 'npz';
+    view.find('.left-out').replaceChildren(...opened.leftOut.map(listItemOf));
     makeIndexBoxes();
   }
 
@@ -69,7 +80,7 @@ export function startTensor(view: View): void {
 
   async function drawPlot(array: number, { dtype }: Described, index: number[]): Promise<void> {
     const preview = await view.work.previewTensor(array, index);
-    view.say('.readings', summaryOf(preview, dtype, index));
+    setText(view.find('.readings'), summaryOf(preview, dtype, index));
     drawChart(view.find('.values'), (room) =>
       tensorChart(preview, (element) => elementText(element, dtype, index), room),
     );

@@ -1,6 +1,8 @@
 import * as Plot from '@observablehq/plot';
 import { tickText } from '../ui/chart.js';
-import type { Element, Preview } from '../work/matrix.js';
+import { tipMark } from '../ui/tip.js';
+import { type Element, type Preview, shrunk } from '../work/matrix.js';
+import { type LevelScale, legendScale, levelScale } from './tensor_scale.js';
 
 type Describe = (element: Element) => string;
 
@@ -10,26 +12,43 @@ const PHASE_COLOURS: Plot.ScaleOptions = {
   domain: [-Math.PI, Math.PI],
   legend: true,
   label: 'Phase (rad)',
+  ticks: [-Math.PI, 0, Math.PI],
+  tickFormat: (phase) => ['-π', '0', 'π'][Math.sign(phase) + 1],
 };
 
-const levelOf = ({ level }: Element) => (Number.isFinite(level) ? level : undefined);
+/** The ticks of an axis can tell values apart that agree in this many digits. */
+const AXIS_DIGITS = 12;
+/** The most that the labels of a matrix's axes take of its side. */
+const AXES_ROOM = 110;
+
+const placeOn =
+  ({ place }: Pick<LevelScale, 'place'>) =>
+  ({ level }: Element) =>
+    Number.isFinite(level) ? place(level) : undefined;
 const phaseOf = ({ re, im = 0 }: Element) => Math.atan2(im, re);
 
-/** A note on the element under the pointer. Its text is made only then. */
-function tipOptions(elements: Element[], describe: Describe): Plot.TipOptions {
-  return {
-    channels: { element: { value: (_, i) => i, label: '' } },
-    format: { x: false, y: false, element: (i: number) => describe(elements[i]) },
-    lineWidth: 40,
-  };
+function rangeOf({ lowest, highest }: Preview): number[] {
+  return Number.isFinite(highest.level) ? [lowest.level, highest.level] : [0, 0];
 }
 
-function vectorChart({ elements, isComplex }: Preview, describe: Describe): Plot.PlotOptions {
-  const place = { x: ({ row, column }: Element) => row + column, y: levelOf };
+/** Whole indices, and no more of them than have room for their digits. */
+function indexAxis(label: string, count: number, room: number): Plot.ScaleOptions {
+  const most = Math.min(Math.max((room - AXES_ROOM) / (8 * `${count}`.length + 12), 2), 8);
+  const power = 10 ** Math.floor(Math.log10(Math.max(count / most, 1)));
+  const step = power * ([1, 2, 5].find((factor) => factor * power * most >= count - 1) ?? 10);
+  const ticks = Array.from({ length: Math.ceil(count / step) }, (_, i) => i * step);
+  // An element's pixel is centred on its index.
+  return { label, domain: [-0.5, count - 0.5], ticks, tickFormat: 'd' };
+}
+
+function vectorChart(preview: Preview, describe: Describe, room: number): Plot.PlotOptions {
+  const { elements, isComplex, height, width } = preview;
+  const scale = levelScale(isComplex ? 'Magnitude' : 'Value', rangeOf(preview), AXIS_DIGITS);
+  const place = { x: ({ row, column }: Element) => row + column, y: placeOn(scale) };
   return {
     height: 360,
-    x: { label: 'Index', tickFormat: (index) => (Number.isInteger(index) ? `${index}` : '') },
-    y: { label: isComplex ? 'Magnitude' : 'Value', grid: true, tickFormat: tickText },
+    x: indexAxis('Index', height * width, room),
+    y: { label: scale.label, domain: scale.domain, grid: true, tickFormat: tickText },
     color: isComplex ? PHASE_COLOURS : undefined,
     marks: [
       Plot.line(elements, {
@@ -42,25 +61,20 @@ function vectorChart({ elements, isComplex }: Preview, describe: Describe): Plot
         r: elements.length > 200 ? 1.5 : 3,
         fill: isComplex ? phaseOf : 'var(--accent)',
       }),
-      Plot.tip(elements, Plot.pointer({ ...place, ...tipOptions(elements, describe) })),
+      tipMark(elements, place, describe),
     ],
   };
 }
 
 function matrixChart(preview: Preview, describe: Describe, side: number): Plot.PlotOptions {
-  const { elements, steps, isComplex, lowest, highest } = preview;
-  const [height, width] = [preview.height, preview.width].map((count, axis) =>
-    Math.ceil(count / steps[axis]),
-  );
-  // An element's pixel is centred on its index.
-  const edges = { x1: -0.5, x2: width * steps[1] - 0.5, y1: -0.5, y2: height * steps[0] - 0.5 };
-  const axis = (label: string, count: number) => ({
-    label,
-    domain: [-0.5, count - 0.5],
-    ticks: Math.min(count, 6),
-    tickFormat: 'd',
-  });
-  const legend = { legend: true, ticks: 2, tickFormat: tickText };
+  const { height, width, isComplex } = preview;
+  const mostPixels = Math.max(Math.floor((side - AXES_ROOM) * devicePixelRatio), 1);
+  const { elements, rows, columns } = shrunk(preview, mostPixels);
+  const [low, high] = rangeOf(preview);
+  const scale = isComplex
+    ? legendScale('Magnitude', [0, high], 'sqrt')
+    : legendScale('Value', [low, high], 'linear');
+  const levelOf = placeOn(scale);
   // Without the scale's name, Plot takes numbers below 1 for opacities.
   const paint = isComplex
     ? {
@@ -74,39 +88,28 @@ function matrixChart(preview: Preview, describe: Describe, side: number): Plot.P
   return {
     width: side,
     height: side,
-    x: axis('Column', preview.width),
-    y: { ...axis('Row', preview.height), reverse: true },
-    color: isComplex
-      ? PHASE_COLOURS
-      : {
-          ...legend,
-          type: 'linear',
-          scheme: 'viridis',
-          domain: [lowest.level, highest.level],
-          label: 'Value',
-        },
-    opacity: isComplex
-      ? { ...legend, type: 'sqrt', domain: [0, highest.level || 1], label: 'Magnitude' }
-      : undefined,
+    x: indexAxis('Column', width, side),
+    y: { ...indexAxis('Row', height, side), reverse: true },
+    color: isComplex ? PHASE_COLOURS : { ...scale.options, scheme: 'viridis' },
+    opacity: isComplex ? scale.options : undefined,
     marks: [
       Plot.raster(elements, {
-        width,
-        height,
-        ...edges,
+        width: columns,
+        height: rows,
+        x1: -0.5,
+        x2: width - 0.5,
+        y1: -0.5,
+        y2: height - 0.5,
         ...paint,
         imageRendering: 'pixelated',
-        clip: true,
       }),
-      Plot.tip(
-        elements,
-        Plot.pointer({ x: 'column', y: 'row', ...tipOptions(elements, describe) }),
-      ),
+      tipMark(elements, { x: 'column', y: 'row' }, describe),
     ],
   };
 }
 
 export function tensorChart(preview: Preview, describe: Describe, room: number): Plot.PlotOptions {
   return preview.isVector
-    ? vectorChart(preview, describe)
+    ? vectorChart(preview, describe, room)
     : matrixChart(preview, describe, Math.min(room, 540));
 }

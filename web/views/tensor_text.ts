@@ -29,15 +29,15 @@ export function elementText(element: Element, dtype: DType, index: number[]): st
 }
 
 export function summaryOf(preview: Preview, dtype: DType, index: number[]): string {
-  const { height, width, steps, isComplex, lowest, highest, notFinite } = preview;
+  const { height, width, rows, columns, isComplex, lowest, highest, notFinite } = preview;
   const [low, high] = [lowest, highest].map((element) => elementText(element, dtype, index));
   const range = isComplex ? `Largest in magnitude: ${high}.` : `Lowest: ${low}. Highest: ${high}.`;
-  const cell = steps[0] * steps[1];
+  const cell = Math.ceil(height / rows) * Math.ceil(width / columns);
   return [
     index.length > 2 && `The matrix at [${index.slice(0, -2).join(', ')}].`,
     notFinite < height * width && range,
     notFinite > 0 && `NaN or infinite, and not drawn: ${notFinite} of ${height * width}.`,
-    cell > 1 && `The plot shows the extremes of every ${cell} values.`,
+    cell > 1 && `Each point shows the extremes of up to ${cell} values.`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -9,14 +9,36 @@ let opened: ag.TensorFile | undefined;
 
 const tensorAt = (array: number) => (opened as ag.TensorFile).arrays[array].tensor;
 
-/** Keeps a file's arrays, and describes them. */
+/** The package's errors start with a function's name and may advise another, which a visitor cannot call. */
+const aboutTheFile = (message: string) =>
+  message.replace(/^(de|en)code\w+: |[:;,] use (de|en)code[A-Z][\w ]*(?=\.$)/g, '');
+
+function withPlainErrors<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new Error(aboutTheFile((error as Error).message));
+  }
+}
+
+/** Keeps a file's arrays, and describes them and the members that cannot be read. */
 export async function openTensor(file: File) {
-  const { format, arrays } = ag.decodeTensorFile(await file.arrayBuffer());
-  if (arrays.length === 0) throw new Error('the archive holds no arrays.');
+  const bytes = await file.arrayBuffer();
+  const {
+    format,
+    arrays,
+    skipped = [],
+  } = withPlainErrors(() => ag.decodeTensorFile(bytes, { skipUnreadable: true }));
+  const leftOut = skipped.map(({ name, cause }) => `'${name}' is left out: ${aboutTheFile(cause)}`);
+  if (arrays.length === 0) {
+    const which = skipped.length > 0 ? ' that can be shown' : '';
+    throw new Error([`the archive holds no arrays${which}.`, ...leftOut].join(' '));
+  }
   tf.dispose(opened?.arrays);
   opened = { format, arrays };
   return {
     format,
+    leftOut,
     arrays: arrays.map(({ tensor: { dtype, shape }, ...rest }) => ({
       ...rest,
       dtype: dtype as ag.DType,
@@ -76,7 +98,8 @@ const shortened = (text: string) =>
 
 export function encodeTensor(array: number, asNpy: boolean): Blob {
   const x = tensorAt(array);
-  return new Blob([(asNpy ? ag.encodeNpy(x) : ag.encodeTensorProto(x)) as Uint8Array<ArrayBuffer>]);
+  const bytes = withPlainErrors(() => (asNpy ? ag.encodeNpy(x) : ag.encodeTensorProto(x)));
+  return new Blob([bytes as Uint8Array<ArrayBuffer>]);
 }
 
 /** A .npy file of (z^3 - 1) exp(-|z|^2): a beam of light with three vortices. */

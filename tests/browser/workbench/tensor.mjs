@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { zipSync } from 'fflate';
 import { PNG } from 'pngjs';
-import { IN_BOTH, testView } from './driver.mjs';
+import { eventually, IN_BOTH, testView } from './driver.mjs';
 
 const testTensor = (...rest) => testView('tensor', ...rest);
 
@@ -11,6 +11,8 @@ function npyOf(descr, shape, values) {
   const start = Buffer.from(`\x93NUMPY\x01\0\x76\0${header.padEnd(117)}\n`, 'latin1');
   return Buffer.concat([start, new Uint8Array(values.buffer)]);
 }
+
+const PHONE = { prepare: (page) => page.setViewport({ width: 320, height: 900 }) };
 
 const yTicks = async (view) =>
   (await view.texts('[aria-label="y-axis tick label"] text')).map(Number);
@@ -113,3 +115,182 @@ testTensor('a long string stays text, and inside the page', async (view) => {
   assert.match(await view.text('td'), /^"<b>w+…"$/);
   assert(await view.page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 });
+
+/** The pixels on the screen that have the colour of a matrix's highest value. */
+async function yellowPixels(view) {
+  const chart = await view.page.$('.values figure > svg:last-of-type');
+  const { data } = PNG.sync.read(Buffer.from(await chart.screenshot()));
+  return data.filter((red, i) => i % 4 === 0 && red > 240 && data[i + 1] > 220 && data[i + 2] < 60)
+    .length;
+}
+
+for (const [screen, options] of Object.entries({ desktop: {}, phone: PHONE })) {
+  testTensor(
+    `a peak in any row or column reaches the screen of a ${screen}`,
+    async (view) => {
+      const peaks = [
+        [1001, 1001, 1000, 1000],
+        [1001, 1001, 1000, 0],
+        [3, 5121, 1, 5120],
+        [257, 2, 256, 1],
+      ];
+      for (let i = 100; i < 106; i++) peaks.push([256, 256, i, i]);
+      for (const [height, width, row, column] of peaks) {
+        const matrix = new Float32Array(height * width);
+        matrix[row * width + column] = 5;
+        await view.open('peak.npy', npyOf('<f4', [height, width], matrix));
+        assert((await yellowPixels(view)) > 0, `[${row}, ${column}] of ${height} × ${width}`);
+      }
+    },
+    options,
+  );
+}
+
+/** The labels that are not inside their chart, or that run into the one before. */
+const spoiltLabels = (view) =>
+  view.read('.values', (chart) =>
+    [...chart.querySelectorAll('svg')].flatMap((svg) => {
+      const frame = svg.getBoundingClientRect();
+      const labels = [...svg.querySelectorAll('.tick text, [aria-label$="tick label"] text')];
+      const boxes = labels.map((label) => label.getBoundingClientRect());
+      const isSpoilt = ({ left, right, top }, before) =>
+        left < frame.left - 2 ||
+        right > frame.right + 2 ||
+        (before?.top === top && before.right > left);
+      return labels.filter((_, i) => isSpoilt(boxes[i], boxes[i - 1])).map((l) => l.textContent);
+    }),
+  );
+
+testTensor(
+  'legends and axes have distinct, whole labels for any range',
+  async (view) => {
+    for (const [low, high, expected] of [
+      [0.3, 0.94, ['0.3', '0.62', '0.94']],
+      [-3, 5, ['-3', '1', '5']],
+      [7, 7, ['0', '3.5', '7']],
+      [0, 0, ['0', '0.5', '1']],
+      [1e-30, 3e-30, ['1e-30', '2e-30', '3e-30']],
+      [42.5, 42.5 + 8e-9, ['0', '4e-9', '8e-9']],
+      [-1.2345e-100, -1.2341e-100],
+      [1, 1 + Number.EPSILON],
+      [-Number.MAX_VALUE, Number.MAX_VALUE],
+      [0, Number.MIN_VALUE],
+    ]) {
+      const values = Float64Array.of(low, low, low, high);
+      await view.open('matrix.npy', npyOf('<f8', [2, 2], values));
+      const ticks = await view.texts('.tick text');
+      assert.equal(new Set(ticks.map(Number).filter(Number.isFinite)).size, 3, `${low}: ${ticks}`);
+      if (expected) assert.deepEqual(ticks, expected);
+      assert.equal((await yellowPixels(view)) > 0, high !== 0);
+      assert.deepEqual(await spoiltLabels(view), []);
+      await view.open('vector.npy', npyOf('<f8', [4], values));
+      const levels = await yTicks(view);
+      assert(levels.length > 2 && new Set(levels).size === levels.length, `${low}: ${levels}`);
+      assert.deepEqual(await spoiltLabels(view), []);
+    }
+    await view.open('long.npy', npyOf('|u1', [2_000_001], new Uint8Array(2_000_001)));
+    assert.deepEqual(await spoiltLabels(view), []);
+  },
+  PHONE,
+);
+
+/** The numbers in an element that are on two lines, or not wholly on the screen. */
+const spoiltNumbers = (view, selector) =>
+  view.read(selector, (element) => {
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const spoilt = [];
+    while (walker.nextNode()) {
+      if (walker.currentNode.parentElement.matches('style')) continue;
+      for (const { 0: number, index } of walker.currentNode.data.matchAll(
+        /-?\d[\d.]*(e[-+]\d+)?/g,
+      )) {
+        const range = new Range();
+        range.setStart(walker.currentNode, index);
+        range.setEnd(walker.currentNode, index + number.length);
+        const [{ left, right }, ...others] = range.getClientRects();
+        const isOutside = !element.closest('.scrolls') && (left < 0 || right > innerWidth);
+        if (others.length > 0 || isOutside) spoilt.push(number);
+      }
+    }
+    return spoilt;
+  });
+
+const LONG_NUMBER = -1.2345678901234567e-100;
+
+testTensor(
+  'no number breaks across lines',
+  async (view) => {
+    await view.open('long.npy', npyOf('<c16', [8, 8], new Float64Array(128).fill(LONG_NUMBER)));
+    for (let width = 320; width < 720; width += 20) {
+      await view.page.setViewport({ width, height: 900 });
+      for (const selector of ['.readings', 'table'])
+        assert.deepEqual(await spoiltNumbers(view, selector), [], `${selector} at ${width}`);
+    }
+  },
+  IN_BOTH,
+);
+
+testTensor(
+  'the tooltip shows a whole number anywhere on a phone',
+  async (view) => {
+    await view.open('long.npy', npyOf('<c16', [9, 9], new Float64Array(162).fill(LONG_NUMBER)));
+    const raster = await view.page.$('.values [aria-label="raster"]');
+    await raster.scrollIntoView();
+    const { x, y, width, height } = await raster.boundingBox();
+    for (let i = 0; i < 9; i++) {
+      await view.page.mouse.move(x + ((i + 0.5) * width) / 9, y + ((i + 0.5) * height) / 9);
+      assert.deepEqual(await spoiltNumbers(view, '.values'), []);
+      assert.equal(await view.text('.tip'), `${LONG_NUMBER}${LONG_NUMBER}i at [${i}, ${i}]`);
+    }
+    await view.page.mouse.move(0, 0);
+    assert.deepEqual(await view.texts('.tip'), []);
+  },
+  PHONE,
+);
+
+testTensor('an .npz shows what it can, and names each member that is left out', async (view) => {
+  const unsupported = {
+    '<b>when.npy': npyOf('<M8[s]', [1], BigInt64Array.of(1n)),
+    'inner.npz': zipSync({}),
+  };
+  const gain = npyOf('<f4', [1], Float32Array.of(2));
+  await view.open('mixed.npz', zipSync({ ...unsupported, 'gain.npy': gain }));
+  assert.deepEqual(await view.texts('td'), ['2']);
+  assert.deepEqual(await view.texts('.left-out li'), [
+    "'<b>when.npy' is left out: dtype '<M8[s]' (datetime64) is not supported.",
+    "'inner.npz' is left out: this is not a .npy file but an .npz or other zip archive.",
+  ]);
+  await view.open('none.npz', zipSync(unsupported));
+  assert.match(await view.text('.error'), /no arrays that can be shown.*datetime64.*inner\.npz/);
+  await view.open('gain.npy', gain);
+  assert.deepEqual(await view.texts('.left-out li'), []);
+});
+
+testTensor('messages name no function of the package', async (view) => {
+  await view.open('cut.npy', npyOf('<f4', [2], Float32Array.of(1)));
+  assert.match(await view.text('.error'), /as a tensor: the file is truncated/);
+  // One string, which is a zero byte.
+  await view.open('zero.pb', Buffer.from('0807' + '120412020801' + '420100', 'hex'));
+  await view.click('.save');
+  await view.settled();
+  assert.match(await view.text('.error'), /zero/);
+  assert.doesNotMatch(await view.text('.error'), /code[A-Z]/);
+});
+
+testTensor(
+  'a table that scrolls shows each number whole or not at all',
+  async (view) => {
+    await view.open('long.npy', npyOf('<f8', [8], new Float64Array(8).fill(LONG_NUMBER)));
+    const shownColumns = () =>
+      view.read('.scrolls', (box) =>
+        [...box.querySelectorAll('td')]
+          .filter((cell) => getComputedStyle(cell).color === getComputedStyle(box).color)
+          .map((cell) => cell.cellIndex - 1)
+          .join(),
+      );
+    await eventually(async () => (await shownColumns()) === '0');
+    await view.read('.scrolls', (box) => box.scrollTo(box.scrollWidth, 0));
+    await eventually(async () => (await shownColumns()) === '7');
+  },
+  PHONE,
+);
