@@ -1,3 +1,5 @@
+import { setText } from './text.js';
+
 /** The rest of a cell is padding. */
 const WHOLE = 0.98;
 
@@ -23,9 +25,11 @@ function hideCutCells(table: HTMLTableElement): void {
 export function fillTable(table: HTMLTableElement, rows: string[][]): void {
   table.replaceChildren();
   for (const [r, texts] of rows.entries()) {
-    const cells = texts.map((textContent, c) =>
-      Object.assign(document.createElement(r === 0 || c === 0 ? 'th' : 'td'), { textContent }),
-    );
+    const cells = texts.map((text, c) => {
+      const cell = document.createElement(r === 0 || c === 0 ? 'th' : 'td');
+      setText(cell, text);
+      return cell;
+    });
     table.insertRow().append(...cells);
   }
   hideCutCells(table);

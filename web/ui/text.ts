@@ -1,7 +1,7 @@
 /** A block moves to the next line as a whole, and breaks only if no line can hold it. */
 function blockOf(...parts: (Node | string)[]): HTMLElement {
   const block = document.createElement('span');
-  block.style.display = 'inline-block';
+  block.className = 'whole';
   block.append(...parts);
   return block;
 }

@@ -291,6 +291,8 @@ testTensor(
     await eventually(async () => (await shownColumns()) === '0');
     await view.read('.scrolls', (box) => box.scrollTo(box.scrollWidth, 0));
     await eventually(async () => (await shownColumns()) === '7');
+    await view.open('long.npy', npyOf('<c16', [2], new Float64Array(4).fill(LONG_NUMBER)));
+    await eventually(async () => (await shownColumns()).length === 1);
   },
   PHONE,
 );
