@@ -21,6 +21,8 @@ export class View {
   private readonly wanted = new Map<Stage, Task>();
   private isBusy = false;
   private isDrawn = false;
+  /** It outlasts further changes of the settings, which would hide it before it is read. */
+  private saveNotice = '';
 
   constructor(private readonly section: HTMLElement) {
     section.prepend(copyOf('status'));
@@ -85,14 +87,28 @@ export class View {
     });
   }
 
-  /** `save` runs once the work that was asked for before it is done, and not if that fails. */
+  /**
+   * `save` runs once the work that was asked for before it is done. A failure or a change before
+   * then cancels it. Once it has begun, other work waits for it.
+   */
   onSave(save: Task): void {
     this.find('.save').addEventListener('click', () => this.want('save', save));
   }
 
+  private cancelSave(reason: string): void {
+    if (this.wanted.delete('save')) this.saveNotice = `The save was cancelled, because ${reason}.`;
+  }
+
+  private sayError(message: string): void {
+    this.say('.error', `${message} ${this.saveNotice}`.trim());
+  }
+
   private async want(stage: Stage, task: Task): Promise<void> {
+    if (stage === 'save' || (stage === 'open' && !this.isBusy)) this.saveNotice = '';
+    if (stage === 'open') this.cancelSave('another file was opened');
+    if (stage === 'draw') this.cancelSave('a setting was changed');
     this.wanted.set(stage, task);
-    this.say('.error', '');
+    this.sayError('');
     if (this.isBusy) return;
     this.setBusy(true);
     for (let next = this.nextStage(); next; next = this.nextStage()) await this.run(next);
@@ -105,7 +121,9 @@ export class View {
 
   private async run(stage: Stage): Promise<void> {
     const task = this.wanted.get(stage) as Task;
-    const isOutdated = () => this.nextStage() !== stage || this.wanted.get(stage) !== task;
+    if (stage === 'save') this.wanted.delete(stage);
+    const isOutdated = () =>
+      stage !== 'save' && (this.nextStage() !== stage || this.wanted.get(stage) !== task);
     const bar = this.find<HTMLProgressElement>('progress');
     bar.removeAttribute('value');
     const progress = proxy(async (fraction: number) => {
@@ -119,10 +137,10 @@ export class View {
       if (stage === 'draw') this.isDrawn = true;
     } catch (error) {
       if (isOutdated()) return;
-      this.say('.error', (error as Error).message);
-      this.wanted.delete('save');
+      this.cancelSave('of this error');
+      this.sayError((error as Error).message);
     }
-    if (this.wanted.get(stage) === task) this.wanted.delete(stage);
+    if (stage !== 'save' && this.wanted.get(stage) === task) this.wanted.delete(stage);
   }
 
   private setBusy(isBusy: boolean): void {
