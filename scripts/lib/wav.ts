@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { WAVE } from 'mediabunny';
 import { type Recording, readRecording } from '../../web/work/audio_file.js';
 
-export function readWav(file: string): Promise<Recording> {
-  return readRecording(new Blob([readFileSync(file)]), { formats: [WAVE], kind: 'a WAV file' });
+export function readSound(file: string): Promise<Recording> {
+  return readRecording(new Blob([readFileSync(file)]));
 }
 
 export const EXAMPLE_NAME = 'An A major chord and a rising sweep';

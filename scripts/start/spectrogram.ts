@@ -5,7 +5,7 @@ import type { Recording } from '../../web/work/audio_file.js';
 import { ensurePackage, importPackage } from '../lib/build.js';
 import { stop } from '../lib/shell.js';
 import { spectrogramPng } from '../lib/spectrogram_png.js';
-import { EXAMPLE_NAME, exampleRecording, readWav } from '../lib/wav.js';
+import { EXAMPLE_NAME, exampleRecording, readSound } from '../lib/wav.js';
 import { fromUser, readArguments } from './arguments.js';
 
 const FRAME_LENGTH = 2048;
@@ -18,7 +18,7 @@ const TO_FULL_SCALE = 4 / FRAME_LENGTH;
 
 async function load(file: string | undefined): Promise<Recording> {
   try {
-    return file === undefined ? exampleRecording() : await readWav(fromUser(file));
+    return file === undefined ? exampleRecording() : await readSound(fromUser(file));
   } catch (error) {
     stop(`Cannot read ${file}: ${(error as Error).message}`);
   }

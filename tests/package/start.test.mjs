@@ -142,20 +142,26 @@ test('with --mel it finds the band of a tone, and draws the bands', () => {
   assert(png.data[4 * (32 * (127 - band) + 16) + 2] > 200);
 });
 
-test('it reads what there is of a file that was cut off', () => {
-  assert(
-    Math.abs(strongest(start(wavOf({ bits: 24, channels: 2 }).subarray(0, 50_001)))[0] - 1000) <
-      0.5,
-  );
+test('a RIFF size that is too small loses no samples', () => {
+  const wav = wavOf({ bits: 8 });
+  wav.writeUInt32LE(2 * RATE, 4);
+  assert.match(start(wav).stdout, /: 16000 samples,/);
+});
+
+const fixture = (name) => readFileSync(`tests/browser/fixtures/${name}`);
+
+test('it reads big-endian samples, and both links of an Ogg chain', () => {
+  assert(Math.abs(strongest(start(fixture('rifx.wav')))[0] - 440) < 1);
+  const chain = Buffer.concat([fixture('tones.ogg'), fixture('tones.opus')]);
+  assert.match(start(chain).stdout, /: 48000 samples,/);
 });
 
 for (const [cause, bytes] of Object.entries({
-  'not a WAV': Buffer.from('ID3 and then some MP3 frames'),
-  'encoding, MP3': wavOf({ bits: 16, encoding: 0x55 }),
-  'encoding, MS ADPCM': wavOf({ bits: 16, encoding: 2 }),
-  'encoding, number 353': wavOf({ bits: 16, encoding: 353 }),
-  'big-endian': Buffer.concat([Buffer.from('RIFX'), wavOf({ bits: 16 }).subarray(4)]),
-  'no samples': wavOf({ bits: 16 }).subarray(0, 80),
+  'not a WAV': Buffer.from('Some words, and no sound at all'),
+  'encoding, ADPCM_MS': fixture('adpcm.wav'),
+  'encoding, AAC': fixture('tones.m4a'),
+  'cut off': wavOf({ bits: 24, channels: 2 }).subarray(0, 50_001),
+  'no samples': wavOf({ bits: 16 }).subarray(0, 80).fill(0, 76),
 })) {
   test(`it names the cause: ${cause}`, () => {
     const { status, stderr } = start(bytes);

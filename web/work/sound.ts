@@ -1,7 +1,7 @@
-import { ALL_FORMATS } from 'mediabunny';
 import { type Recording, readRecording, wavOf } from './audio_file.js';
 import { type Progress, partOf } from './progress.js';
 import { envelopeOf, spectrogramOf, strongestHzOf } from './sound_analysis.js';
+import { decodeSound } from './sound_decoding.js';
 import { filtered, type SoundFilter } from './sound_filter.js';
 import type { FrequencyScale } from './spectrogram.js';
 
@@ -12,13 +12,7 @@ let recording: Recording;
 
 /** Keeps a recording, and gives its rate. */
 export async function openSound(file: File, progress: Progress): Promise<number> {
-  const kind = 'WAV, MP3, FLAC, Ogg, AAC, MP4 or WebM sound';
-  const read = await readRecording(file, {
-    formats: ALL_FORMATS,
-    kind,
-    mostSamples: MOST_SAMPLES,
-    progress,
-  });
+  const read = await readRecording(file, progress, MOST_SAMPLES);
   if (!read.channels.every(areFinite))
     throw new Error('it holds samples that are NaN or infinite.');
   recording = read;
@@ -27,7 +21,7 @@ export async function openSound(file: File, progress: Progress): Promise<number>
 
 /** Decodes a file to its end, and rejects with the cause if it cannot be played whole. */
 export async function checkSound(file: File, progress: Progress): Promise<void> {
-  await readRecording(file, { formats: ALL_FORMATS, kind: 'sound', progress });
+  for await (const _ of decodeSound(file, progress));
 }
 
 function areFinite(samples: Float32Array): boolean {

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
 import { eventually, IN_BOTH, testView } from './driver.mjs';
 import { assertWaves, sine, soundOf, wavOf } from './wav.mjs';
 
@@ -8,16 +7,6 @@ const testSound = (...rest) => testView('sound', ...rest);
 const ROUNDING = 2 ** -15;
 const [LOW, HIGH] = [sine(1000), sine(6000, 0.1)];
 const twoTones = (seconds) => wavOf(44100, seconds * 44100, [(t) => LOW(t) + HIGH(t)]);
-
-/** The amplitude of a frequency, over a quarter of a second. */
-function amplitudeOf(samples, sampleRate, hz) {
-  const [start, count] = [sampleRate / 8, sampleRate / 4];
-  const sum = (wave) =>
-    samples
-      .subarray(start, start + count)
-      .reduce((total, value, i) => total + value * wave((2 * Math.PI * hz * i) / sampleRate), 0);
-  return (2 * Math.hypot(sum(Math.sin), sum(Math.cos))) / count;
-}
 
 testSound(
   'a saved file has the rate, channels and samples of the opened one',
@@ -46,23 +35,6 @@ testSound(
 );
 
 testSound(
-  'compressed files keep their rate and channels',
-  async (view) => {
-    for (const name of ['tones.flac', 'tones.mp3', 'tones.ogg', 'tones.opus']) {
-      await view.open(name, readFileSync(`tests/browser/fixtures/${name}`));
-      assert.equal(await view.text('.error'), '');
-      const { sampleRate, length, channels } = soundOf(await view.save());
-      assert.deepEqual([sampleRate, channels.length], [48000, 2], name);
-      // A lossy file is padded to whole blocks.
-      assert(length >= 24000 && length < 27000, `${name}: ${length}`);
-      assert(Math.abs(amplitudeOf(channels[0], sampleRate, 440) - 0.5) < 0.02, name);
-      assert(Math.abs(amplitudeOf(channels[1], sampleRate, 1000) - 0.25) < 0.02, name);
-    }
-  },
-  IN_BOTH,
-);
-
-testSound(
   'Save waits for the newest setting and the newest file',
   async (view) => {
     await view.open('song.wav', twoTones(120));
@@ -76,6 +48,74 @@ testSound(
   },
   IN_BOTH,
 );
+
+/** Presses Save while a new setting is being drawn, and makes a change before that can end. */
+function saveThen(view, change) {
+  return view.read(
+    '.save',
+    (button, { setting, file }) => {
+      const section = button.closest('section');
+      const enter = (value) => {
+        const box = Object.assign(section.querySelector('#low'), { value });
+        box.dispatchEvent(new Event('change'));
+      };
+      enter(3000);
+      button.click();
+      if (setting) return enter(setting);
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([Uint8Array.from(file)], 'next.wav'));
+      const chooser = section.querySelector('[type="file"]');
+      chooser.files = transfer.files;
+      chooser.dispatchEvent(new Event('change'));
+    },
+    change,
+  );
+}
+
+/** The names of the files that the page offers from now on. */
+function watchDownloads(view) {
+  return view.page.evaluateHandle(() => {
+    const names = [];
+    HTMLAnchorElement.prototype.click = function () {
+      names.push(this.download);
+    };
+    return names;
+  });
+}
+
+testSound('a change after Save cancels it, and says so', async (view) => {
+  const names = await watchDownloads(view);
+  for (const [change, message] of [
+    [{ file: [...wavOf(8000, 800, [LOW])] }, /^The save was cancelled, because another file/],
+    [{ file: [1, 2, 3] }, /^next.wav could not be read.* The save was cancelled/],
+    [{ setting: 2000 }, /^The save was cancelled, because a setting/],
+  ]) {
+    await view.open('song.wav', twoTones(2));
+    assert.equal(await view.text('.error'), '');
+    await saveThen(view, change);
+    await view.settled();
+    assert.match(await view.text('.error'), message);
+  }
+  assert.deepEqual(await names.jsonValue(), []);
+  await view.click('.save');
+  await view.settled();
+  assert.deepEqual(await names.jsonValue(), ['song-filtered.wav']);
+  assert.equal(await view.text('.error'), '');
+});
+
+testSound('a failure after Save cancels it, and says so', async (view) => {
+  const names = await watchDownloads(view);
+  await view.set('#high', 1000);
+  await view.read('.save', (button) => {
+    Object.assign(document.querySelector('#low'), { value: 2000 }).dispatchEvent(
+      new Event('change'),
+    );
+    button.click();
+  });
+  await view.settled();
+  assert.match(await view.text('.error'), /^Nothing lies .* The save was cancelled/);
+  assert.deepEqual(await names.jsonValue(), []);
+});
 
 testSound('the bar follows the work, and an outdated pass stops', async (view) => {
   await view.open('song.wav', twoTones(300));
