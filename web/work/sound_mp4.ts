@@ -22,14 +22,14 @@ async function movieOf(file: Blob): Promise<Movie | undefined> {
 
 /** Mediabunny follows the edit list at the start of a track, but not at its end. */
 async function endOf(file: Blob, track: InputAudioTrack): Promise<number | undefined> {
-  const lastSampleEnd = (await track.getDurationFromMetadata()) ?? undefined;
-  const movie = await movieOf(file);
+  const movie = await movieOf(file).catch(() => undefined);
   const edits = movie?.tracks.find(({ id }) => id === track.id)?.edits ?? [];
   const ticks = edits.reduce((sum, edit) => sum + edit.segment_duration, 0);
-  // In a fragmented file, the list is written before the length is known.
-  if (!movie || movie.isFragmented || ticks === 0) return lastSampleEnd;
+  // In a fragmented file, the header is written before the length is known.
+  if (!movie || movie.isFragmented || ticks === 0) return undefined;
+  const lastSampleEnd = await track.computeDuration();
   // The list may count in coarser ticks than the samples do.
-  const agree = lastSampleEnd && Math.abs(lastSampleEnd * movie.timescale - ticks) < 1;
+  const agree = Math.abs(lastSampleEnd * movie.timescale - ticks) < 1;
   return agree ? lastSampleEnd : ticks / movie.timescale;
 }
 

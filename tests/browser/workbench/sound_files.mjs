@@ -36,6 +36,13 @@ function halvedM4a() {
   return bytes;
 }
 
+/** Chromium's recorder writes a length into the header that is far too short. */
+function recordedM4a() {
+  const bytes = fixture('fragments.m4a');
+  bytes.writeUInt32BE(1, bytes.indexOf('mdhd') + 20);
+  return bytes;
+}
+
 const withId3v1 = (name) => Buffer.concat([fixture(name), Buffer.from('TAG'.padEnd(128, '\0'))]);
 
 const WHOLE = {
@@ -67,6 +74,7 @@ const WHOLE = {
 /** These do not record their length, so they keep their padding. */
 const PADDED = {
   'tones.aac': [fixture('tones.aac'), LENGTH],
+  'recorded.m4a': [recordedM4a(), LENGTH],
   'aac.mka': [fixture('aac.mka'), LENGTH],
   'headerless.mp3': [fixture('headerless.mp3'), LENGTH],
   'joined-headerless.mp3': [joined('headerless.mp3', 'headerless.mp3'), 2 * LENGTH],
