@@ -9,8 +9,6 @@ const DRAWING_SIDE = 1024;
 const SVG = 'image/svg+xml';
 /** The formats that every browser reads, so a failure is the file's. */
 const USUAL_FORMATS = ['jpg', 'png', 'apng', 'gif', 'webp', 'avif', 'bmp', 'ico'];
-/** The formats of which a browser may show the first part as if it were all. */
-const STREAMED_FORMATS = ['jpg', 'png', 'apng', 'gif', 'bmp'];
 const STRIP_ROWS = 256;
 
 const damageOf = ({ ext }: FileTypeResult) =>
@@ -78,8 +76,12 @@ function haveSamePixels(first: ImageBitmap, second: ImageBitmap): boolean {
   return true;
 }
 
-/** A decoder ignores what follows a whole picture, but takes it for the rest of a truncated one. */
-async function isWhole(file: File, bitmap: ImageBitmap): Promise<boolean> {
+/** Firefox shows the first part of a truncated picture as if it were all. */
+async function isWhole(file: File, { ext }: FileTypeResult, bitmap: ImageBitmap): Promise<boolean> {
+  if (ext === 'png' || ext === 'apng')
+    return new TextDecoder('latin1').decode(await file.arrayBuffer()).includes('IEND');
+  if (!['jpg', 'gif', 'bmp'].includes(ext)) return true;
+  // A decoder ignores what follows a whole picture, but takes it for the rest of a truncated one.
   // Zeros would end a GIF.
   const padded = new Blob([file, new Uint8Array(file.size + 2 ** 16).fill(1)]);
   const again = await createImageBitmap(padded).catch(() => undefined);
@@ -92,7 +94,6 @@ export async function decodePicture(file: File): Promise<ImageBitmap> {
   const type = await fileTypeFromBlob(file);
   const bitmap = await createImageBitmap(file).catch(() => decodeRefused(file, type));
   checkSize(bitmap);
-  if (type && STREAMED_FORMATS.includes(type.ext) && !(await isWhole(file, bitmap)))
-    throw damageOf(type);
+  if (type && !(await isWhole(file, type, bitmap))) throw damageOf(type);
   return bitmap;
 }
