@@ -3,9 +3,9 @@ import { writeFileSync } from 'node:fs';
 import * as tf from '@tensorflow/tfjs-core';
 import type { Recording } from '../../web/work/audio_file.js';
 import { ensurePackage, importPackage } from '../lib/build.js';
+import { EXAMPLE_NAME, exampleRecording, readSound } from '../lib/recording.js';
 import { stop } from '../lib/shell.js';
 import { spectrogramPng } from '../lib/spectrogram_png.js';
-import { EXAMPLE_NAME, exampleRecording, readSound } from '../lib/wav.js';
 import { fromUser, readArguments } from './arguments.js';
 
 const FRAME_LENGTH = 2048;

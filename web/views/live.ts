@@ -125,9 +125,8 @@ export function startLive(view: View): void {
       view.say('.error', `${next.name} stopped playing: this browser cannot decode all of it.`);
   }
 
-  async function open(next: File, progress: Progress): Promise<void> {
-    // A player says nothing about a file that has no sound, and may skip the rest of a damaged one.
-    await view.work.checkSound(next, progress);
+  async function open(chosen: File, progress: Progress): Promise<void> {
+    const next = new File([await view.work.playableSound(chosen, progress)], chosen.name);
     const wasHeard = microphone.state !== 'off' || !player.paused;
     try {
       await loadAndWatch(next);

@@ -1,7 +1,7 @@
 import { type Recording, readRecording, wavOf } from './audio_file.js';
 import { type Progress, partOf } from './progress.js';
 import { envelopeOf, spectrogramOf, strongestHzOf } from './sound_analysis.js';
-import { decodeSound } from './sound_decoding.js';
+import { decodeSound, estimateSamples } from './sound_decoding.js';
 import { filtered, type SoundFilter } from './sound_filter.js';
 import type { FrequencyScale } from './spectrogram.js';
 
@@ -19,9 +19,17 @@ export async function openSound(file: File, progress: Progress): Promise<number>
   return read.sampleRate;
 }
 
-/** Decodes a file to its end, and rejects with the cause if it cannot be played whole. */
-export async function checkSound(file: File, progress: Progress): Promise<void> {
-  for await (const _ of decodeSound(file, progress));
+/**
+ * The file as a WAV file, since a browser's player may leave out part of a sound and say nothing.
+ * One that is too long to hold is only checked.
+ */
+export async function playableSound(file: File, progress: Progress): Promise<Blob> {
+  if ((await estimateSamples(file)) > MOST_SAMPLES) {
+    for await (const _ of decodeSound(file, progress));
+    return file;
+  }
+  const read = await readRecording(file, partOf(progress, 0, 0.7), MOST_SAMPLES);
+  return wavOf(read, partOf(progress, 0.7, 1));
 }
 
 function areFinite(samples: Float32Array): boolean {

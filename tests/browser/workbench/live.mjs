@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { voiceAt } from '../../js/support/voice.mjs';
 import { eventually, IN_BOTH, testView } from './driver.mjs';
 import { sine, wavOf } from './wav.mjs';
@@ -148,6 +149,23 @@ testView('live', "a file takes over while the microphone's prompt is open", asyn
   await eventually(() => view.page.evaluate(() => !window.stream.active));
   assert.equal(await view.text('h2'), 'tone.wav');
 });
+
+testView(
+  'live',
+  'a file is played whole, or refused by its cause',
+  async (view) => {
+    const fixture = (name) => readFileSync(`tests/browser/fixtures/${name}`);
+    await view.open('twice.ogg', Buffer.concat([fixture('tones.ogg'), fixture('tones.ogg')]));
+    assert(Math.abs((await view.read('audio', ({ duration }) => duration)) - 1) < 1e-3);
+
+    await view.open('cut.mp3', fixture('tones.mp3').subarray(0, -1500));
+    assert.match(await view.text('.error'), /^cut\.mp3 .*cut off or damaged/);
+    await view.open('film.webm', fixture('silent.webm'));
+    assert.match(await view.text('.error'), /^film\.webm .*it holds no sound/);
+    assert.equal(await view.text('h2'), 'twice.ogg');
+  },
+  IN_BOTH,
+);
 
 testView('live', 'a sound that fails while it plays gets a message', async (view) => {
   await view.open('tone.wav', TONE);

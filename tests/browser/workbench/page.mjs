@@ -10,8 +10,8 @@ function isInSight(element) {
 }
 
 for (const [name, cause] of Object.entries({
-  sound: /as audio: it is not WAV/,
-  live: /as audio: this browser cannot play it/,
+  sound: /as audio: it is not a WAV/,
+  live: /as audio: it is not a WAV/,
   image: /as a picture.*decode/,
   model: /as a model.*not an ONNX model/,
   tensor: /as a tensor.*not a \.npy/,
