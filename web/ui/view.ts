@@ -2,6 +2,7 @@ import { proxy, type Remote, wrap } from 'comlink';
 import type { Progress } from '../work/progress.js';
 import type { Work } from '../worker.js';
 import { acceptFiles, copyOf, type Scale, Slider } from './controls.js';
+import { setText } from './text.js';
 
 type Task = (progress: Progress) => Promise<void>;
 
@@ -42,7 +43,7 @@ export class View {
   }
 
   say(selector: string, text: string): void {
-    this.find(selector).textContent = text;
+    setText(this.find(selector), text);
   }
 
   slider(id: string, scale: Scale, value: number, onChange = () => this.update()): Slider {
