@@ -27,6 +27,9 @@ constexpr Index kRepeatedBytes = kVectorsPerStep * 16;
 // A generated loop over fewer elements takes one vector at a time, which compiles sooner.
 constexpr Index kLeastUnrolled = 128;
 
+// For a row of this many bytes, a call of a generated loop costs less than gathering it.
+constexpr Index kLeastRowBytes = 256;
+
 // Buffers up to this size may lie on a thread's stack.
 constexpr Index kMostStackBytes = 48 << 10;
 
@@ -58,6 +61,7 @@ class FusedLoop::Worker {
 
   /// Computes elements [begin, begin + count), and writes those of the outputs.
   void runTile(Index begin, Index count) {
+    if (loop_.rowLength_ > 0 && runByRows(begin, count)) return;
     for (int slot = 0; slot < loop_.inputCount_; ++slot) locateInput(slot, begin, count);
     // Loops write whole vectors, so the outputs of a ragged tile go by way of their buffers.
     const bool isWhole = (count & (loop_.wholeVectors_ - 1)) == 0;
@@ -106,6 +110,34 @@ class FusedLoop::Worker {
 
   [[nodiscard]] std::byte* outputAt(const Place& place, Index begin) const {
     return elementAt(static_cast<std::byte*>(outputs_[place.output]), begin, place.bytes);
+  }
+
+  /// Calls the chain's one generated loop for each row, on the inputs where they lie. Returns false
+  /// if the tile is not whole rows, or the loop is not compiled.
+  bool runByRows(Index begin, Index count) {
+    const Pass& pass = loop_.passes_[0];
+    const auto generated = pass.loop->pointer();
+    const Index length = loop_.rowLength_, firstRow = begin / length, rows = count / length;
+    if (generated == nullptr || firstRow * length != begin || rows * length != count) return false;
+    const Place* const places = loop_.places_.data();
+    const int inputCount = loop_.inputCount_;
+    // It goes backwards, so that the results' cursors end at the start of the tile.
+    for (Index row = rows - 1; row >= 0; --row) {
+      for (int slot = 0; slot < inputCount; ++slot) {
+        const Place& place = places[slot];
+        const std::byte* const first = elementAt(static_cast<const std::byte*>(inputs_[slot]),
+                                                 (firstRow + row) * place.rowStride, place.bytes);
+        if (place.repeatsInRow) repeatValue(first, place.bytes, bufferOf(place));
+        cursors_[slot] = {place.repeatsInRow ? bufferOf(place) : first, place.repeatsInRow};
+      }
+      for (const int slot : pass.results) {
+        const Place& place = places[slot];
+        std::byte* const tile = place.output >= 0 ? outputAt(place, begin) : bufferOf(place);
+        cursors_[slot].data = elementAt(tile, row * length, place.bytes);
+      }
+      generated(cursors_, length);
+    }
+    return true;
   }
 
   /// Where a run of the innermost loop starts. A division takes as long as copying a short row, so
@@ -212,6 +244,7 @@ FusedLoop::FusedLoop(const Description& description)
   for (Pass& pass : passes_) generate(pass, description, lastRead);
   assignBuffers(lastRead);
   chooseTile();
+  planRows();
 }
 
 [[gnu::cold]] void FusedLoop::planInput(const Slot& slot, Place& place) const {
@@ -345,6 +378,30 @@ void FusedLoop::chooseTile() {
     const double each = pass.loop ? 0.1 : 0.3 + operations_[pass.begin].loop.cyclesPerElement;
     cyclesPerTile_ += ((pass.loop ? 0.3 : 0) + each * (pass.end - pass.begin)) * tile_;
   }
+}
+
+/// A chain runs by rows if it is one generated loop, it reads a view with gaps between long rows,
+/// and the rows of every input lie evenly spaced.
+[[gnu::cold]] void FusedLoop::planRows() {
+  if (passes_.size() != 1 || !passes_[0].loop || passes_[0].sums) return;
+  // A reduction reads a whole tile, which a view's rows are not.
+  if (reduction_ && reduction_->slot < inputCount_) return;
+  const auto inputs = std::span(places_).first(inputCount_);
+  const auto view = std::ranges::find_if(inputs, [](const Place& place) {
+    return place.buffer >= 0 && place.loops[0].stride == 1 && place.loops[1].stride != 0;
+  });
+  if (view == inputs.end()) return;
+  const Index length = view->loops[0].extent;
+  if (length * view->bytes < kLeastRowBytes || length % kWholeVectors != 0) return;
+  for (Place& place : inputs) {
+    const Loop inner = place.loops[0];
+    const bool isOneRun = inner.extent == count_;
+    place.repeatsInRow = inner.stride == 0;
+    place.rowStride = isOneRun ? length * inner.stride : place.loops[1].stride;
+    if (!isOneRun && (inner.extent != length || place.loops.size() > 2)) return;
+    if (place.repeatsInRow ? !place.mayRepeat : inner.stride != 1) return;
+  }
+  rowLength_ = length;
 }
 
 Int FusedLoop::scratchBytes() const {

@@ -69,6 +69,10 @@ class FusedLoop {
     Index period = 1;
     bool mayRepeat = true;
 
+    // Of an input, if the chain runs by rows.
+    Index rowStride = 0;
+    bool repeatsInRow = false;
+
     // It takes the place of the loops where those are short.
     std::shared_ptr<const ShuffledReader> reader;
   };
@@ -94,6 +98,7 @@ class FusedLoop {
   [[nodiscard]] bool isOnlySummed(int slot) const;
   void assignBuffers(const std::vector<int>& lastRead);
   void chooseTile();
+  void planRows();
 
   Index count_;
   int inputCount_;
@@ -108,6 +113,9 @@ class FusedLoop {
   Index bufferBytes_ = 0;
   Int workerBytes_ = 0;
   Index tile_ = 0;
+
+  // The length of the rows by which the chain runs, or 0.
+  Index rowLength_ = 0;
 
   // A multiple of this many elements is whole vectors of every dtype in the chain.
   Index wholeVectors_ = 0;

@@ -245,3 +245,43 @@ test('equal chains share one function, which outlives their programs', (context)
     );
   assert.equal(modulesOf(context, () => listOf(3, build)).length, 1);
 });
+
+test('a chain reads long rows of a view in place, beside every kind of broadcast', () => {
+  const random = seeded(7);
+  const noise = (shape, dtype) =>
+    ag.cast(
+      ag.tensor(
+        listOf(sizeOf(shape), () => 200 * random.unit() - 100),
+        shape,
+      ),
+      dtype,
+    );
+  const endings = [(y) => y, (y) => tf.sum(y, 1), (y) => tf.mean(y), (y) => tf.max(ag.real(y), 1)];
+  for (const dtype of ['float32', 'float64', 'int32', 'complex64']) {
+    for (const [rows, length] of [
+      [3, 32],
+      [16, 64],
+      [37, 80],
+      [700, 128],
+      [5, 1040],
+    ]) {
+      for (const other of [[], [length], [rows, 1], [rows, length]]) {
+        const ending = random.pick(endings);
+        const gates = (all, x) => {
+          const [a, b, c] = tf.split(all, 3, 1);
+          const y = ag.add(ag.mul(ag.sub(a, x), b), c);
+          return [ending(y), ag.neg(y), ending(c)];
+        };
+        const compiled = ag.compile(gates, { strict: true });
+        tf.tidy(() => {
+          const args = [noise([rows, 3 * length], dtype), noise(other, dtype)];
+          const valuesOf = (f) => f(...args).map((y) => y.dataSync());
+          const expected = valuesOf(gates);
+          for (let call = 0; call < 4; call++)
+            assert.deepEqual(valuesOf(compiled), expected, `${dtype} ${rows}×${length} [${other}]`);
+        });
+        compiled.dispose();
+      }
+    }
+  }
+});
